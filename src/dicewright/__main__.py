@@ -1,0 +1,5 @@
+import sys
+
+from dicewright.cli import main
+
+sys.exit(main())

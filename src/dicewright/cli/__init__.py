@@ -1,0 +1,64 @@
+"""The `dicewright` command. Each subcommand is imported only when it is asked for."""
+
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from dicewright.errors import DicewrightError
+from dicewright.support.names import hint, printable
+
+_COMMANDS = ("roll", "odds", "rules", "character", "table", "serve", "lab", "echelon", "completion")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            if ctx.resilient_parsing:
+                return None
+            ctx.fail(f"No such command '{cmd_name}'. {hint(cmd_name, _COMMANDS)}")
+        module = importlib.import_module(f"dicewright.cli.{cmd_name}")
+        command: click.Command = module.command
+        return command
+
+
+@click.group(
+    "dicewright",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="\b\nExamples:\n  dicewright roll peoples-die 5\n  dicewright odds 4d6kh3",
+)
+@click.version_option(package_name="dicewright", message="%(prog)s %(version)s")
+def root() -> None:
+    """Write a dice rule once: roll it, get its exact odds, find where it breaks, run a table."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and give its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        status = root.main(arguments, "dicewright", standalone_mode=False)
+        sys.stdout.flush()
+    except DicewrightError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except click.ClickException as error:
+        error.message = printable(error.message)
+        error.show()
+        return 2
+    except (click.Abort, KeyboardInterrupt):
+        print("Stopped.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader has all it wants; without this, Python complains again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status if isinstance(status, int) else 0

@@ -1,0 +1,92 @@
+"""What every command shares: output, examples in help, and progress on long work."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING
+
+import click
+
+from dicewright.support.budget import budget
+from dicewright.support.grid import Grid
+from dicewright.support.names import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def examples(*commands: str) -> str:
+    """A help epilog; each command is given without the leading `dicewright`."""
+    title = "Examples:" if len(commands) > 1 else "Example:"
+    return "\n".join(["\b", title, *(f"  dicewright {command}" for command in commands)])
+
+
+def interactive() -> bool:
+    """Whether a person is there to answer a question."""
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A console on which users' text is never read as markup."""
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else 200
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    console().print(printable(text), style=style)
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2))
+
+
+def print_grid(grid: Grid) -> None:
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(grid.head))
+    for column, name in enumerate(grid.head):
+        right = grid.numeric(column)
+        table.add_column(printable(name), justify="right" if right else "left", overflow="fold")
+    for row in grid.rows:
+        table.add_row(*map(printable, row))
+    if grid.title:
+        say(grid.title, "bold")
+    console().print(table)
+
+
+@contextmanager
+def working(seconds: float | None = None) -> Iterator[None]:
+    """One work budget for all that is inside, with progress once it has taken a second."""
+    with ExitStack() as stack:
+        status = None
+        next_report = monotonic() + 1
+
+        def report(doing: str, done: float | None) -> None:
+            nonlocal status, next_report
+            if monotonic() < next_report:
+                return
+            text = printable(doing) + ("" if done is None else f": {done:.0%}")
+            if sys.stderr.isatty():
+                from rich.text import Text
+
+                status = status or stack.enter_context(console(stderr=True).status(""))
+                status.update(Text(f"{text} (Ctrl-C stops)"))
+                next_report = monotonic() + 0.1
+            else:
+                warn(f"Working... {text}")
+                next_report = monotonic() + 3
+
+        stack.enter_context(budget(seconds, report))
+        yield

@@ -1,0 +1,27 @@
+"""The one family of errors that dicewright raises for input it cannot use."""
+
+
+class DicewrightError(Exception):
+    """Bad input. The message says what is wrong, where, and what to do."""
+
+    def __init__(self, message: str, *, file: str | None = None, line: int | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.file = file
+        self.line = line
+
+    def __str__(self) -> str:
+        place = [part for part in (self.file, self.line and f"line {self.line}") if part]
+        return f"{', '.join(place)}: {self.message}" if place else self.message
+
+
+class LimitError(DicewrightError):
+    """The input is past a stated limit."""
+
+
+class TooBigError(LimitError):
+    """An exact answer would take more time or memory than the work budget allows."""
+
+
+class InexactError(DicewrightError):
+    """An exact figure was asked for where only bounds can be had."""

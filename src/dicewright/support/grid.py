@@ -1,0 +1,74 @@
+"""A table of text, and its forms. Users' text stays text in each of them."""
+
+import csv
+import html
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dicewright.support.names import printable
+
+_NUMBER = re.compile(r"[-+<>]?\d[\d.,/]*%?")
+
+
+@dataclass(frozen=True)
+class Grid:
+    head: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    title: str = ""
+
+    def _lines(self) -> Iterator[Sequence[str]]:
+        yield self.head
+        yield from self.rows
+
+    def numeric(self, column: int) -> bool:
+        cells = [row[column] for row in self.rows if row[column]]
+        return 2 * sum(bool(_NUMBER.match(cell)) for cell in cells) > len(cells)
+
+    def text(self) -> str:
+        lines = [[printable(cell) for cell in line] for line in self._lines()]
+        columns = [
+            (str.rjust if self.numeric(i) else str.ljust, max(len(line[i]) for line in lines))
+            for i in range(len(self.head))
+        ]
+        body = [
+            "  ".join(pad(cell, width) for cell, (pad, width) in zip(line, columns, strict=True))
+            for line in lines
+        ]
+        return "\n".join(line.rstrip() for line in [printable(self.title), *body] if line.strip())
+
+    def csv(self) -> str:
+        out = io.StringIO()
+        csv.writer(out, lineterminator="\n").writerows(map(csv_cell, row) for row in self._lines())
+        return out.getvalue()
+
+    def markdown(self) -> str:
+        head, *rows = ([markdown_text(cell) for cell in line] for line in self._lines())
+        rule = ["--:" if self.numeric(i) else ":--" for i in range(len(head))]
+        table = "\n".join(f"| {' | '.join(line)} |" for line in (head, rule, *rows))
+        return f"**{markdown_text(self.title)}**\n\n{table}" if self.title else table
+
+    def html(self) -> str:
+        def line(cells: Sequence[str], tag: str) -> str:
+            return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+        caption = f"<caption>{html.escape(self.title)}</caption>" if self.title else ""
+        body = "".join(line(row, "td") for row in self.rows)
+        head = line(self.head, "th")
+        return f"<table>{caption}<thead>{head}</thead><tbody>{body}</tbody></table>"
+
+
+def csv_cell(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    text = printable(text)
+    formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if formula else text
+
+
+def markdown_text(text: str) -> str:
+    flat = " ".join(printable(text).split())
+    if _NUMBER.fullmatch(flat):
+        return flat
+    escaped = re.sub(r"[\\`*\[\]|~$]|^[#>+-]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", flat)
+    return escaped.replace("&", "&amp;").replace("<", "&lt;")

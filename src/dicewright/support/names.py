@@ -1,0 +1,70 @@
+"""Names as people type them, and text from users on its way to a terminal."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from dicewright.errors import DicewrightError
+
+_TYPOGRAPHY = str.maketrans(
+    {"−": "-", "–": "-", "—": "-", "‑": "-", "’": "'", "‘": "'", "“": '"', "”": '"', "×": "*"}
+    | {"÷": "/", "≥": ">=", "≤": "<=", "≠": "!=", "…": "..", "\u00a0": " ", "\u202f": " "}
+    | {"\u200b": "", "\ufeff": ""}
+)
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MOST_LISTED = 20
+
+
+def plain(text: str) -> str:
+    """Undo a word processor's typography: curly quotes, dashes, special spaces."""
+    return text.translate(_TYPOGRAPHY)
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: no case, accents, apostrophes or separators."""
+    letters = unicodedata.normalize("NFKD", plain(name).casefold())
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.sub(r"[\s_'-]+", "", bare).replace("armour", "armor")
+
+
+def hint(name: str, known: Iterable[str]) -> str:
+    """A sentence to follow an unknown name: the near miss, or else what there is."""
+    from difflib import get_close_matches
+
+    options = {fold(option): option for option in known}
+    if near := get_close_matches(fold(name)[:100], options, n=1):
+        return f"Did you mean '{options[near[0]]}'?"
+    if not options:
+        return "There are none."
+    more = ", ..." if len(options) > _MOST_LISTED else "."
+    return f"Choose from: {', '.join(list(options.values())[:_MOST_LISTED])}{more}"
+
+
+def choose(name: str, known: Iterable[str], what: str) -> str:
+    """The known name that the user meant, however they spelt its case and separators."""
+    options = list(known)
+    if name in options:
+        return name
+    wanted = fold(name)
+    for option in options:
+        if fold(option) == wanted:
+            return option
+    raise DicewrightError(f"Unknown {what} '{shorten(name)}'. {hint(name, options)}")
+
+
+def shorten(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal: control characters are shown, not sent."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def listed(items: Iterable[object], word: str = "and") -> str:
+    *head, last = [str(item) for item in items] or [""]
+    return f"{', '.join(head)} {word} {last}" if head else last
