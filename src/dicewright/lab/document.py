@@ -1,0 +1,133 @@
+"""What the lab has to say, apart from how it is shown: in a terminal, HTML or Markdown."""
+
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from typing import Any
+
+from dicewright.support.charts import Chart
+from dicewright.support.grid import Grid, markdown_text
+from dicewright.support.names import printable
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    aside: bool = False
+
+
+@dataclass(frozen=True)
+class Points:
+    """A list, each point a lead-in (which may be empty) and its text."""
+
+    points: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+
+
+Block = Heading | Text | Points | Command | Grid | Chart
+
+
+class Shown(ABC):
+    """A result of the lab. It prints well in a terminal and a notebook, and has a JSON form."""
+
+    @abstractmethod
+    def _blocks(self) -> list[Block]: ...
+
+    @abstractmethod
+    def to_json(self) -> dict[str, Any]: ...
+
+    def __str__(self) -> str:
+        return "\n\n".join(text for block in self._blocks() if (text := as_text(block)))
+
+    def _repr_html_(self) -> str:
+        return "\n".join(as_html(block) for block in self._blocks())
+
+
+def as_text(block: Block, width: int = 80) -> str:
+    def fill(text: str, first: str = "", rest: str = "") -> str:
+        return textwrap.fill(
+            printable(text),
+            width,
+            initial_indent=first,
+            subsequent_indent=rest,
+            break_on_hyphens=False,
+        )
+
+    match block:
+        case Heading() | Text():
+            return fill(block.text)
+        case Points():
+            return "\n".join(fill(_joined(*point), "- ", "  ") for point in block.points)
+        case Command():
+            return printable(block.text)
+        case Grid():
+            return replace(block, head=[" ".join(cell.split()) for cell in block.head]).text()
+    return ""
+
+
+def _joined(lead: str, text: str) -> str:
+    return f"{lead}: {text}" if lead else text
+
+
+def as_html(block: Block) -> str:
+    def safe(text: str) -> str:
+        return escape(printable(text))
+
+    match block:
+        case Heading():
+            return f"<h2>{safe(block.text)}</h2>"
+        case Text():
+            opening = '<p class="aside">' if block.aside else "<p>"
+            return f"{opening}{safe(block.text)}</p>"
+        case Points():
+            items = (
+                f"<li>{f'<strong>{safe(lead)}:</strong> ' if lead else ''}{safe(text)}</li>"
+                for lead, text in block.points
+            )
+            return f"<ul>{''.join(items)}</ul>"
+        case Command():
+            return f"<pre><code>{safe(block.text)}</code></pre>"
+        case Grid():
+            kinds = [' class="figure"' if block.numeric(i) else "" for i in range(len(block.head))]
+
+            def line(cells: Sequence[str], tag: str) -> str:
+                marked = zip(kinds, cells, strict=True)
+                return (
+                    f"<tr>{''.join(f'<{tag}{k}>{safe(cell)}</{tag}>' for k, cell in marked)}</tr>"
+                )
+
+            caption = f"<caption>{safe(block.title)}</caption>" if block.title else ""
+            body = "\n".join(line(row, "td") for row in block.rows)
+            head = f"<thead>{line(block.head, 'th')}</thead>"
+            return f'<div class="table"><table>{caption}{head}<tbody>{body}</tbody></table></div>'
+    return ""
+
+
+def as_markdown(block: Block) -> str:
+    match block:
+        case Heading():
+            return f"## {markdown_text(block.text)}"
+        case Text():
+            return markdown_text(block.text)
+        case Points():
+            return "\n".join(
+                f"- {f'**{markdown_text(lead)}:** ' if lead else ''}{markdown_text(text)}"
+                for lead, text in block.points
+            )
+        case Command():
+            # An indented block has no fence for the text inside it to close.
+            return textwrap.indent(printable(block.text), "    ")
+        case Grid():
+            return block.markdown()
+    return ""

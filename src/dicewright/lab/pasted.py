@@ -1,0 +1,78 @@
+"""Tables as they come out of a rulebook or a spreadsheet, cut into cells."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from dicewright.errors import DicewrightError
+from dicewright.support.names import plain
+
+_RULE = re.compile(r"[\s|:+=-]*-[\s|:+=-]*")
+_SEPARATORS = ("\t", ";", ",", "|")
+_HEAD_WITHIN = 50
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: tuple[str, ...]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+def tables(text: str, is_head: Callable[[Row], bool]) -> list[list[Row]]:
+    """Each run of Markdown table lines, or else the whole text as one sheet. No row is empty."""
+    lines = text.split("\n")
+    piped = [run for run in _markdown(lines) if run]
+    if any(is_head(row) for run in piped for row in run):
+        return piped
+    for separator in _SEPARATORS:
+        # A title may hold any punctuation, so the header alone tells the separator.
+        if any(is_head(row) for row in _sheet("\n".join(lines[:_HEAD_WITHIN]), separator)):
+            return [_sheet(text, separator)]
+    aligned = [_row(n, re.split(r"\s{2,}", line.strip())) for n, line in enumerate(lines, 1)]
+    return [[row for row in aligned if row.filled and not _RULE.fullmatch("".join(row.cells))]]
+
+
+def _markdown(lines: list[str]) -> Iterator[list[Row]]:
+    run: list[Row] = []
+    for number, line in enumerate([*lines, ""], 1):
+        if "|" not in line:
+            yield run
+            run = []
+        elif not _RULE.fullmatch(plain(line)):
+            inner = line.strip().removeprefix("|").removesuffix("|")
+            row = _row(number, [_unmarked(cell) for cell in re.split(r"(?<!\\)\|", inner)])
+            if row.filled:
+                run.append(row)
+
+
+def _unmarked(cell: str) -> str:
+    """A Markdown cell without its emphasis, escapes and line breaks."""
+    cell = re.sub(r"<br\s*/?>|&nbsp;", " ", cell).replace("**", "").replace("`", "").strip()
+    if len(cell) > 2 and cell[0] == cell[-1] and cell[0] in "*_":
+        cell = cell.strip("*_")
+    cell = cell.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    return re.sub(r"\\([^\w\s]|_)", r"\1", cell)
+
+
+def _sheet(text: str, separator: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
+    try:
+        rows = [_row(reader.line_num, cells) for cells in reader]
+    except csv.Error as error:
+        raise DicewrightError(f"This is not a table: {error}.", line=reader.line_num) from None
+    return [row for row in rows if row.filled]
+
+
+def _row(line: int, cells: list[str]) -> Row:
+    # Spreadsheets write ="0.50" to keep the last zero.
+    kept = (re.sub(r'^="(.*)"$', r"\1", cell.strip()) for cell in cells)
+    return Row(line, tuple(" ".join(plain(cell).split()) for cell in kept))
