@@ -1,0 +1,1 @@
+"""Echelon at the table: checks, contests, fixed results, damage and stunt points."""

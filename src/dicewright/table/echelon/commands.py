@@ -1,0 +1,116 @@
+"""The commands of an Echelon table."""
+
+from dicewright.table import commands
+from dicewright.table.command import Command, Dice, Name, Names, Spec, Words, about, who
+from dicewright.table.commands import Throwing
+
+
+class Options(commands.Options):
+    """Change the table's options."""
+
+    margin: bool | None = about("Add the margin of success to damage.", None)
+
+
+class Target(Command):
+    """How hard a check is."""
+
+    tn: int | None = about("The target number.", None, ge=1, le=100)
+    task: Name | None = about("The task's tier, which gives the target.", None, refers="tier")
+    difficulty: Name | None = about("From easiest to hardest.", None, refers="difficulty")
+
+
+class Situation(Throwing):
+    """What decides a pool."""
+
+    name: Name = who("The character, or for the GM a foe.", "combatant")
+    tags: Names = about("Tags of the situation, which make talents relevant.", (), refers="tag")
+    include: Names = about("Talents that the GM rules in.", (), refers="talent")
+    exclude: Names = about("Talents that the GM rules out.", (), refers="talent")
+    extra: Dice | None = about("Further dice that the GM allows, such as d8.", None)
+    fixed: bool = about("Take the fixed result and throw nothing.", False)
+
+
+class Call(Target):
+    """Ask a player for a check. Their next check answers on these terms."""
+
+    spec = Spec("call", "gm", "Rolls", "name", "call Amren-ja --task heroic", previews=True)
+    name: Name = who()
+    tags: Names = about("Tags of the situation.", (), refers="tag")
+    note: Words = about("What the roll is for.", "")
+
+
+class Roll(Target, Situation):
+    """Make a check. Each success after the first is a stunt point."""
+
+    spec = Spec(
+        "roll", "player", "Rolls", "name", "roll Amren-ja --tags riding --tn 7", previews=True
+    )
+    timer: Name | None = about("A timer to fill by one for each success.", None, refers="timer")
+
+
+class Contest(Situation):
+    """Roll against a character or foe. The higher value wins; on a tie the defender holds."""
+
+    spec = Spec(
+        "contest", "player", "Rolls", "name against", "contest Amren-ja Ogre", previews=True
+    )
+    against: Name = who("The defender.", "combatant")
+    their_tags: Names = about("Tags of the defender's situation.", ())
+    their_faces: Dice | None = about("The defender's real dice.", None, refers="faces")
+    their_fixed: bool = about("The defender takes their fixed result.", False)
+
+
+class Attack(Target, Situation):
+    """Make an attack, and on a hit roll its damage. With no target number, the target's is used."""
+
+    spec = Spec("attack", "player", "Combat", "name target", "attack Amren-ja Ogre", previews=True)
+    target: Name = who("Who is attacked.", "combatant")
+    weapon: Name | None = about("The weapon; its tags join the situation.", None, refers="weapon")
+    pause: bool = about("Stop after a hit; `damage` goes on.", False)
+
+
+class Damage(Throwing):
+    """Roll an effect pool and add it to the target's running total."""
+
+    spec = Spec("damage", "player", "Combat", "name", "damage Amren-ja", previews=True)
+    name: Name = who("The attacker.", "combatant")
+    target: Name | None = about("Who takes it, if no hit waits.", None, refers="combatant")
+    weapon: Name | None = about("The weapon, if no hit waits.", None, refers="weapon")
+    extra: Dice | None = about("Further dice that the GM allows.", None)
+    fixed: bool = about("Take the fixed result and throw nothing.", False)
+
+
+class Stunt(Command):
+    """Spend stunt points on an effect, in the player's own words."""
+
+    spec = Spec("stunt", "player", "Combat", "name words", "stunt Amren-ja 'Knock it flat'")
+    name: Name = who("The character, or for the GM a foe.", "combatant")
+    words: Words = about("What the stunt does.", min_length=1)
+    points: int = about("Stunt points to spend.", 1, ge=1, le=100)
+
+
+class AddFoe(Command):
+    """Bring in a foe."""
+
+    spec = Spec("foe", "gm", "Combat", "name", "foe Ogre --pool 2d10 --limit 20")
+    name: Name = about("The foe's name.")
+    pool: Dice = about("Its dice, tier die first.", "d8")
+    effect: Dice | None = about("Its damage dice; by default its tier die.", None)
+    tn: int | None = about("The target to hit it; by default its tier's base.", None, ge=1, le=100)
+    limit: int | None = about("The damage that brings it down.", None, ge=1, le=10_000)
+
+
+class Harm(Command):
+    """Add damage to a running total."""
+
+    spec = Spec("harm", "gm", "Combat", "name amount", "harm Ogre 5")
+    name: Name = who("The character or foe.", "combatant")
+    amount: int = about("The damage.", ge=1, le=10_000)
+
+
+class Heal(Command):
+    """Take damage off a running total."""
+
+    spec = Spec("heal", "gm", "Combat", "name amount", "heal Amren-ja 5")
+    name: Name = who("The character or foe.", "combatant")
+    amount: int | None = about("The damage healed; by default all.", None, ge=1, le=10_000)

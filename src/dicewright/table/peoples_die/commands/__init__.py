@@ -1,0 +1,1 @@
+"""The commands of a People's Die table, by topic."""

@@ -1,0 +1,126 @@
+"""Commands that call for a roll, make it, and take it step by step."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from dicewright.table.command import (
+    Command,
+    Commas,
+    Dice,
+    DieNumbers,
+    Name,
+    Names,
+    Spec,
+    Words,
+    about,
+    who,
+)
+from dicewright.table.commands import Throwing
+
+Position = Literal["desperate", "controlled", "dominant"]
+Effect = Literal["limited", "standard", "great"]
+Benefit = Literal["boon", "position", "flourish", "big-effect"]
+Benefits = Annotated[tuple[Benefit, ...], Field(max_length=3), Commas]
+
+
+class Terms(Command):
+    """What the GM sets before a roll."""
+
+    name: Name = who()
+    attribute: Name | None = about("Body, Wits, Spirit or Presence.", None, refers="attribute")
+    skill: Name | None = about("One of the sixteen skills.", None, refers="skill")
+    dv: int | None = about("Successes needed, from 1 (trivial) up.", None, ge=1, le=50)
+    position: Position | None = about("The GM's Position; Controlled by default.", None)
+    effect: Effect | None = about("The GM's Effect; Standard by default.", None)
+    dice: int = about("Dice that the GM adds, or takes away.", 0, ge=-20, le=20)
+    tags: Names = about("Tags that talents look for, such as perception.", (), refers="tag")
+    related: bool = about("Harm 1 hinders this roll.", False)
+    exempt: bool = about("Harm 2 does not hinder this roll.", False)
+    timer: Name | None = about("A timer that the outcome fills.", None, refers="timer")
+
+
+class Rolling(Throwing, Terms):
+    """The fields of every roll that a character makes."""
+
+    boon: bool = about("Spend a Boon to improve Position by a step.", False)
+    asset: Name | None = about("Spend a Boon to use this Asset.", None, refers="asset")
+    follower: Name | None = about("A Follower who assists.", None, refers="follower")
+    assist: Name | None = about(
+        "An ally who spends a Boon to assist.", None, refers="character", gm=True
+    )
+    pick: DieNumbers | None = about("The die for Position's re-roll, from 1, or 'none'.", None)
+    reroll: DieNumbers = about("Dice to re-roll for a Boon each, counted from 1.", ())
+    benefits: Benefits = about("The crit benefits; a flourish by default.", ())
+    pause: bool = about("Stop after the throw if there is a choice to make.", False)
+
+
+class Call(Terms):
+    """Ask a player for a roll. Their next such roll answers on these terms."""
+
+    spec = Spec(
+        "call",
+        "gm",
+        "Rolls",
+        "name",
+        "call Rogue --attribute wits --skill stealth --dv 3",
+        previews=True,
+    )
+    note: Words = about("What the roll is for.", "")
+
+
+class Roll(Rolling):
+    """Roll Attribute + Skill, and book its Boons and SB."""
+
+    spec = Spec(
+        "roll",
+        "player",
+        "Rolls",
+        "name",
+        "roll Fighter --attribute body --skill athletics --dv 3 --faces 5,5,6,2",
+        previews=True,
+    )
+    weapon: Name | None = about("A weapon whose dice count.", None, refers="weapon")
+    range: Literal["close", "near", "far"] | None = about("The weapon's range.", None)
+
+
+class Oppose(Rolling):
+    """Roll against a foe's pool or another character's last roll. More successes wins."""
+
+    spec = Spec(
+        "oppose",
+        "player",
+        "Rolls",
+        "name against",
+        "oppose Rogue Guard --attribute wits --skill stealth",
+        previews=True,
+    )
+    against: Name = who("The foe, or a character who has just rolled.", "combatant")
+    their_faces: Dice | None = about("The foe's real dice.", None, refers="faces")
+
+
+class Pick(Command):
+    """In a roll in progress, choose the die that Position re-rolls, or decline."""
+
+    spec = Spec("pick", "player", "Rolls", "name dice", "pick Fighter 3")
+    name: Name = who()
+    dice: DieNumbers | None = about("The die, from 1, or 'none'; by default the usual pick.", None)
+    faces: Dice | None = about("Real dice: the new face.", None, refers="faces")
+
+
+class Reroll(Command):
+    """In a roll in progress, spend a Boon to re-roll one die."""
+
+    spec = Spec("reroll", "player", "Rolls", "name die", "reroll Fighter 2 --faces 6")
+    name: Name = who()
+    die: int = about("The die, counted from 1.", ge=1, le=1000)
+    faces: Dice | None = about("Real dice: the new face.", None, refers="faces")
+
+
+class Finish(Command):
+    """Score a roll in progress, take its crit benefits, and book it."""
+
+    spec = Spec("finish", "player", "Rolls", "name", "finish Fighter --benefits boon")
+    name: Name = who()
+    benefits: Benefits = about("The crit benefits; a flourish by default.", ())
+    faces: Dice | None = about("Real dice: the face of a re-roll still due.", None, refers="faces")

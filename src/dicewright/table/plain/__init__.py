@@ -1,0 +1,1 @@
+"""A table for any ruleset: named players, rolls, timers and the log."""

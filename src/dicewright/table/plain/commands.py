@@ -1,0 +1,41 @@
+"""The commands of a table that has a ruleset but no game of its own."""
+
+from dicewright.table.command import (
+    Command,
+    Dice,
+    DieNumbers,
+    Name,
+    Parameters,
+    Spec,
+    Words,
+    about,
+    who,
+)
+from dicewright.table.commands import Throwing
+
+
+class Join(Command):
+    """Seat a player by name."""
+
+    spec = Spec("join", "anyone", "Table", "name", "join Vex")
+    name: Name = about("The player's or character's name.")
+
+
+class Call(Command):
+    """Ask a player for a roll. Their next roll answers on these terms."""
+
+    spec = Spec("call", "gm", "Rolls", "name pool", "call Vex 3", previews=True)
+    name: Name = who()
+    pool: Dice | None = about("The dice: a count, or such as 2d12+d8.", None)
+    parameters: Parameters = about("Parameters of the ruleset.", {}, refers="parameters")
+    note: Words = about("What the roll is for.", "")
+
+
+class Roll(Throwing):
+    """Roll a pool by the table's ruleset. The GM may roll under any name."""
+
+    spec = Spec("roll", "player", "Rolls", "name pool", "roll Vex 3 --faces 6,4,1", previews=True)
+    pool: Dice | None = about("The dice: a count, or such as 2d12+d8.", None)
+    parameters: Parameters = about("Parameters of the ruleset.", {}, refers="parameters")
+    versus: Dice | None = about("An opposing pool, if the ruleset has contests.", None)
+    pick: DieNumbers | None = about("The dice to re-roll, counted from 1, or 'none'.", None)
