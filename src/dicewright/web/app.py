@@ -1,0 +1,47 @@
+"""The application: guards, the API, the pages and the explorer, over one folder of campaigns."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from fastapi import FastAPI
+
+from dicewright.errors import DicewrightError
+from dicewright.web import pages
+from dicewright.web.guards import Guards, Rate, Reach
+from dicewright.web.links import Links
+from dicewright.web.problems import Json, Problem, answer_problems
+from dicewright.web.workers import Workers
+
+
+def create_app(folder: Path, reach: Reach | None = None, rate: Rate | None = None) -> FastAPI:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        message = f"Cannot keep campaigns here: {error.strerror}. Choose another --data folder."
+        raise DicewrightError(message, file=str(folder)) from None
+    app = FastAPI(
+        title="dicewright",
+        version="1",
+        description="Run a table and work out odds. A link's token goes in as a bearer token.",
+        # FastAPI's own documentation pages load their scripts from the internet.
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        default_response_class=Json,
+        responses={
+            status: {"model": Problem, "description": "The request got no answer."}
+            for status in ("4XX", 503)
+        },
+    )
+    app.state.reach = reach or Reach()
+    app.state.links = Links(folder)
+    app.state.design_workers = Workers(2)
+    app.state.table_workers = Workers(2)
+    answer_problems(app)
+    app.add_middleware(Guards, links=app.state.links, reach=app.state.reach, rate=rate or Rate())
+    app.include_router(pages.router)
+    if find_spec("dicewright.web.explorer"):
+        app.include_router(import_module("dicewright.web.explorer").router)
+    app.mount("/static", pages.Static())
+    return app

@@ -1,0 +1,116 @@
+"""Links: unguessable tokens that say who is asking, kept so that they outlive a restart."""
+
+import hashlib
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import Literal
+
+from dicewright.errors import DicewrightError
+
+FILE_NAME = "links.sqlite"
+FORMAT = 1
+_APPLICATION_ID = 0x44574C4B
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE links (
+    token TEXT PRIMARY KEY,
+    role TEXT NOT NULL,
+    campaign TEXT NOT NULL,
+    character TEXT NOT NULL,
+    claim TEXT NOT NULL
+);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+Role = Literal["gm", "invite", "player"]
+
+
+@dataclass(frozen=True)
+class Link:
+    token: str
+    role: Role
+    campaign: str = ""
+    character: str = ""
+    # The key of the request that took the seat, so that its retry gets the same link.
+    claim: str = ""
+
+
+class Links:
+    """One GM's link for the server, one invitation a campaign, and one link a seat."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / FILE_NAME
+        with self._connect() as db:
+            self._prepare(db)
+            rows = db.execute("SELECT token, role, campaign, character, claim FROM links")
+            self._links = {_digest(row[0]): Link(*row) for row in rows}
+
+    def find(self, token: str) -> Link | None:
+        # By digest, so that the time a look-up takes says nothing about any token.
+        return self._links.get(_digest(token))
+
+    def held(self, role: Role, campaign: str = "") -> list[Link]:
+        return [
+            link for link in self._links.values() if (link.role, link.campaign) == (role, campaign)
+        ]
+
+    def get(self, role: Role, campaign: str = "", character: str = "") -> Link | None:
+        return next((k for k in self.held(role, campaign) if k.character == character), None)
+
+    def ensure(self, role: Role, campaign: str = "", character: str = "", claim: str = "") -> Link:
+        """The link for this place, made if there is none."""
+        if link := self.get(role, campaign, character):
+            return link
+        link = Link(secrets.token_urlsafe(18), role, campaign, character, claim)
+        with self._connect() as db:
+            db.execute("INSERT INTO links VALUES (?, ?, ?, ?, ?)", astuple(link))
+        self._links[_digest(link.token)] = link
+        return link
+
+    def revoke(self, link: Link) -> None:
+        with self._connect() as db:
+            db.execute("DELETE FROM links WHERE token = ?", (link.token,))
+        self._links.pop(_digest(link.token), None)
+
+    def renew(self, role: Role, campaign: str = "") -> Link:
+        self.revoke(self.ensure(role, campaign))
+        return self.ensure(role, campaign)
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        try:
+            if not self._path.exists():
+                self._path.touch(mode=0o600)
+            with closing(sqlite3.connect(self._path)) as db, db:
+                yield db
+        except (OSError, sqlite3.Error) as error:
+            raise self._unusable(getattr(error, "strerror", None) or str(error)) from None
+
+    def _prepare(self, db: sqlite3.Connection) -> None:
+        if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            db.executescript(_SCHEMA)
+        if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+            raise self._unusable("another program made it")
+        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+            raise DicewrightError(
+                f"This is format {version}, and this dicewright reads up to format {FORMAT}. "
+                "Upgrade dicewright to open it.",
+                file=str(self._path),
+            )
+
+    def _unusable(self, reason: str) -> DicewrightError:
+        return DicewrightError(
+            f"Cannot keep the table's links here: {reason}. Choose another --data folder, or "
+            "move this file away: the campaigns are kept, and everyone gets a new link.",
+            file=str(self._path),
+        )
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode("utf-8", "replace")).digest()

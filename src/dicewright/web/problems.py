@@ -1,0 +1,98 @@
+"""Every failure leaves the server in one JSON shape, with a status that says whose it is."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+
+from dicewright.errors import DicewrightError, LimitError, TooBigError
+from dicewright.support.names import shorten
+
+_KINDS = {
+    400: "bad_request",
+    401: "no_link",
+    403: "not_allowed",
+    404: "not_found",
+    405: "bad_method",
+    409: "refused",
+    413: "too_large",
+    422: "bad_input",
+    429: "too_fast",
+    503: "busy",
+}
+
+
+class Json(JSONResponse):
+    """ASCII only, so that no text a user sends can fail to encode."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content, separators=(",", ":")).encode()
+
+
+class Fault(BaseModel):
+    kind: str = Field(description="A fixed word for the sort of failure.")
+    message: str = Field(description="What is wrong and what to do, for a person to read.")
+    line: int | None = Field(None, description="The line at fault, in text that was sent.")
+    rule: str | None = Field(None, description="The rule that refused a move.")
+    die: str | None = Field(None, description="The die whose face must be typed next.")
+
+
+class Problem(BaseModel):
+    format: int = 1
+    error: Fault
+
+
+class RequestError(Exception):
+    """A request that gets no answer but this one."""
+
+    def __init__(self, status: int, message: str, **details: Any) -> None:
+        super().__init__(status, message)
+        self.status = status
+        self.message = message
+        self.details = details
+
+    def response(self, headers: Mapping[str, str] | None = None) -> Json:
+        fault = {"kind": _KINDS.get(self.status, "bad_request"), "message": self.message}
+        fault |= {name: value for name, value in self.details.items() if value is not None}
+        extra = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
+        headers = {**extra.get(self.status, {}), **(headers or {})}
+        return Json({"format": 1, "error": fault}, self.status, headers)
+
+
+def explain(error: DicewrightError) -> RequestError:
+    """The library's error, without the path of any file on the server."""
+    kind = "bad_input"
+    if isinstance(error, LimitError):
+        kind = "too_big" if isinstance(error, TooBigError) else "limit"
+    return RequestError(422, error.message, kind=kind, line=error.line)
+
+
+def _misfit(error: RequestValidationError) -> RequestError:
+    faults = [
+        f"{shorten('.'.join(map(str, fault['loc'][1:] or fault['loc'])))}: {fault['msg']}."
+        for fault in error.errors()[:5]
+    ]
+    return RequestError(422, " ".join(faults))
+
+
+def answer_problems(app: FastAPI) -> None:
+    @app.exception_handler(RequestError)
+    async def _request(request: Request, error: RequestError) -> Json:
+        return error.response()
+
+    @app.exception_handler(DicewrightError)
+    async def _library(request: Request, error: DicewrightError) -> Json:
+        return explain(error).response()
+
+    @app.exception_handler(RequestValidationError)
+    async def _shape(request: Request, error: RequestValidationError) -> Json:
+        return _misfit(error).response()
+
+    @app.exception_handler(HTTPException)
+    async def _http(request: Request, error: HTTPException) -> Json:
+        return RequestError(error.status_code, f"{error.detail}.").response(error.headers)
