@@ -1,0 +1,152 @@
+"""Plain data as TOML text: written afresh, or as the least change to a player's own file."""
+
+import json
+import re
+from collections.abc import Mapping
+from difflib import SequenceMatcher
+from typing import Any
+
+import tomlkit
+from tomlkit.items import AoT, Array
+
+from dicewright.support.names import fold
+
+# Lists that read best with a [[header]] for each item.
+_SECTIONS = ("weapons", "assets", "followers", "custom_talents", "ledger")
+_WIDTH = 100
+
+
+def written(data: Mapping[str, Any]) -> str:
+    head = "".join(_line(key, value) for key, value in data.items() if not _is_section(key, value))
+    return head + "".join(
+        _section(key, value) for key, value in data.items() if _is_section(key, value)
+    )
+
+
+def edited(
+    text: str, old: Mapping[str, Any], new: Mapping[str, Any], synonyms: Mapping[str, str]
+) -> str:
+    """The text, which reads as `old`, changed to read as `new`."""
+    if old == new:
+        return text
+    document = tomlkit.parse(text if text.endswith("\n") else text + "\n")
+    head, tail = "", ""
+    for key in dict.fromkeys([*old, *new]):
+        before, after = old.get(key), new.get(key)
+        if before == after:
+            continue
+        typed = _typed(document, key, synonyms)
+        if typed is not None and not before and _is_section(key, after) and not document[typed]:
+            del document[typed]
+            typed = None
+        if typed is None and _is_section(key, after):
+            tail += _section(key, after)
+        elif typed is None:
+            head += _line(key, after)
+        elif isinstance(document[typed], AoT) and after and after[: len(before or [])] == before:
+            # At the end of the file, new items cannot come between a comment and its subject.
+            tail += _section(key, after[len(before or []) :])
+        else:
+            _update(document, typed, before, after)
+    return _with_head(tomlkit.dumps(document), head) + tail
+
+
+def _with_head(text: str, lines: str) -> str:
+    """Top-level keys go after the last one there is, ahead of any comment on the first table."""
+    if not lines:
+        return text
+    parts = [(key is not None, key, item) for key, item in tomlkit.parse(text).body]
+    document = tomlkit.document()
+    size = 0
+    for keyed, key, item in parts:
+        if keyed and (isinstance(item, AoT) or (item.is_table() and not key.is_dotted())):
+            break
+        document.body.append((key, item))
+        if keyed:
+            size = len(tomlkit.dumps(document))
+    return text[:size] + lines + text[size:]
+
+
+def _typed(table: Any, key: str, synonyms: Mapping[str, str]) -> str | None:
+    """The key as the file spells it."""
+    for typed in table:
+        if fold(typed) == fold(key) or synonyms.get(fold(typed)) == key:
+            return str(typed)
+    return None
+
+
+def _update(parent: Any, key: str | int, old: Any, new: Any) -> None:
+    item = parent[key]
+    if new is None:
+        del parent[key]
+    elif isinstance(item, Mapping) and isinstance(old, dict) and isinstance(new, dict):
+        _update_table(item, old, new)
+    elif isinstance(item, AoT | Array) and isinstance(new, list):
+        _update_list(item, old or [], new)
+    else:
+        parent[key] = _item(new, in_section=isinstance(parent, AoT))
+
+
+def _update_table(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
+    for key in dict.fromkeys([*old, *new]):
+        if old.get(key) == new.get(key):
+            continue
+        if (typed := _typed(table, key, {"class": "weight"})) is not None:
+            _update(table, typed, old.get(key), new.get(key))
+        else:
+            table[key] = _item(new[key], in_section=False)
+
+
+def _update_list(items: Any, old: list[Any], new: list[Any]) -> None:
+    matcher = SequenceMatcher(None, [*map(repr, old)], [*map(repr, new)], autojunk=False)
+    for change, start, end, new_start, new_end in reversed(matcher.get_opcodes()):
+        if change == "equal":
+            continue
+        shared = min(end - start, new_end - new_start)
+        for index in reversed(range(start + shared, end)):
+            del items[index]
+        for offset, value in enumerate(new[new_start + shared : new_end]):
+            items.insert(start + shared + offset, _item(value, in_section=isinstance(items, AoT)))
+        for offset in range(shared):
+            _update(items, start + offset, old[start + offset], new[new_start + offset])
+
+
+def _item(value: Any, *, in_section: bool) -> Any:
+    if not in_section:
+        return tomlkit.value(_value(value))
+    table = value if isinstance(value, dict) else {"name": value}
+    items: Any = tomlkit.parse(_section("item", [table]).lstrip() + "\n")["item"]
+    return items[0]
+
+
+def _is_section(key: str, value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and key in (*_SECTIONS, "talents") and isinstance(value[0], dict)
+    return isinstance(value, dict)
+
+
+def _section(key: str, value: Any) -> str:
+    header, tables = (f"[{key}]", [value]) if isinstance(value, dict) else (f"[[{key}]]", value)
+    return "".join(
+        f"\n{header}\n" + "".join(_line(*pair) for pair in table.items()) for table in tables
+    )
+
+
+def _line(key: str, value: Any) -> str:
+    line = f"{_key(key)} = {_value(value)}\n"
+    if len(line) > _WIDTH and isinstance(value, list):
+        return f"{_key(key)} = [\n" + "".join(f"    {_value(one)},\n" for one in value) + "]\n"
+    return line
+
+
+def _key(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _value(key)
+
+
+def _value(value: Any) -> str:
+    """tomlkit would write TOML 1.1's escapes, which Python's own reader refuses."""
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{_key(k)} = {_value(v)}" for k, v in value.items()) + " }"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_value, value))}]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -1,0 +1,119 @@
+"""A character as a file, as TOML text and as plain data."""
+
+import codecs
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from dicewright.errors import DicewrightError
+from dicewright.games.echelon.character import Character as EchelonCharacter
+from dicewright.games.peoples_die.character import Character as PeoplesDieCharacter
+from dicewright.support.files import clean_text, decode, read_text, write_file
+from dicewright.support.names import choose, fold, hint, shorten
+from dicewright.support.toml import check_format, line_of, parse_toml
+from dicewright.support.validation import validate
+
+Character = PeoplesDieCharacter | EchelonCharacter
+
+FORMAT = 1
+GAMES: dict[str, type[Character]] = {
+    "peoples-die": PeoplesDieCharacter,
+    "echelon": EchelonCharacter,
+}
+SAMPLES = ("fighter", "rogue", "mage", "amren-ja")
+
+
+def load(path: str | Path) -> Character:
+    """Read a character file, in whichever encoding it was saved."""
+    return loads(read_text(path), file=str(path))
+
+
+def loads(text: str, *, file: str | None = None) -> Character:
+    """Read TOML text. `file` only names it in messages."""
+    return _read(parse_toml(text, file), text, file)
+
+
+def from_data(data: Mapping[str, Any]) -> Character:
+    """Read plain data that has the keys of a character file."""
+    if not isinstance(data, Mapping):
+        raise DicewrightError("A character is a table of keys and values.")
+    return _read(data, None, None)
+
+
+def to_data(character: Character) -> dict[str, Any]:
+    """The keys of the character's file, ready for JSON. Those at their default are left out."""
+    data = character.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    return {"format": FORMAT, "game": character.game, **data}
+
+
+def dumps(character: Character, original: str | None = None) -> str:
+    """TOML text. With the `original` text, only what differs is changed: comments stay."""
+    from dicewright.characters.editing import edited, written
+
+    if original is None:
+        return written(to_data(character))
+    original = clean_text(original)
+    before = loads(original)
+    if before.game != character.game:
+        raise DicewrightError(f"That text is a character of {before.game}, not {character.game}.")
+    text = edited(original, to_data(before), to_data(character), type(character).synonyms)
+    if loads(text) != character:
+        raise DicewrightError("The change does not fit this file's layout. Make it by hand.")
+    return text
+
+
+def save(character: Character, path: str | Path) -> None:
+    """Write all or nothing. A file that is there keeps its comments, layout and line endings."""
+    if not Path(path).is_file():
+        write_file(path, dumps(character))
+        return
+    original = read_text(path)
+    loads(original, file=str(path))
+    text = dumps(character, original)
+    raw = Path(path).read_bytes()
+    if b"\r\n" in raw.replace(b"\x00", b""):
+        text = text.replace("\n", "\r\n")
+    marks = {
+        codecs.BOM_UTF8: "utf-8",
+        codecs.BOM_UTF16_LE: "utf-16-le",
+        codecs.BOM_UTF16_BE: "utf-16-be",
+    }
+    mark = next((m for m in marks if raw.startswith(m) and raw[:4] != codecs.BOM_UTF32_LE), b"")
+    data = mark + text.encode(marks.get(mark, "utf-8"))
+    decode(data, str(path))  # A file that has grown past the limit could not be opened again.
+    write_file(path, data)
+
+
+def sample_text(name: str) -> str:
+    """The commented file of one of SAMPLES."""
+    file = Path(__file__).with_name("samples") / f"{choose(name, SAMPLES, 'sample')}.toml"
+    return file.read_text(encoding="utf-8")
+
+
+def sample(name: str) -> Character:
+    """One of SAMPLES."""
+    return loads(sample_text(name))
+
+
+def game_named(typed: str) -> str:
+    for game in GAMES:
+        if fold(typed).removeprefix("the") == fold(game):
+            return game
+    raise DicewrightError(f"Unknown game '{shorten(typed)}'. {hint(typed, GAMES)}")
+
+
+def _read(data: Mapping[str, Any], text: str | None, file: str | None) -> Character:
+    keys = {fold(str(key)): key for key in data}
+    head = {name: data[keys[name]] for name in ("format", "game") if name in keys}
+    check_format(head, FORMAT, file)
+    if not isinstance(head.get("game"), str):
+        raise DicewrightError(
+            'A character file needs the line game = "peoples-die" or game = "echelon".', file=file
+        )
+    try:
+        game = game_named(head["game"])
+    except DicewrightError as error:
+        raise DicewrightError(
+            error.message, file=file, line=line_of(text or "", ["game"])
+        ) from None
+    return validate(GAMES[game], {**data, keys["game"]: game}, text=text, file=file)

@@ -1,0 +1,1 @@
+"""The two games: characters and procedures, as pure functions."""

@@ -1,0 +1,1 @@
+"""Echelon's Advantage Dice, after Keith Davies: sheets and the procedures of play."""

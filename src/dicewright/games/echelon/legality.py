@@ -1,0 +1,38 @@
+"""Whether an Echelon character keeps the rules: every problem at once."""
+
+from collections.abc import Iterator
+
+from dicewright.games.echelon.character import LEVELS, Character, rank, tier_at
+from dicewright.games.problems import Problem, error, judge, repeats, warning
+
+RULES = ("talent-tier", "level", "duplicate")
+
+
+def problems(character: Character) -> tuple[Problem, ...]:
+    return judge(_found(character), character.waiver, RULES)
+
+
+def _found(character: Character) -> Iterator[Problem]:
+    tier, levels = character.tier.title(), LEVELS[character.tier]
+    if character.level and character.level not in levels:
+        yield error(
+            "level",
+            f"Level {character.level} is {tier_at(character.level).title()}, not {tier}.",
+            f"Give a level from {levels[0]} to {levels[-1]}, or remove the tier.",
+        )
+    for talent in character.talents:
+        if rank(talent.tier) > rank(character.tier):
+            yield error(
+                "talent-tier",
+                f"{talent.name} is {talent.tier.title()}, above its owner's tier.",
+                f"Lower it to {tier}.",
+            )
+        if not talent.tags:
+            yield warning(
+                "tags",
+                f"{talent.name} has no tags, so it counts only when the GM rules it in.",
+                "Add tags for the situations that it helps in.",
+            )
+    for owned in (character.talents, character.weapons):
+        for name in repeats(own.name for own in owned):
+            yield error("duplicate", f"{name} is listed twice.", "Remove or rename one.")

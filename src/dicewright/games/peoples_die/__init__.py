@@ -1,0 +1,1 @@
+"""The People's Die, after Nicholas A. Gasper: sheets and the procedures of play."""

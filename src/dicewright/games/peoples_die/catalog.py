@@ -1,0 +1,141 @@
+"""The game's lists: attributes and skills, and the talents, gear and paths of catalog.toml."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from dicewright.support.names import fold
+from dicewright.support.validation import Model, Name, Note, Whole, choice, comma_separated
+
+ATTRIBUTES = ("body", "wits", "spirit", "presence")
+SKILLS = (
+    *("melee", "ranged", "unarmed", "athletics", "stealth", "endurance", "craft", "sway"),
+    *("deception", "subterfuge", "performance", "insight", "lore", "investigation", "medicine"),
+    "arcana",
+)
+RANGES = ("close", "near", "far")
+# What an effect can ask of a roll. A custom talent may bring tags of its own.
+TAGS = {
+    "attack": "an attack",
+    "defense": "a roll to resist",
+    "melee": "the attack, made or resisted, is hand to hand",
+    "ranged": "the attack, made or resisted, is a shot",
+    "unarmed": "the attack is bare-handed",
+    "mastered": "the weapon is the mastered one",
+    "hidden": "striking from stealth",
+    "outnumbered": "engaged with three or more foes",
+    "perception": "a roll to notice something",
+    "foe-rolls": "the foe throws dice",
+}
+
+
+def tag(typed: str) -> str:
+    """A tag in its usual spelling."""
+    key = fold(typed).replace("defence", "defense")
+    return next((known for known in TAGS if fold(known) == key), typed.strip().lower())
+
+
+Attribute = Annotated[str, choice(ATTRIBUTES, "attribute")]
+Skill = Annotated[str, choice(SKILLS, "skill")]
+Tags = Annotated[tuple[Annotated[Name, AfterValidator(tag)], ...], comma_separated]
+Step = Annotated[Whole, Field(ge=-20, le=20)]
+Count = Annotated[Whole, Field(ge=0, le=20)]
+Ability = Annotated[str, choice(("patrons-gift", "stabilize-reaction"), "ability")]
+
+
+class Effect(Model):
+    """One thing that a talent or piece of gear does: when, at what price, and what changes."""
+
+    when: Tags = ()
+    unless: Tags = ()
+    attribute: Annotated[tuple[Attribute, ...], comma_separated] = ()
+    skill: Annotated[tuple[Skill, ...], comma_separated] = ()
+
+    optional: bool = False
+    per: Annotated[str, choice(("scene", "session"), "period")] | None = None
+    boons: Count = 0
+
+    dice: Step = 0
+    dv: Step = 0
+    position: Step = 0
+    effect: Step = 0
+    harm: Step = 0
+    pierce: Count = 0
+    attacks: Annotated[Whole, Field(ge=1, le=10)] = 1
+    foe_dice: Step = 0
+    foe_dv: Step = 0
+
+    ally_dice: Count = 0
+    fatigue_track: Step = 0
+    harm_to_fatigue: Count = 0
+    allows: Ability | None = None
+
+    @property
+    def chosen(self) -> bool:
+        """Whether it waits for the player to call on it."""
+        return self.optional or self.per is not None or self.boons > 0
+
+    @property
+    def changes_roll(self) -> bool:
+        figures = (self.dice, self.dv, self.position, self.effect, self.harm, self.pierce)
+        return any((*figures, self.foe_dice, self.foe_dv, self.attacks > 1))
+
+    def fits(self, attribute: str, skill: str | None, tags: frozenset[str]) -> bool:
+        present = {fold(name) for name in tags}
+        return (
+            present.issuperset(map(fold, self.when))
+            and present.isdisjoint(map(fold, self.unless))
+            and (not self.attribute or attribute in self.attribute)
+            and (not self.skill or skill in self.skill)
+        )
+
+
+class Gear(Model):
+    name: Name
+    summary: Note = ""
+    effects: tuple[Effect, ...] = ()
+
+
+class Talent(Model):
+    """With no effects, it is a reminder on the sheet."""
+
+    name: Name
+    cost: Annotated[Whole, Field(ge=0, le=1_000)]
+    summary: Note = ""
+    requires: Annotated[tuple[Name, ...], comma_separated] = ()
+    effects: tuple[Effect, ...] = ()
+
+
+class WeaponClass(Model):
+    harm: int
+    dice: dict[str, int]
+
+
+class MagicPath(Model):
+    name: str
+    requires: tuple[str, ...]
+    attribute: Attribute
+    skill: Skill
+    roll_optional: bool = False
+    tracks: tuple[str, ...]
+
+
+_DATA = tomllib.loads(Path(__file__).with_name("catalog.toml").read_text(encoding="utf-8"))
+
+TALENTS = {entry["name"]: Talent.model_validate(entry) for entry in _DATA["talents"]}
+WEAPONS = {
+    kind: {weight: WeaponClass.model_validate(entry) for weight, entry in weights.items()}
+    for kind, weights in _DATA["weapons"].items()
+}
+WEIGHTS = tuple(WEAPONS["melee"])
+ARMOR = {key: Gear.model_validate(entry) for key, entry in _DATA["armor"].items()}
+SHIELDS = {key: Gear.model_validate(entry) for key, entry in _DATA["shields"].items()}
+PATHS = {key: MagicPath.model_validate(entry) for key, entry in _DATA["paths"].items()}
+ASSET_COSTS: dict[str, int] = _DATA["assets"]["cost"]
+ASSET_DICE: dict[str, int] = _DATA["assets"]["dice"]
+ASSET_BOONS: int = _DATA["assets"]["boons"]
+ASSET_STATES = (*ASSET_DICE, "collapsed")
+LOYALTIES = ("faithful", "strained", "broken")
+FITNESSES = ("ready", "hurt", "down")

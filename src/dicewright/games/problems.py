@@ -1,0 +1,72 @@
+"""What a check of a character finds, and the GM's leave to play it anyway."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Any, Literal
+
+from dicewright.support.names import fold, hint
+from dicewright.support.validation import Model, Name, Note, comma_separated
+
+
+@dataclass(frozen=True)
+class Problem:
+    severity: Literal["error", "warning"]
+    rule: str
+    message: str
+    mend: str
+    waived: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.mend}"
+
+
+class Waiver(Model):
+    """With no `rules`, every rule is waived."""
+
+    shorthand = "reason"
+
+    reason: Note
+    rules: Annotated[tuple[Name, ...], comma_separated] = ()
+
+
+def error(rule: str, message: str, mend: str) -> Problem:
+    return Problem("error", rule, message, mend)
+
+
+def warning(rule: str, message: str, mend: str) -> Problem:
+    return Problem("warning", rule, message, mend)
+
+
+def judge(
+    problems: Iterable[Problem], waiver: Waiver | None, rules: Sequence[str]
+) -> tuple[Problem, ...]:
+    """Errors first. A waived error stays on the list, as a warning."""
+    found = list(problems)
+    if waiver:
+        waived = {fold(rule) for rule in waiver.rules or rules}
+        found = [
+            replace(problem, severity="warning", waived=True)
+            if problem.severity == "error" and fold(problem.rule) in waived
+            else problem
+            for problem in found
+        ]
+        found += [
+            error("waiver", f"The waiver names an unknown rule, '{rule}'.", hint(rule, rules))
+            for rule in waiver.rules
+            if fold(rule) not in map(fold, rules)
+        ]
+    return tuple(sorted(found, key=lambda problem: problem.severity))
+
+
+def repeats(names: Iterable[str]) -> list[str]:
+    """The names that come more than once, however they are spelt."""
+    seen: set[str] = set()
+    again = {}
+    for name in names:
+        if (key := fold(name)) in seen:
+            again[key] = name
+        seen.add(key)
+    return list(again.values())
