@@ -1,0 +1,1 @@
+"""Dice, pools, and the sources that faces come from."""

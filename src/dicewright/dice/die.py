@@ -1,0 +1,145 @@
+"""A die and its faces."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from dicewright.errors import DicewrightError, LimitError
+from dicewright.support.names import listed, plain, shorten
+
+MAX_SIDES = 1_000
+MAX_FACE = 1_000_000
+
+
+class Face(NamedTuple):
+    """A number, some symbols, or both. A face with symbols alone has the value 0."""
+
+    value: int
+    symbols: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        parts = [str(self.value)] if self.value or not self.symbols else []
+        letters = not parts and all(len(symbol) == 1 for symbol in self.symbols)
+        return ("" if letters else "+").join([*parts, *self.symbols])
+
+    @property
+    def json(self) -> int | str:
+        return str(self) if self.symbols else self.value
+
+
+@dataclass(frozen=True)
+class Die:
+    """One face a side. The faces include `bonus`, which a real die does not show."""
+
+    name: str
+    faces: tuple[Face, ...] = field(hash=False, repr=False)
+    bonus: int = 0
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def sides(self) -> int:
+        return len(self.faces)
+
+    @property
+    def top(self) -> Face:
+        return max(self.faces)
+
+    @property
+    def symbolic(self) -> bool:
+        return any(face.symbols for face in self.faces)
+
+    def shown(self, face: Face) -> int | str:
+        """The face as it reads on the real die."""
+        if self.symbolic and face == Face(0):
+            return "-"
+        return face.value - self.bonus if self.bonus else face.json
+
+    def face_for(self, typed: object) -> Face:
+        """The face that a player means by what they typed."""
+        text = plain(str(typed)).strip()
+        wanted = {_spelling(text)}
+        if self.name == "dF":
+            wanted |= {{"+": "1", "-": "-1"}.get(text, "")}
+        elif self.symbolic and text.lower() in ("0", "blank"):
+            wanted |= {"-"}
+        elif text in ("0", "00") and self == standard(self.sides, self.bonus):
+            wanted |= {{10: "10", 100: "100"}.get(self.sides, "")}
+        if re.fullmatch(r"[0-9]{1,4}", text) and 0 < int(text) <= self.sides:
+            likely = self.faces[int(text) - 1]
+            if self.shown(likely) == int(text):
+                return likely
+        for face in self.faces:
+            if _spelling(str(self.shown(face))) in wanted:
+                return face
+        raise DicewrightError(f"A {self.label} has no face '{shorten(text)}'. {self._range()}")
+
+    @property
+    def label(self) -> str:
+        return self.name if re.fullmatch(r"d(\d.*|F)", self.name) else f"{self.name} die"
+
+    def _range(self) -> str:
+        if self == standard(self.sides, self.bonus):
+            before = " Type it as thrown, before the modifier." if self.bonus else ""
+            return f"Its faces are 1 to {self.sides}.{before}"
+        faces = listed(dict.fromkeys(map(self.shown, self.faces)))
+        return f"Its faces are {shorten(faces, 200)}."
+
+
+def _spelling(text: str) -> str:
+    """Symbols match in any order and case."""
+    if re.fullmatch(r"[-+]?[0-9]{1,9}", text):
+        return str(int(text))
+    parts = text.lower().split("+")
+    return "+".join(sorted(parts)) if len(parts) > 1 else "".join(sorted(parts[0]))
+
+
+@lru_cache(maxsize=256)
+def standard(sides: int, bonus: int = 0) -> Die:
+    if sides < 1:
+        raise DicewrightError(f"There is no d{sides}: a die needs at least 1 side.")
+    if sides > MAX_SIDES:
+        raise LimitError(f"A d{sides} is over the limit of {MAX_SIDES:,} sides.")
+    if abs(bonus) > MAX_FACE:
+        raise LimitError(f"A die's modifier is over the limit of {MAX_FACE:,}.")
+    name = f"d{sides}{bonus:+}" if bonus else f"d{sides}"
+    return Die(name, tuple(Face(side + bonus) for side in range(1, sides + 1)), bonus)
+
+
+FUDGE = Die("dF", (Face(-1), Face(0), Face(1)))
+
+
+def die_with(sides: str) -> Die:
+    """The die named by what follows the `d`: a number, `%` or `F`."""
+    if sides.lower() == "f":
+        return FUDGE
+    return standard(100 if sides == "%" else int(sides))
+
+
+def custom(name: str, faces: list[int | str]) -> Die:
+    if not faces:
+        raise DicewrightError(f"The die '{name}' needs at least one face.")
+    if len(faces) > MAX_SIDES:
+        raise LimitError(f"The die '{name}' is over the limit of {MAX_SIDES:,} sides.")
+    return Die(name, tuple(_parse_face(str(face)) for face in faces))
+
+
+def _parse_face(text: str) -> Face:
+    """`-` is blank, `+` joins parts, and a word in capitals is one symbol a letter."""
+    value, symbols = 0, list[str]()
+    bare = plain(text).strip()
+    for part in [] if bare in ("", "-") else re.split(r"(?<=.)\s*\+\s*", bare):
+        if re.fullmatch(r"[-+]?[0-9]{1,7}", part):
+            value += int(part)
+        elif re.fullmatch(r"[^\W\d]\w{0,39}", part):
+            symbols += list(part) if part.isupper() and part.isalpha() else [part]
+        else:
+            raise DicewrightError(
+                f"'{shorten(text)}' is not a face. Write a number, - for a blank, capitals for "
+                "one symbol each (SSA), or words joined by + (hit+surge)."
+            )
+    if abs(value) > MAX_FACE:
+        raise LimitError(f"A face of {value:,} is over the limit of {MAX_FACE:,}.")
+    return Face(value, tuple(sorted(symbols)))

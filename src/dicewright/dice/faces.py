@@ -1,0 +1,46 @@
+"""A choice of faces: `5`, `1..4`, `>= 8`, a symbol."""
+
+from math import inf
+from typing import NamedTuple
+
+from dicewright.dice.die import Face
+
+
+class Faces(NamedTuple):
+    spans: tuple[tuple[float, float], ...] = ()
+    symbols: tuple[str, ...] = ()
+
+    def times(self, face: Face) -> int:
+        """How often this face counts: once by its number, or once for each chosen symbol on it."""
+        for low, high in self.spans:
+            if low <= face.value <= high:
+                return max(1, self._symbols_on(face)) if self.symbols else 1
+        return self._symbols_on(face) if self.symbols else 0
+
+    def _symbols_on(self, face: Face) -> int:
+        return sum(symbol in self.symbols for symbol in face.symbols)
+
+    def union(self, other: "Faces") -> "Faces":
+        return Faces(self.spans + other.spans, self.symbols + other.symbols)
+
+
+EVERY = Faces(((-inf, inf),))
+NONE = Faces()
+
+
+def between(low: float, high: float) -> Faces:
+    return Faces(((low, high),))
+
+
+def compared(sign: str, number: int) -> Faces:
+    """The faces that stand in this relation to a number."""
+    below, above = (-inf, number - 1), (number + 1, inf)
+    spans: dict[str, tuple[tuple[float, float], ...]] = {
+        "<": (below,),
+        "<=": ((-inf, number),),
+        "==": ((number, number),),
+        "!=": (below, above),
+        ">=": ((number, inf),),
+        ">": (above,),
+    }
+    return Faces(spans[sign])

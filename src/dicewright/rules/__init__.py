@@ -1,0 +1,1 @@
+"""The rule file, its expression language, and reading one throw by it."""
