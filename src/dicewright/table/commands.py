@@ -130,9 +130,3 @@ class Throwing(Command):
     )
     note: Words = about("What the roll is for.", "")
     secret: bool = about("Keep the roll from the players.", False, gm=True)
-
-
-COMMON: tuple[type[Command], ...] = (
-    *(Remove, Undo, Redo, Note, Set, StartScene, EndScene, EndSession),
-    *(StartTimer, Tick, Reveal, DropTimer, Cancel),
-)

@@ -17,7 +17,7 @@ class AddFoe(Command):
     name: Name = about("The foe's name; several are numbered.", max_length=90)
     dv: int | None = about("The DV to hit or resist it.", None, ge=1, le=50)
     harm: int = about("The Harm of its blows.", 1, ge=1, le=3)
-    armor: Armor = about("Its armour.", "none")
+    armor: Armor = about("Its armor.", "none")
     pool: int | None = about("Its dice in an opposed roll.", None, ge=1, le=50)
     limit: int = about("The Harm that brings it down.", 3, ge=1, le=100)
     range: Band = about("Its range from everyone.", "near")
@@ -172,12 +172,12 @@ class Resist(Rolling):
 
 
 class Harm(Command):
-    """Deal a blow. Armour converts it."""
+    """Deal a blow. Armor converts it."""
 
     spec = Spec("harm", "gm", "Harm", "name amount", "harm Fighter 2")
     name: Name = who("The character or foe.", "combatant")
-    amount: int = about("The blow's Harm, before armour.", ge=1, le=100)
-    direct: bool = about("No armour, shield or protector helps.", False)
+    amount: int = about("The blow's Harm, before armor.", ge=1, le=100)
+    direct: bool = about("No armor, shield or protector helps.", False)
 
 
 class Fatigue(Command):
@@ -204,10 +204,10 @@ class Heal(Command):
     amount: int = about("Levels of Harm.", 1, ge=1, le=100)
 
 
-class Stabilise(Rolling):
+class Stabilize(Rolling):
     """Roll Medicine to stop an ally dying. A second failure is death at the round's end."""
 
-    spec = Spec("stabilise", "player", "Harm", "name ally", "stabilise Mage Fighter", previews=True)
+    spec = Spec("stabilize", "player", "Harm", "name ally", "stabilize Mage Fighter", previews=True)
     ally: Name = who("The patient.")
 
 

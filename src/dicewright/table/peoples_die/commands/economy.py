@@ -183,5 +183,5 @@ class Advance(Command):
     spec = Spec("advance", "player", "Time", "name what", "advance Fighter melee")
     name: Name = who()
     what: Name = about("The attribute, skill or talent; or a name for the Asset or Follower.")
-    asset: int | None = about("Buy an Asset at this cost: 4, 8 or 12.", None, ge=1, le=12)
+    asset: Literal["minor", "standard", "major"] | None = about("Buy an Asset of this size.", None)
     follower: int | None = about("Buy a Follower of this Cap.", None, ge=1, le=5)

@@ -46,6 +46,7 @@ class Rolling(Throwing, Terms):
     boon: bool = about("Spend a Boon to improve Position by a step.", False)
     asset: Name | None = about("Spend a Boon to use this Asset.", None, refers="asset")
     follower: Name | None = about("A Follower who assists.", None, refers="follower")
+    use: Names = about("Optional talents, or a buckler, to call on.", (), refers="use")
     assist: Name | None = about(
         "An ally who spends a Boon to assist.", None, refers="character", gm=True
     )

@@ -1,0 +1,31 @@
+"""Position, Effect and range: three short ladders."""
+
+from dataclasses import dataclass
+
+POSITIONS = ("desperate", "controlled", "dominant")
+EFFECTS = ("limited", "standard", "great")
+BANDS = ("close", "near", "far", "absent")
+
+
+@dataclass(frozen=True)
+class Footing:
+    """A roll's Position, with the dice that Fatigue took and that Defend gave."""
+
+    position: str
+    fatigue_dice: int = 0
+    defend_dice: int = 0
+
+
+def stepped(ladder: tuple[str, ...], start: str, steps: int) -> str:
+    """Steps past either end do nothing."""
+    return ladder[max(0, min(len(ladder) - 1, ladder.index(start) + steps))]
+
+
+def footing(called: str, steps: int, fatigue: int, defending: bool = False) -> Footing:
+    """Steps stop at Desperate; Fatigue goes on below it as lost dice; Dominant caps it last."""
+    level = max(0, POSITIONS.index(called) + steps) - fatigue
+    if defending:
+        if level >= POSITIONS.index("dominant"):
+            return Footing("dominant", defend_dice=1)
+        return footing(called, steps + 1, fatigue)
+    return Footing(stepped(POSITIONS, "desperate", level), fatigue_dice=min(0, level))

@@ -1,0 +1,206 @@
+"""A campaign as JSON Lines: a heading line, then one line for each move."""
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from dicewright.errors import DicewrightError
+from dicewright.ruleset import Ruleset, loads
+from dicewright.support.toml import check_format
+from dicewright.support.validation import validate
+from dicewright.table import history
+from dicewright.table.changes import Json, apply
+from dicewright.table.command import GM
+from dicewright.table.registry import game_named, game_of
+from dicewright.table.store import FORMAT, Move, Store
+from dicewright.table.view import view_of
+
+MAX_LINE = 50_000_000
+
+_Text = Annotated[str, StringConstraints(max_length=1_000_000)]
+_Number = Annotated[int, Field(ge=-(10**18), le=10**18)]
+_Parameters = dict[_Text, bool | _Number | _Text | None]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
+
+
+class _Rules(_Strict):
+    id: _Text
+    text: _Text
+
+
+class _Heading(_Strict):
+    format: int
+    kind: Literal["campaign"]
+    game: Literal["peoples-die", "echelon", "plain"]
+    ruleset: _Rules
+    moves: int = Field(ge=1)
+
+
+class _Item(_Strict):
+    label: _Text
+    value: _Text
+
+
+class _Die(_Strict):
+    die: _Text
+    face: _Number | _Text
+    faces: list[_Number | _Text]
+    counts: dict[_Text, _Number]
+    matched: bool
+    kept: bool
+    group: _Text
+
+
+class _Basis(_Strict):
+    pool: _Text
+    parameters: _Parameters
+    tallies: dict[_Text, _Number]
+
+
+class _Roll(_Strict):
+    pool: _Text
+    title: _Text
+    parameters: _Parameters
+    typed: bool
+    items: list[_Item]
+    dice: list[_Die]
+    tallies: dict[_Text, _Number]
+    outcome: _Text | None
+    label: _Text | None
+    good: bool | None
+    basis: _Basis | None
+
+
+class _Change(_Strict):
+    path: list[_Text] = Field(min_length=1, max_length=10)
+    old: Any = Field(None, alias="from")
+    to: Any = None
+
+
+class _Event(_Strict):
+    kind: _Text
+    name: _Text | None
+    text: _Text
+    secret: bool
+    roll: _Roll | None
+    changes: list[_Change]
+
+
+class _Said(BaseModel):
+    model_config = ConfigDict(extra="allow", strict=True, defer_build=True)
+    command: _Text
+
+
+class _Move(_Strict):
+    move: int
+    at: _Text
+    actor: _Text
+    key: _Text | None
+    command: _Said
+    events: list[_Event] = Field(min_length=1)
+
+
+def ruleset_of(setting: Json) -> Ruleset:
+    return _ruleset(setting["ruleset"]["id"], setting["ruleset"]["text"])
+
+
+@lru_cache(maxsize=32)
+def _ruleset(name: str, text: str) -> Ruleset:
+    return loads(text, name=name)
+
+
+def _line(data: Json) -> str:
+    return json.dumps(data, separators=(",", ":")) + "\n"
+
+
+def whole(store: Store) -> Iterator[str]:
+    count = store.links().number
+    yield _line({"format": FORMAT, "kind": "campaign", **store.document("setting"), "moves": count})
+    for number in range(1, count + 1):
+        move = store.move(number)
+        said = {"at": move.at, "actor": move.actor, "key": move.key, "command": move.command}
+        yield _line({"move": number, **said, "events": move.events})
+
+
+def public(store: Store) -> Iterator[str]:
+    yield _line({"format": FORMAT, "kind": "log", **store.document("setting")})
+    yield from map(_line, store.entries(secrets=False))
+
+
+def read(store: Store, lines: Iterable[str]) -> None:
+    """Fill an empty store from an export, checking every line against those before it."""
+    heading: Json | None = None
+    state: Json = {}
+    for number, line in enumerate(lines, 1):
+        if not line.strip("\ufeff \t\r\n"):
+            continue
+        try:
+            if heading is None:
+                heading = _read_heading(_parse(line))
+                store.put("setting", {"game": heading["game"], "ruleset": heading["ruleset"]})
+            else:
+                _read_move(store, _parse(line), state)
+                validate(game_named(heading["game"]).state, state)
+        except DicewrightError as error:
+            raise DicewrightError(error.message, line=number) from None
+    if heading is None:
+        raise DicewrightError("The export is empty.")
+    if (found := store.links().number) != heading["moves"]:
+        raise DicewrightError(f"The export should hold {heading['moves']} moves, but has {found}.")
+    _check_playable(heading, state)
+    store.put("state", state)
+
+
+def _parse(line: str) -> Json:
+    if len(line) > MAX_LINE:
+        raise DicewrightError(f"A line is over the limit of {MAX_LINE:,} characters.")
+    try:
+        data = json.loads(line.lstrip("\ufeff"), parse_float=_whole, parse_constant=_whole)
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", "a value is too long, too deep or not a whole number")
+        raise DicewrightError(f"This is not a line of an export: {reason}.") from None
+    if not isinstance(data, dict):
+        raise DicewrightError("Each line of an export is a JSON object.")
+    return data
+
+
+def _whole(text: str) -> int:
+    raise ValueError(text)
+
+
+def _read_heading(data: Json) -> Json:
+    if data.get("kind") == "log":
+        raise DicewrightError("This is a player's log. Only the GM's export can be imported.")
+    if "kind" not in data or type(data.get("format")) is not int:
+        raise DicewrightError("This is not a campaign export: its heading line is missing.")
+    check_format(data, FORMAT)
+    validate(_Heading, data)
+    if game_of(ruleset_of(data)).name != data["game"]:
+        raise DicewrightError(f"Its ruleset does not play the game {data['game']}.")
+    return data
+
+
+def _read_move(store: Store, data: Json, state: Json) -> None:
+    validate(_Move, data)
+    verb = data["command"]["command"]
+    links = history.next_links(store, verb)
+    if data.pop("move") != links.number:
+        raise DicewrightError(f"Move {links.number} should come here.")
+    if data["key"] is not None and store.move_with(data["key"]):
+        raise DicewrightError("An earlier move has the same key.")
+    changes = [change for event in data["events"] for change in event["changes"]]
+    if verb in ("undo", "redo") and changes != history.reversal(store, verb)["changes"]:
+        raise DicewrightError(f"This {verb} does not match the move that it concerns.")
+    apply(state, changes)
+    store.append(Move(**data), links)
+
+
+def _check_playable(heading: Json, state: Json) -> None:
+    """A view reads every sheet and every roll in progress."""
+    view_of(game_named(heading["game"]), state, ruleset_of(heading), GM)

@@ -1,0 +1,256 @@
+"""A campaign: commands go in; the log and each viewer's picture of the table come out."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+from dicewright.errors import DicewrightError
+from dicewright.ruleset import Ruleset, load
+from dicewright.support.names import choose, fold
+from dicewright.support.validation import validate
+from dicewright.table import archive, history, procedures
+from dicewright.table.changes import Json, apply
+from dicewright.table.command import GM, Actor, Command, ForbiddenError
+from dicewright.table.commands import Options
+from dicewright.table.luck import luck_report
+from dicewright.table.play import Play, Proposal
+from dicewright.table.recap import recap
+from dicewright.table.records import preview_json
+from dicewright.table.registry import commands_of, game_named, game_of
+from dicewright.table.store import Move, Store, damaged
+from dicewright.table.view import view_of
+
+Said = Command | Mapping[str, Any]
+_MOST = 2**62
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a command did, as its giver may see it. `repeated` marks a retry that did nothing."""
+
+    entries: list[Json]
+    seq: int
+    repeated: bool = False
+
+    def to_json(self) -> Json:
+        return {"format": 1, "seq": self.seq, "repeated": self.repeated, "entries": self.entries}
+
+
+class Campaign:
+    """One campaign file. Make it with `create`, `open` or `restore`; any thread may use it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._setting = store.document("setting")
+        self._game = game_named(self._setting["game"])
+        self.path = store.path
+        self.game = self._game.name
+        self.ruleset = archive.ruleset_of(self._setting)
+        self.commands = commands_of(self.game)
+
+    @classmethod
+    def create(
+        cls,
+        path: str | Path,
+        ruleset: Ruleset | str | Path,
+        title: str = "",
+        parameters: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """Start a campaign with its own copy of the ruleset. No file is ever overwritten."""
+        rules = ruleset if isinstance(ruleset, Ruleset) else load(ruleset)
+        game = game_of(rules)
+        play = Play(game.state, {}, rules, GM)
+        play.state.title = " ".join((title or Path(path).stem).split())[:100]
+        play.tell("campaign", f"{play.state.title} begins, playing {rules.name}.")
+        if parameters:
+            procedures.options(play, validate(Options, {"parameters": dict(parameters)}))
+        setting = {"game": game.name, "ruleset": {"id": rules.id, "text": rules.standalone_text()}}
+        with Store.creating(Path(path)) as store:
+            store.put("setting", setting)
+            move = Move(_now(), str(GM), {"command": "new"}, play.close())
+            store.append(move, history.next_links(store, "new"))
+            store.put("state", play.told)
+        return cls.open(path)
+
+    @classmethod
+    def open(cls, path: str | Path) -> Self:
+        store = Store.open(Path(path))
+        try:
+            return cls(store)
+        except BaseException:
+            store.close()
+            raise
+
+    @classmethod
+    def restore(cls, path: str | Path, lines: str | Iterable[str]) -> Self:
+        """Make a new campaign file from the GM's export of one."""
+        with Store.creating(Path(path)) as store:
+            archive.read(store, lines.split("\n") if isinstance(lines, str) else lines)
+        return cls.open(path)
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def seq(self) -> int:
+        """The newest number in the log, whichever process wrote it."""
+        return self._store.seq
+
+    def execute(
+        self,
+        command: Said,
+        actor: Actor = GM,
+        *,
+        key: str | None = None,
+        override: bool = False,
+        seed: int | None = None,
+    ) -> Result:
+        """Do one command in one durable transaction. With a `key`, a retry does nothing more."""
+        said = self._accept(command, actor, override)
+        verb = said.spec.name
+        record = {"command": verb, **said.model_dump(mode="json", exclude_defaults=True)}
+        key = _scoped(key, actor)
+        store = self._store
+        with store.transaction(write=True):
+            if key and (number := store.move_with(key)):
+                if store.move(number).command != record:
+                    raise DicewrightError("That key was already used for another command.")
+                return Result(store.entries_of(number, actor.gm), store.seq, repeated=True)
+            if verb in ("undo", "redo"):
+                state, events = store.document("state"), [history.reversal(store, verb)]
+                apply(state, events[0]["changes"])
+            else:
+                play = self._play(actor, override=override, seed=seed)
+                self._judge(play, said)
+                events, state = play.close(), play.told
+            validate(self._game.state, state)
+            links = history.next_links(store, verb)
+            store.append(Move(_now(), str(actor), record, events, key), links)
+            store.put("state", state)
+            return Result(store.entries_of(links.number, actor.gm), store.seq)
+
+    def preview(self, command: Said, actor: Actor = GM, advice: bool = True) -> Json:
+        """The pool that a command would throw, itemised, with its odds. Nothing changes."""
+        said = self._accept(command, actor)
+        play = self._play(actor, previewing=True)
+        try:
+            if said.spec.previews:
+                self._judge(play, said)
+        except Proposal as proposal:
+            return preview_json(self.ruleset, proposal, play.refusals, advice)
+        raise DicewrightError(f"This {said.spec.name} throws no dice, so it has no preview.")
+
+    def advice(self, name: str, actor: Actor = GM) -> Json:
+        """For a roll in progress: the chance of a hit and of a Clean Success, die by die."""
+        if self._game.advice is None:
+            raise DicewrightError("This game has no re-rolls to advise on.")
+        return self._game.advice(self._play(actor), name)
+
+    def view(self, viewer: Actor = GM) -> Json:
+        """The table as it stands, without what is hidden from this viewer."""
+        with self._store.transaction():
+            state, links, seq = self._store.document("state"), self._store.links(), self.seq
+        shown = view_of(self._game, state, self.ruleset, viewer)
+        history = {"can_undo": bool(links.undo), "can_redo": bool(links.redo)}
+        return {**shown, "seq": seq, **{name: can and viewer.gm for name, can in history.items()}}
+
+    def log(
+        self,
+        viewer: Actor = GM,
+        *,
+        since: int = 0,
+        before: int | None = None,
+        last: int | None = None,
+        limit: int | None = None,
+    ) -> list[Json]:
+        """Entries between two numbers, oldest first: all, the `last` so many, or the first."""
+        if any(not 0 <= number <= _MOST for number in (since, before, last, limit) if number):
+            raise DicewrightError("A place in the log, or a number of entries, is 0 or more.")
+        entries = self._store.entries(viewer.gm, since, before, newest_first=last is not None)
+        if last is not None:
+            return list(islice(entries, last))[::-1][:limit]
+        return list(islice(entries, limit))
+
+    def export(self, viewer: Actor = GM) -> Iterator[str]:
+        """JSON Lines: the whole campaign for the GM, and for a player the log that they see."""
+        return archive.whole(self._store) if viewer.gm else archive.public(self._store)
+
+    def recap(self, viewer: Actor = GM) -> str:
+        """The story so far in Markdown, by session and scene, without what was undone."""
+        return recap(self.view(viewer), self._store.entries(viewer.gm))
+
+    def luck(self, viewer: Actor = GM) -> Json:
+        """Each roller's dice beside the exact expectation."""
+        return luck_report(self.ruleset, self._store.entries(viewer.gm))
+
+    def sheet(self, name: str) -> str:
+        """A character's file as it now stands, with the XP won and spent at the table."""
+        characters = self._store.document("state")["characters"]
+        character = characters[choose(name, characters, "character")]
+        if "sheet" not in character:
+            raise DicewrightError("This ruleset has no character sheets.")
+        return str(character["sheet"])
+
+    def verify(self) -> None:
+        """Read the whole file, and check that its log folds to its state."""
+        store, folded = self._store, Json()
+        with store.transaction():
+            store.check()
+            for number in range(1, store.links().number + 1):
+                for event in store.move(number).events:
+                    apply(folded, event["changes"])
+            if folded != store.document("state"):
+                raise damaged(self.path, "its log does not add up to its state")
+
+    def _accept(self, command: Said, actor: Actor, override: bool = False) -> Command:
+        if isinstance(command, Mapping):
+            fields = dict(command)
+            verb = choose(str(fields.pop("command", "")), self.commands, "command")
+            command = validate(self.commands[verb], fields)
+        elif type(command) not in self.commands.values():
+            raise DicewrightError(f"{type(command).__name__} is not a command of this game.")
+        if not actor.gm:
+            _check_player(command, actor, override)
+        return command
+
+    def _play(self, actor: Actor, **how: Any) -> Play[Any]:
+        return Play(self._game.state, self._store.document("state"), self.ruleset, actor, **how)
+
+    def _judge(self, play: Play[Any], command: Command) -> None:
+        play.secret = getattr(command, "secret", False)
+        self._game.handlers[type(command)](play, command)
+
+
+def _check_player(command: Command, actor: Actor, override: bool) -> None:
+    if override:
+        raise ForbiddenError("Only the GM can override a rule.")
+    if command.spec.who == "gm":
+        raise ForbiddenError(f"Only the GM can give the command {command.spec.name}.")
+    if fields := command.gm_fields():
+        raise ForbiddenError(f"Only the GM can use {fields[0]}.")
+    if command.spec.who == "player":
+        named = getattr(command, "name", "")
+        if actor.character is None or fold(named) != fold(actor.character):
+            raise ForbiddenError(f"You can act only for your own character, not for {named}.")
+
+
+def _scoped(key: str | None, actor: Actor) -> str | None:
+    """One actor's key never answers for another's."""
+    if key is None:
+        return None
+    if not 0 < len(key) <= 200 or not key.isprintable():
+        raise DicewrightError("A key is 1 to 200 printable characters.")
+    return f"{'gm' if actor.gm else ascii(actor.character)}:{key}"
+
+
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

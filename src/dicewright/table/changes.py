@@ -1,0 +1,50 @@
+"""State is JSON, and an event's changes say how it moved. Folding them needs no rule."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from typing import Any
+
+from dicewright.errors import DicewrightError
+
+Json = dict[str, Any]
+
+
+def diff(old: Any, new: Any, path: tuple[str, ...] = ()) -> list[Json]:
+    """Each change has a `path`, and `from` and `to` except where the key comes or goes."""
+    if old == new:
+        return []
+    if isinstance(old, dict) and isinstance(new, dict):
+        kept = [key for key in old if key in new]
+        # Keys are added and removed only at the end, so that undo restores their order too.
+        if not path or list(old)[: len(kept)] == kept == list(new)[: len(kept)]:
+            return [
+                *(change for key in kept for change in diff(old[key], new[key], (*path, key))),
+                *({"path": [*path, k], "from": old[k]} for k in reversed(old) if k not in new),
+                *({"path": [*path, k], "to": new[k]} for k in new if k not in old),
+            ]
+    return [{"path": list(path), "from": old, "to": new}]
+
+
+def apply(state: Json, changes: Iterable[Json]) -> None:
+    """Fold changes into the state, checking that each starts from what is there."""
+    for change in changes:
+        *parents, key = change["path"]
+        holder: Any = state
+        for parent in parents:
+            holder = holder.get(parent) if isinstance(holder, dict) else None
+        if (
+            not isinstance(holder, dict)
+            or (key in holder) != ("from" in change)
+            or holder.get(key) != change.get("from")
+        ):
+            place = ".".join(change["path"])
+            raise DicewrightError(f"A change to {place} does not follow from the log before it.")
+        if "to" in change:
+            holder[key] = deepcopy(change["to"])
+        else:
+            holder.pop(key, None)
+
+
+def inverse(changes: list[Json]) -> list[Json]:
+    swap = {"path": "path", "from": "to", "to": "from"}
+    return [{swap[key]: value for key, value in change.items()} for change in reversed(changes)]

@@ -1,0 +1,58 @@
+"""The books of an Echelon table."""
+
+from pydantic import Field
+
+from dicewright.table.play import Play
+from dicewright.table.state import Count, Record, Size, State
+
+
+class Hit(Record):
+    """An attack that has landed, and whose damage is still to be rolled."""
+
+    target: str
+    weapon: str | None
+    margin: int
+
+
+class Terms(Record):
+    tn: Size | None = None
+    task: str | None = None
+    difficulty: str | None = None
+    tags: list[str] = Field(default_factory=list)
+    note: str = ""
+
+
+class Creature(Record):
+    damage: Count = 0
+    stunts: Count = 0
+    hit: Hit | None = None
+
+
+class Character(Creature):
+    sheet: str
+    call: Terms | None = None
+
+
+class Foe(Creature):
+    pool: str
+    effect: str
+    tn: Size
+    limit: Size | None = None
+
+    @property
+    def down(self) -> bool:
+        return self.limit is not None and self.damage >= self.limit
+
+
+class Options(Record):
+    margin: bool = False
+
+
+class Books(State[Character, Foe]):
+    options: Options = Field(default_factory=Options)
+
+    def anyone(self, name: str) -> Character | Foe:
+        return self.characters.get(name) or self.foes[name]
+
+
+Table = Play[Books]

@@ -1,0 +1,185 @@
+"""What every table does alike: timers, scenes, notes, options and the GM's last word."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from dicewright.errors import DicewrightError
+from dicewright.support.names import choose, counted, fold
+from dicewright.table import commands
+from dicewright.table.play import Handlers, Play, new_name
+from dicewright.table.state import Timer
+
+# These have their own commands, which check them against the ruleset.
+_NOT_SET = ("characters", "foes", "timers", "parameters", "sheet", "roll", "call", "hit", "ranges")
+_GM_SEES = ("dv", "blow", "pool", "effect", "tn", "limit", "owed")
+
+
+def note(play: Play[Any], command: commands.Note) -> None:
+    play.tell("note", command.text, play.actor.character)
+
+
+def remove(play: Play[Any], command: commands.Remove) -> None:
+    name = play.combatant(command.name)
+    play.state.characters.pop(name, None)
+    play.state.foes.pop(name, None)
+    play.tell("remove", f"{name} leaves the table.", name)
+
+
+def parameters(play: Play[Any], given: Mapping[str, object]) -> dict[str, bool | int | str]:
+    """Parameters as they were typed, in the ruleset's own names and values."""
+    known = play.ruleset.parameters
+    named = {choose(name, known, "parameter"): value for name, value in given.items()}
+    return {name: known[name].accept(value) for name, value in named.items()}
+
+
+def options(play: Play[Any], command: commands.Options) -> None:
+    chosen: dict[str, Any] = parameters(play, command.parameters)
+    play.state.parameters |= chosen
+    for name, value in command.model_dump(exclude={"parameters"}, exclude_none=True).items():
+        setattr(play.state.options, name, value)
+        chosen[name] = value
+    if not chosen:
+        raise DicewrightError("Name an option or a parameter to change.")
+    said = ", ".join(f"{n.replace('_', '-')} is {str(v).lower()}" for n, v in chosen.items())
+    play.tell("options", f"At this table, {said}.")
+
+
+def set_value(play: Play[Any], command: commands.Set) -> None:
+    state = play.state
+    owners = {**state.timers, **state.foes, **state.characters, "table": state}
+    name = choose(command.name, owners, "character, foe or timer")
+    holder, key, path = _find(owners[name], command.field)
+    values = holder if isinstance(holder, dict) else holder.__dict__
+    before = values.get(key, 0)
+    if isinstance(before, BaseModel | dict):
+        inner = ", ".join(f"{path}.{part}" for part in dict(before)) or f"{path}.NAME"
+        raise DicewrightError(f"{path} holds several values. Set one of them: {inner}.")
+    values[key] = _like(before, command.value)
+    try:
+        play.state = type(state).model_validate(state.model_dump(warnings=False))
+    except ValidationError as error:
+        reason = error.errors()[0]["msg"]
+        raise DicewrightError(f"{path} cannot be '{command.value}'. {reason}.") from None
+    secret = getattr(owners[name], "hidden", False) or key in _GM_SEES
+    whose = "the table's" if name == "table" else f"{name}'s"
+    text = f"The GM sets {whose} {path} to {values[key]} (it was {before})."
+    play.tell("set", text, None if name == "table" else name, secret=secret)
+
+
+def _find(owner: BaseModel, field: str) -> tuple[Any, str, str]:
+    """The model or dict that holds a dotted field, its key there, and its proper name."""
+    holder: Any = None
+    inner: Any = owner
+    keys = []
+    for part in field.split("."):
+        holder = inner
+        if isinstance(holder, BaseModel):
+            known = [name for name in type(holder).model_fields if name not in _NOT_SET]
+            keys.append(choose(part, known, "value"))
+            inner = getattr(holder, keys[-1])
+        elif isinstance(holder, dict):
+            keys.append(next((key for key in holder if fold(key) == fold(part)), part))
+            inner = holder.get(keys[-1])
+        else:
+            raise DicewrightError(f"There is no '{part}' in {'.'.join(keys)}.")
+    return holder, keys[-1], ".".join(keys)
+
+
+def _like(before: object, value: bool | int | str) -> object:
+    if isinstance(before, list):
+        parts = [part.strip() for part in str(value).split(",")]
+        return [part for part in parts if part and part.lower() != "none"]
+    if isinstance(value, str) and not isinstance(before, str) and value.lower() == "none":
+        return None
+    return str(value) if isinstance(before, str) else value
+
+
+def start_timer(play: Play[Any], command: commands.StartTimer) -> None:
+    name = new_name(command.timer, play.state.timers)
+    play.state.timers[name] = Timer(**command.model_dump(exclude={"timer"}))
+    text = f"The timer {name} starts, with {counted(command.segments, 'segment')}."
+    play.tell("timer", text, secret=command.hidden)
+
+
+def advance_timer(play: Play[Any], name: str | None, by: int) -> None:
+    """Nothing happens to a timer that was dropped while a roll for it was in the air."""
+    if timer := play.state.timers.get(name):
+        timer.filled = max(0, min(timer.segments, timer.filled + by))
+        full = " It is full." if timer.filled == timer.segments else ""
+        text = f"The timer {name} stands at {timer.filled} of {timer.segments} ({by:+}).{full}"
+        play.tell("timer", text, secret=timer.hidden)
+
+
+def tick(play: Play[Any], command: commands.Tick) -> None:
+    advance_timer(play, play.timer(command.timer), command.by)
+
+
+def reveal(play: Play[Any], command: commands.Reveal) -> None:
+    name = play.timer(command.timer)
+    timer = play.state.timers[name]
+    timer.hidden = False
+    play.tell("timer", f"The timer {name} is revealed, at {timer.filled} of {timer.segments}.")
+
+
+def drop_timer(play: Play[Any], command: commands.DropTimer) -> None:
+    name = play.timer(command.timer)
+    play.tell("timer", f"The timer {name} is dropped.", secret=play.state.timers.pop(name).hidden)
+
+
+def name_scene(play: Play[Any], title: str) -> None:
+    play.state.scene_title = title
+    play.tell("scene", f"Scene {play.state.scene}{': ' + title if title else ''}")
+
+
+def next_scene(play: Play[Any], title: str) -> None:
+    play.state.scene += 1
+    name_scene(play, title)
+
+
+def next_session(play: Play[Any]) -> None:
+    play.state.session += 1
+    play.tell("session", f"Session {play.state.session}")
+
+
+def end_session(play: Play[Any], command: commands.EndSession) -> None:
+    next_session(play)
+    next_scene(play, "")
+
+
+def cancel(play: Play[Any], command: commands.Cancel) -> None:
+    name = play.combatant(command.name)
+    who = play.state.characters.get(name) or play.state.foes[name]
+    for waiting, words in (("roll", "roll in progress"), ("hit", "hit"), ("call", "call")):
+        if getattr(who, waiting, None):
+            setattr(who, waiting, None)
+            play.tell("cancel", f"The GM drops {name}'s {words}.", name)
+            return
+    if not getattr(who, "threats", None):
+        raise DicewrightError(f"Nothing waits on {name}.")
+    play.tell("cancel", f"The GM drops {who.threats.pop(0).foe}'s attack on {name}.", name)
+
+
+def on_the_call(play: Play[Any], term: str, called: Any, given: Any) -> Any:
+    """A term of a roll that answers the GM's call. Only the GM may depart from it."""
+    if given is None:
+        return called
+    if called is not None and given != called and not play.actor.gm:
+        play.require(False, "the GM sets the terms", f"The GM called for {term} {called}.")
+    return given
+
+
+HANDLERS: Handlers = {
+    commands.Remove: remove,
+    commands.Note: note,
+    commands.Set: set_value,
+    commands.StartScene: lambda play, command: name_scene(play, command.title),
+    commands.EndScene: lambda play, command: next_scene(play, command.title),
+    commands.EndSession: end_session,
+    commands.StartTimer: start_timer,
+    commands.Tick: tick,
+    commands.Reveal: reveal,
+    commands.DropTimer: drop_timer,
+    commands.Cancel: cancel,
+}

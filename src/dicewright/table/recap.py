@@ -1,0 +1,30 @@
+"""The story so far, in Markdown."""
+
+from collections.abc import Iterable
+
+from dicewright.support.grid import markdown_text
+from dicewright.table.changes import Json
+from dicewright.table.standing import standing
+
+_BOOKKEEPING = ("undo", "redo", "throw", "call", "campaign")
+
+
+def recap(view: Json, entries: Iterable[Json]) -> str:
+    blocks = [f"# {markdown_text(view['title'])}", markdown_text(view["ruleset"]["name"])]
+    headings = {"##": "Session 1", "###": "Scene 1"}
+    for entry in entries:
+        text = markdown_text(entry["text"])
+        if entry["undone"] or entry["kind"] in _BOOKKEEPING:
+            continue
+        if entry["kind"] in ("session", "scene"):
+            headings["##" if entry["kind"] == "session" else "###"] = text
+            continue
+        # A heading waits for its first line, so that an empty scene leaves no trace.
+        blocks += [f"{level} {headings.pop(level)}" for level in sorted(headings)]
+        line = f"- {text}{' *(secret)*' if entry['secret'] else ''}"
+        if blocks[-1].startswith("- "):
+            blocks[-1] += f"\n{line}"
+        else:
+            blocks.append(line)
+    blocks += ["## Where things stand", *(grid.markdown() for grid in standing(view))]
+    return "\n\n".join(blocks) + "\n"

@@ -1,0 +1,108 @@
+"""A roll as the log keeps it, and as a preview shows it."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from dicewright.results.roll import Roll
+from dicewright.ruleset import Ruleset
+from dicewright.support.figures import percent, ratio
+from dicewright.table.changes import Json
+from dicewright.table.play import Items, Proposal
+
+
+def labelled(items: Items) -> list[Json]:
+    return [{"label": label, "value": value} for label, value in items]
+
+
+def roll_record(
+    ruleset: Ruleset, roll: Roll, title: str, items: Items, *, typed: bool, basis: Json | None
+) -> Json:
+    """`basis` is the roll before any choice was made: what `luck` sets beside the exact odds."""
+    outcome = ruleset.outcomes.get(roll.outcome or "")
+    return {
+        "pool": roll.pool,
+        "title": title,
+        "parameters": dict(roll.parameters),
+        "typed": typed,
+        "items": labelled(items),
+        "dice": [
+            {
+                "die": view.die.name,
+                "face": view.face.json,
+                "faces": [face.json for face in view.faces],
+                "counts": dict(view.counts),
+                "matched": view.matched,
+                "kept": view.kept,
+                "group": view.group,
+            }
+            for view in roll.dice
+        ],
+        "tallies": dict(roll.tallies),
+        "outcome": roll.outcome,
+        "label": roll.label,
+        "good": outcome.good if outcome else None,
+        "basis": basis,
+    }
+
+
+def faces_text(roll: Roll) -> str:
+    """`2>5` is a 2 that was followed by a 5."""
+    return " ".join(">".join(str(face) for face in view.faces) for view in roll.dice)
+
+
+def chance_row(name: str, label: str, good: bool | None, chance: Fraction) -> Json:
+    figures = {"chance": ratio(chance), "percent": percent(chance)}
+    return {"outcome": name, "label": label, "good": good, **figures}
+
+
+def contest_odds(ours: Mapping[int, Fraction], theirs: Mapping[int, Fraction], edge: int = 0) -> Json:
+    """`edge` is taken off the other side's figure."""
+    chances = {"win": Fraction(), "tie": Fraction(), "loss": Fraction()}
+    for mine, p in ours.items():
+        for other, q in theirs.items():
+            lead = mine - max(0, other - edge)
+            chances["win" if lead > 0 else "loss" if lead else "tie"] += p * q
+    good = {"win": True, "tie": None, "loss": False}
+    return {
+        "odds": [chance_row(key, key.title(), good[key], p) for key, p in chances.items()],
+        "hit": ratio(chances["win"]),
+    }
+
+
+def preview_json(ruleset: Ruleset, proposal: Proposal, refusals: list[str], advice: bool) -> Json:
+    shown: Json = {
+        "format": 1,
+        "name": proposal.name,
+        "title": proposal.title,
+        "pool": proposal.pool,
+        "items": labelled(proposal.items),
+        "parameters": dict(proposal.parameters),
+        "steps": labelled(proposal.steps),
+        "effect": proposal.effect,
+        "odds": [],
+        "hit": None,
+        "means": {},
+        "refusals": refusals,
+        "notes": proposal.notes,
+        "advice": [],
+    }
+    if proposal.pool is not None:
+        shown |= _odds(ruleset, proposal)
+    return shown | (proposal.figures(advice) if proposal.figures else {})
+
+
+def _odds(ruleset: Ruleset, proposal: Proposal) -> Json:
+    odds = ruleset.odds(proposal.pool, versus=proposal.versus, **proposal.parameters)
+    rows = []
+    for name, chance in odds.outcomes.items():
+        outcome = ruleset.outcomes.get(name)
+        label, good = (outcome.label, outcome.good) if outcome else (name.title(), name == "win")
+        rows.append(chance_row(name, label, good, chance))
+    hits = [odds.outcomes[row["outcome"]] for row in rows if row["good"]]
+    means = {name: odds.spread(name).mean for name in ruleset.tallies}
+    return {
+        "parameters": dict(odds.parameters),
+        "odds": rows,
+        "hit": ratio(sum(hits)) if hits else None,
+        "means": {name: ratio(mean) for name, mean in means.items() if mean is not None},
+    }

@@ -1,0 +1,88 @@
+"""A view as tables of text, for the terminal and the recap."""
+
+from dicewright.support.grid import Grid
+from dicewright.table.changes import Json
+
+
+def standing(view: Json) -> list[Grid]:
+    people = {"peoples-die": _peoples_die, "echelon": _echelon, "plain": _plain}[view["game"]](view)
+    waiting = [
+        [name, line]
+        for name, character in view["characters"].items()
+        for line in character["effects"]
+    ]
+    timers = [
+        [
+            name,
+            f"{timer['filled']}/{timer['segments']}",
+            ", ".join(flag for flag in ("hidden", "campaign") if timer[flag]),
+        ]
+        for name, timer in view["timers"].items()
+    ]
+    grids = [*people, Grid(["Who", "In play"], waiting), Grid(["Timer", "Filled", "Kind"], timers)]
+    return [_without_blanks(grid) for grid in grids if grid.rows]
+
+
+def _without_blanks(grid: Grid) -> Grid:
+    used = [i for i in range(len(grid.head)) if any(row[i] for row in grid.rows)]
+    return Grid([grid.head[i] for i in used], [[row[i] for i in used] for row in grid.rows])
+
+
+def _turn(view: Json, who: Json) -> str:
+    left = [part.title() for part in ("action", "move") if who["turn"][part]]
+    return (", ".join(left) or "done") if view["round"] else ""
+
+
+def _peoples_die(view: Json) -> list[Grid]:
+    characters = [
+        [
+            name,
+            f"{who['boons']}/{who['boon_cap']}",
+            f"{who['fatigue']}/{who['fatigue_track']}",
+            f"{who['harm']}{'' if who['status'] == 'ok' else ' ' + who['status']}",
+            str(who["xp"]["banked"]),
+            _turn(view, who),
+            ", ".join(f"{t['name']} {t['filled']}/{t['size']}" for t in who["tracks"]),
+            ", ".join(f"{held['name']} ({held['state']})" for held in who["holdings"]),
+        ]
+        for name, who in view["characters"].items()
+    ]
+    foes = [
+        [
+            name,
+            f"{foe['harm']}/{foe['limit']}{' down' if foe['down'] else ''}",
+            *(str(foe.get(key) or "") for key in ("dv", "blow", "pool")),
+            "" if foe["armor"] == "none" else foe["armor"],
+            "" if foe["down"] else _turn(view, foe),
+            ", ".join(f"{who} {band}" for who, band in foe["ranges"].items() if band != "near")
+            or "near",
+        ]
+        for name, foe in view["foes"].items()
+    ]
+    return [
+        Grid(["Character", "Boons", "Fatigue", "Harm", "XP", "Turn", "Tracks", "Holds"], characters),
+        Grid(["Foe", "Harm", "DV", "Blow", "Pool", "Armor", "Turn", "Range"], foes),
+    ]
+
+
+def _echelon(view: Json) -> list[Grid]:
+    characters = [
+        [name, f"{who['tier'].title()} ({who['die']})", str(who["damage"]), str(who["stunts"])]
+        for name, who in view["characters"].items()
+    ]
+    foes = [
+        [
+            name,
+            f"{foe['damage']}{' down' if foe['down'] else ''}",
+            *(str(foe.get(key) or "") for key in ("limit", "stunts", "pool", "effect", "tn")),
+        ]
+        for name, foe in view["foes"].items()
+    ]
+    return [
+        Grid(["Character", "Tier", "Damage", "Stunt points"], characters),
+        Grid(["Foe", "Damage", "Limit", "Stunt points", "Pool", "Effect", "TN"], foes),
+    ]
+
+
+def _plain(view: Json) -> list[Grid]:
+    return [Grid(["Player"], [[name] for name in view["characters"]])]

@@ -1,0 +1,337 @@
+"""A campaign's SQLite file: an append-only log, and the state that it folds to.
+
+The journal is SQLite's rollback journal, so that between commands the one file is the whole
+campaign, and can be copied or sent as it is.
+"""
+
+import json
+import os
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dicewright.errors import DicewrightError
+from dicewright.table.changes import Json
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"DICE")
+_WAIT_SECONDS = 30
+_PAGE = 500
+# Reading all of a larger file would slow every command; its rows are checked as they are read.
+_CHECK_WHOLE_BYTES = 2_000_000
+
+_SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+CREATE TABLE documents (name TEXT PRIMARY KEY, body TEXT NOT NULL, crc INTEGER NOT NULL);
+CREATE TABLE moves (
+    number INTEGER PRIMARY KEY,
+    key TEXT,
+    origin INTEGER NOT NULL,
+    undo INTEGER NOT NULL,
+    redo INTEGER NOT NULL,
+    undone INTEGER NOT NULL DEFAULT 0,
+    body TEXT NOT NULL,
+    crc INTEGER NOT NULL
+);
+CREATE UNIQUE INDEX moves_by_key ON moves (key) WHERE key IS NOT NULL;
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY,
+    move INTEGER NOT NULL,
+    secret INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    crc INTEGER NOT NULL
+);
+CREATE INDEX events_by_move ON events (move);
+"""
+
+
+class Links(NamedTuple):
+    """A move's place in the history: the command that it concerns, and the tops of two stacks."""
+
+    number: int = 0
+    origin: int = 0
+    undo: int = 0
+    redo: int = 0
+
+
+@dataclass(frozen=True)
+class Move:
+    """One command and all that it did."""
+
+    at: str
+    actor: str
+    command: Json
+    events: list[Json]
+    key: str | None = None
+
+
+class Store:
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self._db = connection
+        self._lock = threading.RLock()
+
+    @classmethod
+    def open(cls, path: Path) -> "Store":
+        size = _check_header(path)
+        with _reporting(path):
+            store = cls(path, _connect(path))
+        try:
+            store._check_version()
+            if size <= _CHECK_WHOLE_BYTES:
+                store.check()
+        except BaseException:
+            store.close()
+            raise
+        return store
+
+    @classmethod
+    @contextmanager
+    def creating(cls, path: Path) -> Iterator["Store"]:
+        """The file appears whole or not at all, and never in another's place."""
+        with _reporting(path):
+            if os.path.lexists(path):
+                raise FileExistsError
+            draft = path.parent / f".dicewright-{os.urandom(6).hex()}.tmp"
+            draft.touch()
+            try:
+                store = cls(path, _connect(draft))
+                try:
+                    store._db.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
+                    with store.transaction(write=True):
+                        yield store
+                finally:
+                    store.close()
+                _publish(draft, path)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[None]:
+        with self._lock, _reporting(self.path):
+            if self._db.in_transaction:
+                yield
+                return
+            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            try:
+                yield
+                self._db.execute("COMMIT")
+            finally:
+                if self._db.in_transaction:
+                    self._db.execute("ROLLBACK")
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._lock, _reporting(self.path):
+            return self._db.execute(query, values).fetchall()
+
+    def _check_version(self) -> None:
+        version = self._rows("PRAGMA user_version")[0][0]
+        if version > FORMAT:
+            raise DicewrightError(
+                f"This campaign is format {version}, and this dicewright reads up to format "
+                f"{FORMAT}. Upgrade dicewright to open it.",
+                file=str(self.path),
+            )
+
+    def check(self) -> None:
+        """Read the whole file, and complain of any damage."""
+        with self.transaction():
+            if self._rows("PRAGMA integrity_check(1)") != [("ok",)]:
+                raise damaged(self.path, "its pages do not fit together")
+            for table in ("documents", "moves", "events"):
+                for body, crc in self._db.execute(f"SELECT body, crc FROM {table}"):
+                    self._verified(body, crc)
+
+    def _verified(self, body: object, crc: object) -> str:
+        if not isinstance(body, str) or zlib.crc32(body.encode()) != crc:
+            raise damaged(self.path, "a record fails its checksum")
+        return body
+
+    def _unpack(self, body: object, crc: object) -> Json:
+        data: Json = json.loads(self._verified(body, crc))
+        return data
+
+    def document(self, name: str) -> Json:
+        rows = self._rows("SELECT body, crc FROM documents WHERE name = ?", name)
+        if not rows:
+            raise damaged(self.path, f"its {name} is missing")
+        return self._unpack(*rows[0])
+
+    def put(self, name: str, data: Json) -> None:
+        self._rows("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", name, *_pack(data))
+
+    @property
+    def seq(self) -> int:
+        return int(self._rows("SELECT max(seq) FROM events")[0][0] or 0)
+
+    def links(self, number: int | None = None) -> Links:
+        """A move's links; by default the newest move's."""
+        query = "SELECT number, origin, undo, redo FROM moves"
+        if number is None:
+            rows = self._rows(f"{query} ORDER BY number DESC LIMIT 1")
+        else:
+            rows = self._rows(f"{query} WHERE number = ?", number)
+        return Links(*rows[0]) if rows else Links()
+
+    def append(self, move: Move, links: Links) -> None:
+        body = _pack({"at": move.at, "actor": move.actor, "command": move.command})
+        self._db.execute(
+            "INSERT INTO moves (number, origin, undo, redo, key, body, crc) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (*links, move.key, *body),
+        )
+        self._db.executemany(
+            "INSERT INTO events (move, secret, body, crc) VALUES (?, ?, ?, ?)",
+            [(links.number, event["secret"], *_pack(event)) for event in move.events],
+        )
+        if links.origin != links.number:
+            undone = move.command["command"] == "undo"
+            self._rows("UPDATE moves SET undone = ? WHERE number = ?", undone, links.origin)
+
+    def move(self, number: int) -> Move:
+        with self.transaction():
+            moves = self._rows("SELECT key, body, crc FROM moves WHERE number = ?", number)
+            rows = self._rows("SELECT body, crc FROM events WHERE move = ? ORDER BY seq", number)
+        if not moves or not rows:
+            raise damaged(self.path, f"move {number} is missing")
+        key, *body = moves[0]
+        return Move(key=key, events=[self._unpack(*row) for row in rows], **self._unpack(*body))
+
+    def move_with(self, key: str) -> int | None:
+        rows = self._rows("SELECT number FROM moves WHERE key = ?", key)
+        return int(rows[0][0]) if rows else None
+
+    def entries(
+        self, secrets: bool, since: int = 0, before: int | None = None, newest_first: bool = False
+    ) -> Iterator[Json]:
+        """The log, a page at a time, so that a long read never holds up a writer."""
+        low, high = since, self.seq + 1 if before is None else before
+        order = "DESC" if newest_first else "ASC"
+        while rows := self._entry_rows(
+            f"seq > ? AND seq < ? AND secret <= ? ORDER BY seq {order} LIMIT {_PAGE}",
+            *(low, high, secrets),
+        ):
+            yield from map(self._entry, rows)
+            low, high = (low, rows[-1][0]) if newest_first else (rows[-1][0], high)
+
+    def entries_of(self, number: int, secrets: bool) -> list[Json]:
+        rows = self._entry_rows("move = ? AND secret <= ? ORDER BY seq", number, secrets)
+        return [self._entry(row) for row in rows]
+
+    def _entry_rows(self, where: str, *values: object) -> list[Any]:
+        return self._rows(
+            "SELECT seq, move, origin, undone, e.body, e.crc, m.body, m.crc "
+            f"FROM events AS e CROSS JOIN moves AS m ON number = move WHERE {where}",
+            *values,
+        )
+
+    def _entry(self, row: Any) -> Json:
+        seq, number, origin, undone = row[:4]
+        event, move = self._unpack(*row[4:6]), self._unpack(*row[6:])
+        del event["changes"]
+        return {
+            **{"seq": seq, "move": number, "at": move["at"], "actor": move["actor"]},
+            **event,
+            "undone": bool(undone),
+            "undoes": origin if move["command"]["command"] == "undo" else None,
+            "redoes": origin if move["command"]["command"] == "redo" else None,
+        }
+
+
+def damaged(path: Path, how: str) -> DicewrightError:
+    return DicewrightError(
+        f"This campaign is damaged: {how}. It was left as it is. Use a backup, or import an export.",
+        file=str(path),
+    )
+
+
+def _pack(data: Json) -> tuple[str, int]:
+    body = json.dumps(data, separators=(",", ":"))
+    return body, zlib.crc32(body.encode())
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        f"{path.resolve().as_uri()}?mode=rw",
+        uri=True,
+        timeout=_WAIT_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+    )
+    try:
+        connection.execute("PRAGMA synchronous = EXTRA")
+        connection.execute("PRAGMA trusted_schema = OFF")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _check_header(path: Path) -> int:
+    """The file's size, if it is a campaign.
+
+    SQLite reads the header, not Python: on POSIX, closing any other handle on the file would drop
+    the locks of every connection that this process has to it.
+    """
+    with _reporting(path):
+        size = path.stat().st_size
+        found = None
+        if path.is_file():
+            probe = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)
+            try:
+                found = probe.execute("PRAGMA application_id").fetchone()[0]
+            except sqlite3.DatabaseError as error:
+                # A write in progress can look damaged to a reader that takes no lock.
+                found = None if error.sqlite_errorname == "SQLITE_NOTADB" else APPLICATION_ID
+            finally:
+                probe.close()
+    if found != APPLICATION_ID:
+        raise DicewrightError(
+            "This is not a dicewright campaign. Make one with `dicewright table new`.",
+            file=str(path),
+        )
+    return size
+
+
+def _publish(draft: Path, path: Path) -> None:
+    try:
+        os.link(draft, path)
+    except FileExistsError:
+        raise
+    except OSError:  # The file system has no links: claim the name, then fill it.
+        path.touch(exist_ok=False)
+        draft.replace(path)
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileExistsError:
+        raise DicewrightError("It already exists. Choose another name.", file=str(path)) from None
+    except OSError as error:
+        reason = str(error.strerror or error).lower()
+        raise DicewrightError(f"Cannot use it: {reason}.", file=str(path)) from None
+    except UnicodeDecodeError:
+        raise damaged(path, "it holds text that cannot be read") from None
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorname", "")
+        if code.startswith("SQLITE_BUSY"):
+            message = f"Another program has held it for {_WAIT_SECONDS} seconds. Try again."
+        elif isinstance(error, sqlite3.ProgrammingError) or code.startswith(
+            ("SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_PERM")
+        ):
+            message = f"Cannot use it: {str(error).lower().rstrip('.')}. Nothing was changed."
+        else:
+            raise damaged(path, str(error)[:200]) from None
+        raise DicewrightError(message, file=str(path)) from None

@@ -1,0 +1,38 @@
+"""The table as one viewer sees it. What is hidden from them is left out, not marked."""
+
+from dicewright.ruleset import Ruleset
+from dicewright.table.changes import Json
+from dicewright.table.command import Actor
+from dicewright.table.play import Game
+
+
+def view_of(game: Game, stored: Json, ruleset: Ruleset, viewer: Actor) -> Json:
+    state = game.state.model_validate(stored)
+    return {
+        "format": 1,
+        "title": state.title,
+        "game": game.name,
+        "ruleset": {"id": ruleset.id, "name": ruleset.name},
+        "viewer": {"gm": viewer.gm, "character": viewer.character},
+        "session": state.session,
+        "scene": state.scene,
+        "scene_title": state.scene_title,
+        "options": stored.get("options", {}),
+        "parameters": {
+            name: {
+                "kind": parameter.kind,
+                "value": state.parameters.get(name, parameter.default),
+                "choices": list(parameter.choices),
+                "min": parameter.min,
+                "max": parameter.max,
+                "help": parameter.help,
+            }
+            for name, parameter in ruleset.parameters.items()
+        },
+        "timers": {
+            name: timer.model_dump()
+            for name, timer in state.timers.items()
+            if viewer.gm or not timer.hidden
+        },
+        **game.view(state, ruleset, viewer),
+    }
