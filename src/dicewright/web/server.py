@@ -55,7 +55,8 @@ def reach_of(port: int, *, lan: bool, url: str | None) -> Reach:
         scheme = found[1] or "http://"
         # Browsers leave the scheme's own port out of Origin.
         implied = ":443" if scheme == "https://" else ":80"
-        url = f"{scheme}{found[2]}{(found[3] or '').removesuffix(implied)}"
+        number = found[3] or ("" if found[1] else f":{port}")
+        url = f"{scheme}{found[2]}{number.removesuffix(implied)}"
     elif lan and (addresses := lan_addresses()):
         url = f"http://{addresses[0]}:{port}"
     name = socket.gethostname().lower()

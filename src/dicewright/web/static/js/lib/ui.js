@@ -59,8 +59,7 @@ export function iconButton(name, label, onclick, props = {}) {
 
 function switchTheme() {
   const root = document.documentElement;
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  root.dataset.theme = (root.dataset.theme ?? system) === "dark" ? "light" : "dark";
+  root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
   memory.set("theme", root.dataset.theme);
 }
 

@@ -1,0 +1,9 @@
+"""The JSON API."""
+
+from fastapi import APIRouter
+
+from dicewright.web.api import campaigns, characters, play, seats
+
+router = APIRouter(prefix="/api/v1")
+for _part in (campaigns, seats, play, characters):
+    router.include_router(_part.router)

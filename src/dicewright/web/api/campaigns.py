@@ -1,0 +1,116 @@
+"""Listing, making and importing campaigns."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from anyio import to_thread
+from fastapi import APIRouter, Request
+from pydantic import Field
+
+from dicewright.errors import DicewrightError
+from dicewright.ruleset import Ruleset, builtin_names, load, loads
+from dicewright.support.files import decode
+from dicewright.support.names import choose
+from dicewright.table import Campaign
+from dicewright.web.access import GM_ONLY, Key, TheLinks, TheRooms
+from dicewright.web.api.shapes import FileText, Name, Strict, takes_file
+from dicewright.web.guards import MAX_IMPORT
+from dicewright.web.links import Links
+from dicewright.web.rooms import Rooms
+
+router = APIRouter(tags=["campaigns"])
+
+
+class NewCampaign(Strict):
+    title: Name
+    ruleset: Name | None = Field(None, description="A built-in ruleset.", examples=["peoples-die"])
+    rules: FileText | None = Field(None, description="Or a rule file's text.")
+    parameters: Annotated[dict[Name, bool | int | Name], Field(max_length=30)] = Field(
+        default_factory=dict, description="House rules: the table's values for parameters."
+    )
+
+    def read_rules(self) -> Ruleset:
+        if self.rules is not None and self.ruleset is None:
+            return loads(self.rules)
+        if self.ruleset is not None and self.rules is None:
+            return load(choose(self.ruleset, builtin_names(), "ruleset"))
+        raise DicewrightError("Give either `ruleset`, a built-in name, or `rules`, a file's text.")
+
+
+@router.get("/rulesets")
+def list_rulesets() -> dict[str, Any]:
+    """The built-in rulesets, with their parameters."""
+    rulesets = [
+        {
+            "id": ruleset.id,
+            "name": ruleset.name,
+            "parameters": {name: _parameter(each) for name, each in ruleset.parameters.items()},
+        }
+        for ruleset in map(load, builtin_names())
+    ]
+    return {"format": 1, "rulesets": rulesets}
+
+
+@router.get("/campaigns", dependencies=GM_ONLY)
+def list_campaigns(rooms: TheRooms) -> dict[str, Any]:
+    """Every campaign in the folder. One that cannot be opened has a `problem`."""
+    return {"format": 1, "campaigns": [_summary(path) for _, path in sorted(rooms.paths().items())]}
+
+
+@router.post("/campaigns", dependencies=GM_ONLY, status_code=201)
+async def create_campaign(
+    new: NewCampaign, rooms: TheRooms, links: TheLinks, key: Key = None
+) -> dict[str, Any]:
+    """Start a campaign."""
+
+    def create(path: Path) -> Campaign:
+        return Campaign.create(path, new.read_rules(), title=new.title, parameters=new.parameters)
+
+    return await _found(rooms, links, key, new.title, create)
+
+
+@router.post(
+    "/imports",
+    dependencies=GM_ONLY,
+    status_code=201,
+    openapi_extra=takes_file("The GM's export of a campaign."),
+)
+async def import_campaign(
+    request: Request, rooms: TheRooms, links: TheLinks, name: Name = "imported", key: Key = None
+) -> dict[str, Any]:
+    """Make a new campaign from an export. Its id is made from `name`."""
+    lines = decode(await request.body(), limit=MAX_IMPORT)
+    return await _found(rooms, links, key, name, lambda path: Campaign.restore(path, lines))
+
+
+async def _found(
+    rooms: Rooms, links: Links, key: str | None, title: str, make: Callable[[Path], Campaign]
+) -> dict[str, Any]:
+    async with rooms.founding:
+        if (path := rooms.paths().get(rooms.founded.get(key or "", ""))) is None:
+            path = rooms.free_path(title)
+            # A campaign of this name may have been deleted, and its links must not open this one.
+            await rooms.forget(path.stem)
+            for link in links.held("invite", path.stem) + links.held("player", path.stem):
+                links.revoke(link)
+            await to_thread.run_sync(lambda: make(path).close())
+            if key:
+                rooms.founded[key] = path.stem
+    return {"format": 1, **await to_thread.run_sync(_summary, path)}
+
+
+def _parameter(parameter: Any) -> dict[str, Any]:
+    keys = ("kind", "default", "choices", "min", "max", "help")
+    return {key: getattr(parameter, key) for key in keys}
+
+
+def _summary(path: Path) -> dict[str, Any]:
+    summary = {"id": path.stem, "file": str(path)}
+    try:
+        with Campaign.open(path) as campaign:
+            view = campaign.view()
+    except DicewrightError as error:
+        return summary | {"problem": error.message}
+    shown = {name: view[name] for name in ("title", "game", "ruleset", "session", "scene")}
+    return summary | shown | {"characters": list(view["characters"])}

@@ -1,0 +1,37 @@
+"""The slow things asked of a campaign. Each runs in a worker, which opens the file for itself."""
+
+from pathlib import Path
+from typing import Any
+
+from dicewright.characters import loads, sheet_html
+from dicewright.table import Actor, Campaign
+
+
+def preview(path: Path, actor: Actor, command: dict[str, Any], advise: bool) -> dict[str, Any]:
+    with Campaign.open(path) as campaign:
+        return campaign.preview(command, actor, advice=advise)
+
+
+def advice(path: Path, actor: Actor, name: str) -> dict[str, Any]:
+    with Campaign.open(path) as campaign:
+        return campaign.advice(name, actor)
+
+
+def luck(path: Path, actor: Actor) -> dict[str, Any]:
+    with Campaign.open(path) as campaign:
+        return campaign.luck(actor)
+
+
+def recap(path: Path, actor: Actor, public: bool) -> str:
+    with Campaign.open(path) as campaign:
+        return campaign.recap(Actor() if public else actor)
+
+
+def printable_sheet(path: Path, actor: Actor, name: str) -> str:
+    with Campaign.open(path) as campaign:
+        return sheet_html(loads(campaign.sheet(name)))
+
+
+def export(path: Path, actor: Actor) -> str:
+    with Campaign.open(path) as campaign:
+        return "".join(campaign.export(actor))

@@ -1,0 +1,127 @@
+"""The folder of campaigns, each open at most once, and the news that one has changed."""
+
+import asyncio
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
+
+from anyio import to_thread
+
+from dicewright.errors import DicewrightError
+from dicewright.table import Campaign
+from dicewright.web.links import Link
+from dicewright.web.problems import RequestError
+
+T = TypeVar("T")
+
+SUFFIX = ".table"
+# How often to look for a move that another process made.
+_POLL_SECONDS = 0.25
+_DEVICE_NAME = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+
+
+class Room:
+    """One campaign, and those who watch it."""
+
+    def __init__(self, path: Path) -> None:
+        self.id = path.stem
+        self.path = path
+        self.campaign = Campaign.open(path)
+        self.watchers = Counter[Link]()
+        self.closing = False
+        # Replaced each time it is set, so that whoever holds one misses nothing after it.
+        self.changed = asyncio.Event()
+        # Held from the check that a seat is free until it is taken.
+        self.seating = asyncio.Lock()
+        self._turn = asyncio.Lock()
+        self._seen = -1
+        self._poller: asyncio.Task[None] | None = None
+
+    async def call(self, function: Callable[..., T], *arguments: Any, **options: Any) -> T:
+        """Off the event loop, and one at a time: a slow file holds up only its own table."""
+        async with self._turn:
+            return await to_thread.run_sync(partial(function, *arguments, **options))
+
+    def wake(self, seq: int | None = None) -> None:
+        self._seen = self._seen if seq is None else seq
+        self.changed.set()
+        self.changed = asyncio.Event()
+
+    @contextmanager
+    def watched_by(self, link: Link) -> Iterator[None]:
+        self.watchers[link] += 1
+        self._poller = self._poller or asyncio.create_task(self._poll())
+        self.wake()
+        try:
+            yield
+        finally:
+            self.watchers -= Counter([link])
+            if not self.watchers and self._poller:
+                self._poller.cancel()
+                self._poller = None
+            self.wake()
+
+    async def _poll(self) -> None:
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            with suppress(DicewrightError):
+                if (seq := await self.call(lambda: self.campaign.seq)) != self._seen:
+                    self.wake(seq)
+
+
+class Rooms:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._open: dict[str, Room] = {}
+        self._opening = asyncio.Lock()
+        # Held while a campaign is made, with the keys of the requests that made one.
+        self.founding = asyncio.Lock()
+        self.founded: dict[str, str] = {}
+
+    def paths(self) -> dict[str, Path]:
+        """A request picks from this list; no path is ever built from what it sent."""
+        return {path.stem: path for path in self._folder.glob(f"*{SUFFIX}") if path.is_file()}
+
+    async def get(self, campaign: str) -> Room:
+        if (room := self._open.get(campaign)) and room.path.exists():
+            return room
+        async with self._opening:
+            if (path := self.paths().get(campaign)) is None:
+                await self.forget(campaign)
+                raise RequestError(404, "There is no such campaign on this server.")
+            if campaign not in self._open:
+                self._open[campaign] = await to_thread.run_sync(Room, path)
+            return self._open[campaign]
+
+    async def forget(self, campaign: str) -> None:
+        if room := self._open.pop(campaign, None):
+            room.closing = True
+            room.wake()
+            await room.call(room.campaign.close)
+
+    def free_path(self, title: str) -> Path:
+        letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+        slug = "-".join(re.findall(r"[a-z0-9]+", letters.replace("'", "")))[:40].strip("-")
+        if not slug or _DEVICE_NAME.fullmatch(slug):
+            slug = "campaign"
+        stems = (slug if number == 1 else f"{slug}-{number}" for number in count(1))
+        return next(path for stem in stems if not (path := self._folder / f"{stem}{SUFFIX}").exists())
+
+    def wake_all(self) -> None:
+        for room in self._open.values():
+            room.wake()
+
+    def end_streams(self) -> None:
+        for room in self._open.values():
+            room.closing = True
+        self.wake_all()
+
+    async def close(self) -> None:
+        for campaign in list(self._open):
+            await self.forget(campaign)

@@ -1,0 +1,123 @@
+// Echelon: tags to tap, tier and difficulty, contests, attacks, damage and stunts.
+
+import { picture } from "../lib/dice.js";
+import { h } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { card, checkbox, iconButton, select, words } from "../lib/ui.js";
+import { control } from "../table/fields.js";
+import { commandFor, formButton, openMoveList, throwButtons } from "../table/moves.js";
+import { previewOf } from "../table/odds.js";
+import { figure, member } from "../table/parts.js";
+import { isGm, me, table } from "../table/session.js";
+
+export const remembers = [];
+
+const TARGET = ["tn", "difficulty"];
+const anyone = (name) => table.view.characters[name] ?? table.view.foes[name];
+
+export function roller(draft, call) {
+  const set = call && (call.tn || call.task || call.difficulty);
+  const choice = (label, name, list, none) =>
+    h(".grow", select(label, [[undefined, none], ...table.view.choices[list]], draft.values[name], (next) => draft.set(name, next)));
+  return {
+    shown: ["tags", "task", "difficulty", "tn", "fixed"],
+    controls: [
+      control("roll", "tags", draft, { terse: true }),
+      !set &&
+        h(
+          ".row.fields.target",
+          { key: "target" },
+          choice("Task's tier", "task", "tier", "Own"),
+          choice("Difficulty", "difficulty", "difficulty", "–"),
+          control("roll", "tn", draft, { terse: true }),
+        ),
+      checkbox("Take the fixed result", draft.values.fixed, (on) => draft.set("fixed", on || null)),
+    ],
+  };
+}
+
+export function vitals(name) {
+  const { tier, die, damage, stunts, limit } = anyone(name);
+  return h(
+    ".vitals",
+    tier && figure(words(tier), die),
+    figure("Damage", limit ? `${damage} of ${limit}` : damage),
+    figure("Stunt points", stunts),
+  );
+}
+
+/** A hit whose damage has still to be rolled. */
+export function prompts(name) {
+  const { hit } = anyone(name);
+  if (!hit) return null;
+  const command = commandFor("damage", { name });
+  return h(
+    ".notice.good.stack.tight",
+    { key: `hit ${name}` },
+    h("b", `${name} has hit ${hit.target}.`),
+    h(".row", throwButtons(command, previewOf(`damage ${name}`, command), { label: "Roll damage" })),
+  );
+}
+
+export const gmPrompts = () => [...Object.keys(table.view.characters), ...Object.keys(table.view.foes)].map(prompts);
+export const needsAction = () => anyone(me()).stunts > 0;
+
+function stuntButton(name) {
+  return anyone(name).stunts > 0 && formButton("Stunt", "stunt", { name });
+}
+
+export function gmButtons(name) {
+  return [formButton("Damage", "harm", { name }, { title: `Damage to ${name}` }), anyone(name).damage > 0 && formButton("Heal", "heal", { name }), stuntButton(name)];
+}
+
+function foe([name, { down, pool, effect, tn }]) {
+  const { weapons } = isGm() ? {} : anyone(me());
+  const start = weapons?.length ? { weapon: weapons[0].name } : {};
+  const buttons = isGm()
+    ? [
+        formButton("Attack", "attack", { name }, { title: `${name} attacks`, show: TARGET }),
+        gmButtons(name),
+        iconButton("more", `Moves for ${name}`, () => openMoveList(name)),
+      ]
+    : [
+        formButton("Attack", "attack", { target: name }, { title: `Attack ${name}`, start, props: { class: "primary" } }),
+        formButton("Contest", "contest", { against: name }, { title: `Contest with ${name}` }),
+      ];
+  return member(
+    name,
+    [down && h("span.tag.bad", "Down"), pool && h("span.muted.small", `${pool} · hits for ${effect} · target ${tn}`)],
+    vitals(name),
+    (isGm() || !down) && h(".row.buttons", buttons),
+  );
+}
+
+export function foesCard() {
+  const foes = Object.entries(table.view.foes);
+  return card(
+    "Foes",
+    { tools: isGm() && formButton([icon("plus"), "Foe"], "foe", {}, { props: { class: "quiet" } }) },
+    foes.length ? foes.map(foe) : h("p.muted.small", "No foe is in sight."),
+  );
+}
+
+export function actions(name) {
+  const { stunts } = anyone(name);
+  return [
+    stunts > 0 &&
+      card("Stunts", h("p.muted.small", `Points to spend: ${stunts}.`), formButton("Spend stunt points", "stunt", { name }, { props: { class: "primary" } })),
+    foesCard(),
+  ];
+}
+
+export function sheet(name) {
+  const { talents, weapons } = anyone(name);
+  const row = (die, title, about) => h("li.row.talent", die && h("span.die", picture(die)), h(".grow", h("b", title), h("p.small.muted", about)));
+  return [
+    card(
+      "Talents",
+      h("ul.plain.stack.tight", talents.map((each) => row(each.die, each.name, `${words(each.tier)} ${each.kind} · ${each.tags.join(", ")}`))),
+    ),
+    weapons.length > 0 &&
+      card("Weapons", h("ul.plain.stack.tight", weapons.map((each) => row(null, each.name, `Damage ${each.effect} · ${each.tags.join(", ")}`)))),
+  ];
+}

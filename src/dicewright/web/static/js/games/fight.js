@@ -1,0 +1,105 @@
+// A fight in The People's Die: foes, rounds, range, and the attacks that wait for an answer.
+
+import { h } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { card, iconButton, select, words } from "../lib/ui.js";
+import { shapeOf } from "../table/fields.js";
+import { formButton, moveButton, openMoveList } from "../table/moves.js";
+import { member, meter } from "../table/parts.js";
+import { send } from "../table/send.js";
+import { isGm, me, table } from "../table/session.js";
+
+const AT_ONCE = ["observe", "disengage", "wait"];
+const ACTIONS = ["charge", "skirmish", "defend", "observe", "setup", "protect", "disengage", "dash", "interact", "wait"];
+
+export function threats(name) {
+  const [first, ...others] = table.view.characters[name].threats;
+  if (!first || table.view.characters[name].roll) return null;
+  const show = ["attribute", "skill", "boon", ...(first.ranged ? ["cover"] : [])];
+  return h(
+    ".notice.bad.row",
+    { key: `threat ${name}` },
+    h(
+      "b.grow",
+      `${first.foe} ${first.ranged ? "shoots at" : "attacks"} ${name === me() ? "you" : name}: Harm ${first.harm}.`,
+      others.length > 0 && ` ${others.length} more to come.`,
+    ),
+    formButton("Resist", "resist", { name }, { title: `Resist ${first.foe}`, show, props: { class: !isGm() && "primary" } }),
+  );
+}
+
+function gmFoe(name, foe) {
+  const bands = shapeOf("place", "range").enum;
+  const range = ([other, band]) =>
+    select(other, bands, band, (next) => send({ command: "place", name: other, other: name, range: next }));
+  return [
+    !foe.down && h(".ranges", { role: "group", "aria-label": `Range from ${name}` }, Object.entries(foe.ranges).map(range)),
+    h(
+      ".row.buttons",
+      !foe.down && formButton("Strike", "strike", { name }, { title: `${name} strikes` }),
+      !foe.down && formButton("Move", "move", { name }, { title: `${name} moves` }),
+      !foe.down && formButton("Blow", "harm", { name }, { title: `A blow to ${name}`, start: { amount: 1 } }),
+      foe.down && moveButton("Remove", "remove", { name }),
+      iconButton("more", `Moves for ${name}`, () => openMoveList(name)),
+    ),
+  ];
+}
+
+function playerFoe(name) {
+  const show = ["boon", "stealth"];
+  return h(
+    ".row.buttons",
+    formButton("Attack", "attack", { target: name }, { title: `Attack ${name}`, show, props: { class: "primary" } }),
+    moveButton("Move toward", "move", { name: me(), toward: name }),
+    moveButton("Move away", "move", { name: me(), away: name }),
+  );
+}
+
+function foeBlock([name, foe]) {
+  const facts = [foe.dv && `DV ${foe.dv}`, foe.blow && `hits for ${foe.blow}`, foe.armor !== "none" && `${foe.armor} armor`];
+  return member(
+    name,
+    [
+      foe.down && h("span.tag.bad", "Down"),
+      !isGm() && !foe.down && h("span.tag", words(foe.ranges[me()])),
+      isGm() && !foe.down && table.view.round > 0 && h("span.tag", { class: foe.turn.action && "good" }, foe.turn.action ? "To act" : "Has acted"),
+      h("span.grow"),
+      meter("Harm", foe.harm, foe.limit, "harm"),
+    ],
+    facts.some(Boolean) && h("p.small.muted", facts.filter(Boolean).join(" · ")),
+    isGm() ? gmFoe(name, foe) : !foe.down && playerFoe(name),
+  );
+}
+
+function playerTurn() {
+  const { turn } = table.view.characters[me()];
+  const token = (part) => h("span.tag", { class: turn[part] && "good" }, icon(turn[part] ? "check" : "close"), turn[part] ? words(part) : `${words(part)} used`);
+  return [token("action"), token("move")];
+}
+
+export function foesCard() {
+  const { round, foes } = table.view;
+  const blocks = Object.entries(foes).map(foeBlock);
+  const title = round ? `Round ${round}` : "Foes";
+  if (!isGm()) {
+    const button = (verb) => (AT_ONCE.includes(verb) ? moveButton(words(verb), verb, { name: me() }) : formButton(words(verb), verb));
+    return (
+      (round > 0 || blocks.length > 0) &&
+      card(title, { key: "foes", tools: round > 0 && playerTurn() }, blocks, h(".grid.actions", { key: "actions" }, ACTIONS.map(button)))
+    );
+  }
+  const show = ["count", "dv", "harm", "armor"];
+  return card(
+    title,
+    { key: "foes", tools: formButton([icon("plus"), "Foe"], "foe", {}, { show, props: { class: "quiet" } }) },
+    (round > 0 || blocks.length > 0) &&
+      h(
+        ".row.buttons",
+        { key: "rounds" },
+        round
+          ? [moveButton("Next round", "next-round", {}, { class: "primary" }), moveButton("End fight", "end-fight")]
+          : formButton("Start a fight", "fight", {}, { props: { class: "primary" } }),
+      ),
+    blocks.length ? blocks : h("p.muted.small", "No foe is in sight."),
+  );
+}

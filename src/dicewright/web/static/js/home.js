@@ -1,0 +1,166 @@
+// The front page: the GM's campaigns, or for anyone else the seats that this browser holds.
+
+import { api, memory, newKey, readFile } from "./lib/api.js";
+import { h, render } from "./lib/dom.js";
+import { icon } from "./lib/icons.js";
+import { card, field, fileButton, openDialog, select, toast, topbar } from "./lib/ui.js";
+import { parameterFields, textField } from "./table/fields.js";
+import { linkBlock } from "./table/invite.js";
+
+const FIRST_GAMES = {
+  "peoples-die": "Sheets, Boons, Story Beats, fights and magic, on six-siders.",
+  echelon: "Talents and tags, contests, stunts and damage.",
+};
+const OWN_RULES = Symbol("own rules");
+
+let token = location.hash.slice(1) || memory.get("gm");
+let campaigns = null;
+let rulesets = [];
+let trouble = null;
+const fresh = { title: "", ruleset: "peoples-die", parameters: {}, rules: "", key: newKey(), fault: null };
+
+function change(values) {
+  Object.assign(fresh, { key: newKey(), fault: null }, values);
+  draw();
+}
+
+/** Without storage, the token has to ride in the address. */
+const tableLink = (id) => `/gm/${encodeURIComponent(id)}${memory.get("gm") === token ? "" : `#${token}`}`;
+
+async function found(path, body, key) {
+  try {
+    location.href = tableLink((await api(path, { token, body, key })).id);
+  } catch (error) {
+    change({ fault: `${error.line ? `Line ${error.line}: ` : ""}${error.message}` });
+  }
+}
+
+function create(event) {
+  event.preventDefault();
+  const { ruleset, rules, parameters } = fresh;
+  const title = fresh.title.trim() || "New campaign";
+  found("/campaigns", ruleset === OWN_RULES ? { title, rules } : { title, ruleset, parameters }, fresh.key);
+}
+
+function newCampaign() {
+  const chosen = rulesets.find(({ id }) => id === fresh.ruleset);
+  const choose = (ruleset) => ruleset && change({ ruleset, parameters: {} });
+  const option = (ruleset, name, about) =>
+    h("button.option", { "aria-pressed": fresh.ruleset === ruleset, onclick: () => choose(ruleset) }, name, h("small", about));
+  const others = rulesets.filter(({ id }) => !(id in FIRST_GAMES)).map(({ id, name }) => [id, name]);
+  const parameters = Object.entries(chosen?.parameters ?? {}).map(([name, each]) => [name, { ...each, value: each.default }]);
+  return card(
+    "New campaign",
+    h(
+      "form.stack",
+      { onsubmit: create },
+      textField("Title", fresh.title, (title) => change({ title }), { placeholder: "New campaign", maxlength: 100 }),
+      h(
+        ".grid",
+        { role: "group", "aria-label": "Game", style: { "--least": "200px" } },
+        Object.entries(FIRST_GAMES).map(([id, about]) => option(id, rulesets.find((each) => each.id === id).name, about)),
+        option(OWN_RULES, "A rule file", "A house rule that extends either game, or a game of your own."),
+      ),
+      select("Or another game, with a plain roller", [[null, "–"], ...others], fresh.ruleset, choose),
+      parameters.length > 0 &&
+        h(
+          "details",
+          { key: "house" },
+          h("summary", "House rules"),
+          h(".stack", parameterFields(Object.fromEntries(parameters), fresh.parameters, (next) => change({ parameters: next }))),
+        ),
+      fresh.ruleset === OWN_RULES &&
+        h(
+          ".stack.tight",
+          { key: "rules" },
+          field(
+            "Rule file",
+            h("textarea", {
+              rows: 8,
+              spellcheck: "false",
+              value: fresh.rules,
+              placeholder: 'format = 1\nextends = "peoples-die"\n\n[parameters]\nsb_rule = "free-pair"',
+              oninput: ({ target }) => change({ rules: target.value }),
+            }),
+          ),
+          fileButton("Choose a rule file", ".toml,.txt", async (file) => change({ rules: await readFile(file) })),
+        ),
+      fresh.fault && h("pre.notice.bad", { key: "fault", role: "alert" }, fresh.fault),
+      h("button.primary.big", { key: "start", type: "submit" }, "Start the campaign"),
+    ),
+  );
+}
+
+function campaignLink({ id, title, ruleset, session, scene, characters, problem }) {
+  if (problem) return h("p.notice.bad", h("b", `${id}: `), problem);
+  return h(
+    "a.button.option",
+    { href: tableLink(id) },
+    h("h3", title),
+    h("small", `${ruleset.name} · session ${session}, scene ${scene}`),
+    h("small", characters.join(", ") || "Nobody is seated yet"),
+  );
+}
+
+function renewLink() {
+  let link = null;
+  const renew = async (dialog) => {
+    try {
+      link = await api("/link", { token, method: "DELETE" });
+      memory.set("gm", (token = link.token));
+      dialog.update();
+      draw();
+    } catch (error) {
+      toast(error.message, { bad: true });
+    }
+  };
+  openDialog("Replace the GM's link", (dialog) =>
+    link
+      ? [h("p", "This browser has the new link. Every other copy of the old one is dead."), linkBlock("GM's link", link)]
+      : [h("p", "Do this if someone else has seen it. Players' links are kept."), h("button.primary", { onclick: () => renew(dialog) }, "Replace it")],
+  );
+}
+
+function gmPage() {
+  const restore = (file) => found(`/imports?name=${encodeURIComponent(file.name.replace(/\.\w+$/, "").slice(0, 100) || "imported")}`, file, newKey());
+  return [
+    campaigns.length > 0 && card("Campaigns", h(".grid", campaigns.map(campaignLink))),
+    newCampaign(),
+    h(".row.buttons", { key: "rare" }, fileButton("Import a campaign", ".jsonl,.json,.txt", restore), h("button", { onclick: renewLink }, icon("link"), "Replace the GM's link")),
+  ];
+}
+
+function guestPage() {
+  const seats = Object.values(memory.get("seats", {}));
+  const seat = ({ name, title, token: own }) => h("a.button.option", { href: `/play#${own}` }, h("h3", name), h("small", title));
+  return [
+    trouble && h("p.notice.bad", { role: "alert" }, trouble),
+    seats.length > 0 && card("Your seats", h(".grid", seats.map(seat))),
+    card(
+      "Come to the table",
+      h("p", h("b", "Playing? "), "Scan the GM's QR code, or open the invitation that they send you."),
+      h("p", h("b", "Running the game? "), "Open the GM's link, which ", h("code", "dicewright serve"), " prints when it starts."),
+    ),
+  ];
+}
+
+function draw() {
+  render(
+    document.getElementById("app"),
+    topbar("dicewright", h("a.button.quiet", { href: "/explorer" }, "Odds explorer")),
+    h("main.page.narrow.stack", campaigns ? gmPage() : guestPage()),
+  );
+}
+
+addEventListener("hashchange", () => location.reload());
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+if (token) {
+  try {
+    [{ campaigns }, { rulesets }] = await Promise.all([api("/campaigns", { token }), api("/rulesets")]);
+    // Out of the address bar, where a shared screen would show it.
+    if (memory.set("gm", token)) history.replaceState(null, "", "/");
+  } catch (error) {
+    trouble = error.status === 401 ? "This GM's link is not valid, or was replaced." : error.message;
+  }
+}
+draw();

@@ -1,0 +1,90 @@
+// Dice, drawn. A success carries ticks and a match carries a letter, so colour is never the only sign.
+
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+import { words } from "./ui.js";
+
+const OUTLINES = {
+  4: "50,8 95,88 5,88",
+  8: "50,4 96,50 50,96 4,50",
+  10: "50,4 93,42 93,60 50,96 7,60 7,42",
+  12: "50,5 95,38 78,92 22,92 5,38",
+  20: "50,4 91,27 91,73 50,96 9,73 9,27",
+};
+const MANY_SIDED = "32,6 68,6 94,32 94,68 68,94 32,94 6,68 6,32";
+// Places on a three-by-three grid, counted along its rows.
+const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+
+/** One die, such as "d12+2", showing a face; with no face it shows its name. */
+export function picture(die, face) {
+  const sides = Number(/^d(\d+)/.exec(die)?.[1] ?? 6);
+  const text = String(face ?? die);
+  const body =
+    sides === 6
+      ? h("rect.body", { x: 7, y: 7, width: 86, height: 86, rx: 16 })
+      : h("polygon.body", { points: OUTLINES[sides] ?? MANY_SIDED });
+  const pip = (at) => h("circle", { cx: 28 + 22 * (at % 3), cy: 28 + 22 * Math.floor(at / 3), r: 8.5 });
+  const size = Math.min(sides === 4 ? 38 : 46, (face == null ? 90 : 110) / text.length);
+  const mark =
+    die === "d6" && PIPS[face]?.length
+      ? PIPS[face].map(pip)
+      : h("text", { x: 50, y: sides === 4 ? 64 : 52, "font-size": size }, text);
+  return h("svg.face", { viewBox: "0 0 100 100", "aria-hidden": true }, body, h("g.mark", mark));
+}
+
+function describe(die, letter) {
+  const counts = Object.entries(die.counts).filter(([, count]) => count);
+  return [
+    `${die.die} showing ${die.face}`,
+    ...counts.map(([tally, count]) => `${words(tally)} ${count}`),
+    letter && `match ${letter}`,
+    !die.kept && "dropped",
+    die.faces.length > 1 && `was ${die.faces.slice(0, -1).join(", then ")}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/**
+ * A roll's dice. `choice(number)` may give { verb, onclick, pressed, disabled, caption } to make
+ * that die, counted from 1, a button.
+ */
+export function diceRow(dice, { small = false, choice = () => null } = {}) {
+  const setOf = (die) => `${die.group} ${die.face}`;
+  const sets = [...new Set(dice.filter((die) => die.matched).map(setOf))];
+  const draw = (die, index) => {
+    const letter = die.matched && String.fromCharCode(65 + (sets.indexOf(setOf(die)) % 26));
+    const successes = Math.max(0, die.counts.successes ?? die.counts.hits ?? 0);
+    const action = choice(index + 1);
+    const label = describe(die, letter);
+    const ticks = successes > 2 ? [icon("check"), successes] : Array.from({ length: successes }, () => icon("check"));
+    const parts = [
+      h(
+        "span.tumble",
+        { key: die.faces.length, style: { "--turn": index % 8 } },
+        picture(die.die, die.face),
+        successes > 0 && h("span.ticks", ticks),
+        letter && h("span.match", `=${letter}`),
+      ),
+      !small && die.faces.length > 1 && h("span.was", `was ${die.faces.at(-2)}`),
+      action?.caption,
+    ];
+    const looks = [successes && "success", successes > 1 && "double", !die.kept && "dropped"];
+    if (!action) return h("span.die", { class: looks, role: "img", "aria-label": label, title: label }, parts);
+    const { verb, onclick, pressed, disabled, advice = "" } = action;
+    const name = `${verb} die ${index + 1}: ${label}. ${advice}`;
+    const props = { class: looks, onclick, disabled, "aria-label": name, "aria-pressed": pressed };
+    return h("button.die", props, parts);
+  };
+  const groups = [...new Set(dice.map((die) => die.group))];
+  const drawn = dice.map(draw);
+  return groups.map((group) => {
+    const own = drawn.filter((_, index) => dice[index].group === group);
+    return h(
+      ".dice",
+      { class: small && "small", style: { "--count": own.length } },
+      groups.length > 1 && h("span.group", words(group)),
+      own,
+    );
+  });
+}

@@ -1,0 +1,66 @@
+// A player's page.
+
+import { game } from "./games/index.js";
+import { memory } from "./lib/api.js";
+import { h } from "./lib/dom.js";
+import { icon } from "./lib/icons.js";
+import { card, topbar } from "./lib/ui.js";
+import { connection, followPlay, panes } from "./table/layout.js";
+import { logCard, sheetButtons } from "./table/log.js";
+import { openMoveList } from "./table/moves.js";
+import { member, sceneLine, timersCard } from "./table/parts.js";
+import { rollerCard } from "./table/roller.js";
+import { enter, me, table } from "./table/session.js";
+import { trays } from "./table/tray.js";
+
+function partyCard(parts) {
+  const others = Object.keys(table.view.characters).filter((name) => name !== me());
+  return card(
+    "Table",
+    h("p.muted.small", sceneLine()),
+    parts.bank?.(),
+    others.map((name) => member(name, parts.tags?.(name), parts.vitals?.(name))),
+  );
+}
+
+function page() {
+  const name = me();
+  const own = table.view.characters[name];
+  const parts = game();
+  const head = topbar([name ?? "dicewright", h("small", table.view.title)], own && parts.tags?.(name));
+  if (!own) {
+    return [head, connection(), h("main.page.narrow", h("p.notice", "This character is not at the table now. Ask the GM."))];
+  }
+  document.title = `${name} · ${table.view.title}`;
+  const prompts = parts.prompts?.(name);
+  const effects = own.effects?.length > 0 && h(".row", { key: "effects" }, own.effects.map((text) => h("span.tag", text)));
+  const list = [
+    {
+      id: "roll",
+      label: "Roll",
+      picture: "die",
+      alert: own.call || own.roll || prompts,
+      content: [trays(), prompts, effects, !own.roll && rollerCard(parts)],
+    },
+    parts.actions && {
+      id: "act",
+      label: "Act",
+      picture: "bolt",
+      alert: parts.needsAction(),
+      content: [parts.actions(name), h("button", { key: "all", onclick: () => openMoveList() }, icon("more"), "All moves")],
+    },
+    parts.sheet && {
+      id: "sheet",
+      label: "Sheet",
+      picture: "sheet",
+      content: [parts.sheet(name), h(".row.buttons", { key: "files" }, sheetButtons(name))],
+    },
+    { id: "table", label: "Table", picture: "people", content: [partyCard(parts), timersCard(), logCard()] },
+  ];
+  return [head, connection(), parts.vitals && h("section.strip", { key: "strip", "aria-label": "Condition" }, parts.vitals(name)), panes(list.filter(Boolean), "roll")];
+}
+
+const token = location.hash.slice(1) || Object.keys(memory.get("seats", {})).at(-1);
+addEventListener("hashchange", () => location.reload());
+followPlay();
+enter(token, page);

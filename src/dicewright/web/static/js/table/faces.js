@@ -1,0 +1,80 @@
+// Tapping in the faces of real dice.
+
+import { picture } from "../lib/dice.js";
+import { h } from "../lib/dom.js";
+import { field, openDialog } from "../lib/ui.js";
+
+const MOST_KEYS = 30;
+
+/** "2d12+d8" as one { die, faces } for each die; none if the pool is not plain numbered dice. */
+export function diceOf(pool) {
+  if (!/^(\+?\d*d\d+([+-]\d+(?![\dd]))?)+$/.test(pool)) return [];
+  return [...pool.matchAll(/(\d*)(d(\d+)(?:[+-]\d+(?![\dd]))?)/g)].flatMap(([, count, die, sides]) =>
+    Array(Number(count || 1)).fill({ die, faces: Array.from({ length: sides }, (_, i) => i + 1) }),
+  );
+}
+
+/** Resolves to the faces in order, or to null if the player backs out. */
+export function askFaces(prompt, dice) {
+  return new Promise((resolve) => {
+    let text = "";
+    const typed = () => text.split(/[\s,;]+/).filter(Boolean);
+    const dialog = openDialog("Real dice", ({ update, close }) => {
+      const faces = typed();
+      const done = () => {
+        if (typed().length !== dice.length) return;
+        resolve(typed());
+        close();
+      };
+      const write = (next) => {
+        text = next.join(" ");
+        if (dice.length === 1) done();
+        update();
+      };
+      const next = dice[Math.min(faces.length, dice.length - 1)];
+      // A real die does not show its modifier.
+      const bare = (die) => die.replace(/(?<=^d\d+)[+-]\d+$/, "");
+      const slot = ({ die }, index) =>
+        h(
+          "span.die",
+          { class: [index >= faces.length && "blank", index === faces.length && "next"] },
+          picture(bare(die), faces[index]),
+        );
+      const key = (face) =>
+        h(
+          "button.key",
+          {
+            "aria-label": String(face),
+            autofocus: face === next.faces[0],
+            disabled: faces.length >= dice.length,
+            onclick: () => write([...faces, face]),
+          },
+          next.die === "d6" ? picture("d6", face) : String(face),
+        );
+      return [
+        h("p", prompt),
+        h(".felt", { "aria-hidden": true }, h(".dice", { style: { "--count": dice.length } }, dice.map(slot))),
+        next.faces.length <= MOST_KEYS &&
+          h(".keys", { key: "keys", role: "group", "aria-label": `Faces of the ${next.die}` }, next.faces.map(key)),
+        h(
+          "form.row.fields",
+          { key: "form", onsubmit: (event) => (event.preventDefault(), done()) },
+          h(
+            ".grow",
+            field(
+              "Or type the faces",
+              h("input", { value: text, autocomplete: "off", oninput: (e) => ((text = e.target.value), update()) }),
+            ),
+          ),
+          h("button", { disabled: !faces.length, onclick: () => write(faces.slice(0, -1)) }, "Take one back"),
+        ),
+        h(
+          "button.primary.big",
+          { key: "done", disabled: faces.length !== dice.length, onclick: done },
+          faces.length === dice.length ? "Use these dice" : `${faces.length} of ${dice.length} dice`,
+        ),
+      ];
+    });
+    dialog.onclose = () => resolve(null);
+  });
+}

@@ -1,0 +1,187 @@
+// Controls made from a command's JSON Schema, so that every command has a form.
+
+import { readFile } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { checkbox, chip, field, fileButton, iconButton, segmented, select, words } from "../lib/ui.js";
+import { isGm, redraw, table } from "./session.js";
+
+// Lists that only suggest: other words are allowed too.
+const OPEN_LISTS = new Set(["tag", "patron", "promise"]);
+const LABELS = { tn: "Target number", task: "Task's tier", dice: "Extra dice", by: "Segments" };
+const MOST_CHIPS = 9;
+
+/** The values of a form in the making. Only those that were set are sent. */
+export class Draft {
+  constructor(values = {}) {
+    this.values = values;
+  }
+
+  set(name, value) {
+    if (value == null || value === "" || value.length === 0) delete this.values[name];
+    else this.values[name] = value;
+    redraw();
+  }
+
+  /** Choosing what is already chosen clears it. */
+  toggle(name, value) {
+    this.set(name, this.values[name] === value ? null : value);
+  }
+
+  toggleIn(name, value) {
+    const now = this.values[name] ?? [];
+    this.set(name, now.includes(value) ? now.filter((each) => each !== value) : [...now, value]);
+  }
+}
+
+export function optionsFor(refers, name) {
+  const { characters, foes = {}, timers, choices = {} } = table.view;
+  const [people, enemies, clocks] = [characters, foes, timers].map(Object.keys);
+  const lists = {
+    character: people,
+    foe: enemies,
+    combatant: [...people, ...enemies],
+    timer: clocks,
+    anything: [...people, ...enemies, ...clocks, "table"],
+  };
+  return lists[refers] ?? characters[name]?.choices?.[refers] ?? choices[refers] ?? [];
+}
+
+/** A field's schema, with the "or null" taken out of it. */
+export function shapeOf(verb, name) {
+  const { anyOf, ...shape } = table.commands[verb].schema.properties[name];
+  const kinds = anyOf?.filter((kind) => kind.type !== "null") ?? [];
+  const required = table.commands[verb].schema.required?.includes(name);
+  return { ...(kinds.length === 1 ? kinds[0] : {}), ...shape, required };
+}
+
+export const fieldsOf = (verb) =>
+  Object.keys(table.commands[verb].schema.properties).filter((name) => isGm() || !shapeOf(verb, name).gm_only);
+
+/** Whom a field may name. Nobody is their own ally or target. */
+export function candidates(verb, name, values) {
+  const { refers } = shapeOf(verb, name);
+  const other = name !== "name" && ["character", "combatant"].includes(refers);
+  return optionsFor(refers, values.name).filter((option) => !other || option !== values.name);
+}
+
+export function numberField(label, value, choose, { min, max, start, help } = {}) {
+  const now = value ?? start;
+  const within = (number) => Math.min(max ?? Infinity, Math.max(min ?? -Infinity, number));
+  const step = (by, picture, verb) =>
+    iconButton(picture, `${verb} ${label}`, () => choose(within(now == null ? (min ?? 0) : now + by)));
+  const input = h("input", {
+    type: "number",
+    "aria-label": label,
+    value: String(value ?? ""),
+    placeholder: start ?? "–",
+    min,
+    max,
+    oninput: ({ target }) => choose(target.value === "" ? null : Number(target.value)),
+  });
+  return h(
+    ".field",
+    h("span.label", { "aria-hidden": true }, label),
+    h(".stepper", step(-1, "minus", "Lower"), input, step(1, "plus", "Raise")),
+    help && h("small", help),
+  );
+}
+
+export function textField(label, value, choose, { help, ...props } = {}) {
+  const oninput = ({ target }) => choose(target.value);
+  return field(label, h("input", { value: value ?? "", autocomplete: "off", oninput, ...props }), help);
+}
+
+export function chipField(label, chips, help) {
+  return h(
+    ".field",
+    { role: "group", "aria-label": label },
+    h("span.label", { "aria-hidden": true }, label),
+    h(".row.chips", chips),
+    help && h("small", help),
+  );
+}
+
+/** Controls for a ruleset's parameters. `chosen` holds only those that differ from `value`. */
+export function parameterFields(parameters, chosen, change) {
+  return Object.entries(parameters).map(([name, { kind, value, choices, min, max, help }]) => {
+    const choose = (next) => {
+      const { [name]: _, ...others } = chosen;
+      change(next === null ? others : { ...others, [name]: next });
+    };
+    const now = chosen[name] ?? value;
+    if (kind === "flag") return checkbox(words(name), now, choose, help);
+    if (kind === "number") return numberField(words(name), chosen[name], choose, { min, max, start: value, help });
+    return select(words(name), value === null ? [[null, "–"], ...choices] : choices, now, choose, help);
+  });
+}
+
+/** The control for one field of a command, or nothing if there is nothing to choose from. */
+export function control(verb, name, draft, { terse = false, start } = {}) {
+  const shape = shapeOf(verb, name);
+  const label = name === "name" && shape.refers ? "Who" : (LABELS[name] ?? words(name));
+  const help = terse ? undefined : shape.description;
+  const value = draft.values[name];
+  const usual = start ?? shape.default;
+  const choose = (next) => draft.set(name, next);
+  if (shape.refers === "parameters") {
+    return parameterFields(table.view.parameters, value ?? {}, choose);
+  }
+  if (shape.refers === "sheet") {
+    return [
+      fileButton("Choose a file", ".toml,.txt", async (file) => choose(await readFile(file))),
+      field(label, h("textarea", { rows: 12, value: value ?? "", oninput: (e) => choose(e.target.value) }), help),
+    ];
+  }
+  const fixed = shape.enum ?? shape.items?.enum;
+  if (fixed || (shape.refers && shape.refers !== "faces")) {
+    return listControl({ verb, name, draft, shape, label, help, usual, fixed });
+  }
+  if (shape.type === "boolean") return checkbox(label, value ?? usual, choose, help);
+  if (shape.type === "integer") {
+    return numberField(label, value, choose, { min: shape.minimum, max: shape.maximum, start: usual, help });
+  }
+  const placeholder = typeof usual === "string" ? usual : null;
+  return textField(label, value, choose, { help, maxlength: shape.maxLength, placeholder });
+}
+
+function listControl({ verb, name, draft, shape, label, help, usual, fixed }) {
+  const value = draft.values[name];
+  const many = shape.type === "array";
+  const open = OPEN_LISTS.has(shape.refers) || name === "ability";
+  const listed = fixed ?? candidates(verb, name, draft.values);
+  const options = many ? [...new Set([...listed, ...(value ?? [])])] : listed;
+  const pairs = options.map((option) => [option, fixed || table.view.choices?.[shape.refers] ? words(option) : option]);
+  if (!options.length && !open) {
+    return shape.required && h("p.notice", `There is no ${shape.refers} to choose.`);
+  }
+  const choose = (next) => (shape.required ? draft.set(name, next) : draft.toggle(name, next));
+  if (!many && fixed?.length <= 4) return segmented(label, pairs, value ?? usual, choose);
+  if (!many && !open && options.length > MOST_CHIPS) {
+    return select(label, [[undefined, "–"], ...pairs], value, (next) => draft.set(name, next), help);
+  }
+  const chips = pairs.map(([option, text]) =>
+    many
+      ? chip(text, value?.includes(option), () => draft.toggleIn(name, option))
+      : chip(text, (value ?? usual) === option, () => choose(option)),
+  );
+  const addOwn = ({ target }) => {
+    const own = target.value.trim();
+    if (own && !options.includes(own)) (many ? draft.toggleIn : draft.set).call(draft, name, own);
+    if (many) target.value = "";
+  };
+  const other = h("input.other", { key: "other", placeholder: "Another…", "aria-label": `Other ${label}`, onchange: addOwn });
+  return chipField(label, [chips, open && other], help);
+}
+
+/** The fields that few rolls need, out of the way until they are asked for. */
+export function folded(verb, names, draft) {
+  const controls = names.map((name) => {
+    const made = control(verb, name, draft, { start: table.view.options?.[name] });
+    return made && h(".stack.tight", { key: name }, made);
+  });
+  const set = names.filter((name) => draft.values[name]).length;
+  return (
+    controls.some(Boolean) &&
+    h("details", { key: "more" }, h("summary", set ? `More options (${set} set)` : "More options"), h(".stack", controls))
+  );
+}

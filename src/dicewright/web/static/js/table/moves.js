@@ -1,0 +1,172 @@
+// Any command as a dialog: its main fields first, the rest folded, and its odds if it throws dice.
+
+import { h } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { openDialog, words } from "../lib/ui.js";
+import { Draft, candidates, control, fieldsOf, folded, shapeOf, textField } from "./fields.js";
+import { boonAdvice, oddsPanel, previewOf } from "./odds.js";
+import { send, sendReal, sending, throws } from "./send.js";
+import { forget, isGm, me, redraw, table } from "./session.js";
+
+const TITLES = {
+  add: "Add a character",
+  update: "Update a sheet",
+  boon: "Award a Boon",
+  foe: "Add a foe",
+  timer: "Start a timer",
+  fight: "Start a fight",
+  harm: "Deal a blow",
+  set: "Set a value",
+  spend: "Spend SB",
+  xp: "Award XP",
+  options: "Table options",
+  "patrons-gift": "Patron's Gift",
+};
+// In a page, these are settled on the dice themselves.
+const BY_THE_TRAY = ["faces", "pause", "pick", "reroll", "benefits"];
+// Shown beside a command's own main fields wherever it has them.
+const USUAL = "attribute skill weapon tags toward away patron cost push instant roll cap title ambush".split(" ");
+const SHORT_FORM = 5;
+
+export const titleOf = (verb) => TITLES[verb] ?? words(verb);
+export const mayGive = (verb) => verb in table.commands && (isGm() || table.commands[verb].who !== "gm");
+
+/** The fields of a roll that a person sets before the throw. */
+export function settable(verb) {
+  const stepped = "pause" in table.commands[verb].schema.properties;
+  return fieldsOf(verb).filter((name) => !(stepped ? BY_THE_TRAY : ["faces"]).includes(name));
+}
+
+/** The command for a draft: only its own fields, and pausing for the player's choices. */
+export function commandFor(verb, values) {
+  const { properties } = table.commands[verb].schema;
+  const own = Object.entries(values).filter(([name]) => name in properties);
+  return { command: verb, ...Object.fromEntries(own), ...("pause" in properties && { pause: true }) };
+}
+
+/** The pair of buttons that throw: the server's dice, or real ones. */
+export function throwButtons(command, preview, { ready = true, label, primary = true, done } = {}) {
+  const disabled = !ready || sending.throwing;
+  const pool = ready && !preview?.stale && preview?.data?.pool;
+  const known = command.command === "roll" || table.commands[command.command].previews;
+  const words = command.fixed ? "Take the fixed result" : (label ?? (pool ? `Roll ${pool}` : "Roll"));
+  return [
+    h(
+      "button.grow",
+      { class: primary && ["primary", "big"], disabled, onclick: () => send(command, { done }) },
+      icon("die"),
+      words,
+    ),
+    !command.fixed &&
+      h(
+        "button",
+        {
+          class: primary && "big",
+          disabled: disabled || (known && preview?.stale),
+          onclick: () => sendReal(command, pool || null, { done }),
+        },
+        "Real dice",
+      ),
+  ];
+}
+
+/** `given` fields are filled in and not shown; `start` fields are filled in and can be changed. */
+export function openMove(verb, given = {}, { title = titleOf(verb), show = [], start = {} } = {}) {
+  const spec = table.commands[verb];
+  const fixed = { ...(spec.who === "player" && !isGm() && { name: me() }), ...given };
+  const draft = new Draft({ ...start, ...fixed });
+  const names = settable(verb).filter((name) => !(name in fixed));
+  const required = names.filter((name) => shapeOf(verb, name).required);
+  const first = [...spec.main, ...required, ...show, ...(names.length <= SHORT_FORM ? names : usualFor(verb))];
+  const main = [...new Set(first)].filter((name) => names.includes(name));
+  for (const name of required.filter((each) => shapeOf(verb, each).refers)) {
+    const options = candidates(verb, name, draft.values);
+    if (options.length === 1) draft.values[name] ??= options[0];
+  }
+  const dialog = openDialog(title, ({ close }) => {
+    const command = commandFor(verb, draft.values);
+    const ready = required.every((name) => name in draft.values);
+    const preview = spec.previews && ready ? previewOf("dialog", command) : null;
+    const submit = (event) => {
+      event.preventDefault();
+      if (ready) send(command, { done: close });
+    };
+    const label = preview?.data ? undefined : titleOf(verb);
+    return h(
+      "form.stack",
+      { onsubmit: submit, novalidate: true },
+      h("p.muted", spec.schema.description.replaceAll("`", "")),
+      main.map((name) => h(".stack.tight", { key: name }, control(verb, name, draft, { start: table.view.options?.[name] }))),
+      folded(verb, names.filter((name) => !main.includes(name)), draft),
+      boonAdvice(preview?.data),
+      h(
+        ".dock",
+        { key: "dock" },
+        preview && oddsPanel(preview),
+        h(
+          ".row",
+          throws(verb)
+            ? throwButtons(command, preview, { ready, label, done: close })
+            : h("button.primary.big.grow", { type: "submit", disabled: !ready }, titleOf(verb)),
+        ),
+      ),
+    );
+  });
+  dialog.node.querySelector("form > * > .field > input")?.focus();
+  dialog.onclose = () => forget("dialog");
+}
+
+/** A roll with a set attribute and skill keeps those two among its rarer fields. */
+function usualFor(verb) {
+  const open = ["roll", "call", "oppose"].includes(verb);
+  const rare = open ? [] : ["attribute", "skill", ...(table.view.game === "echelon" ? [] : ["tags"])];
+  return USUAL.filter((name) => !rare.includes(name));
+}
+
+/** A button that opens a move's form. */
+export function formButton(label, verb, given, { props, ...options } = {}) {
+  const title = table.commands[verb].schema.description;
+  return h("button", { title, onclick: () => openMove(verb, given, options), ...props }, label);
+}
+
+/** A button that makes a move at once. */
+export function moveButton(label, verb, given, props = {}) {
+  const title = table.commands[verb].schema.description;
+  return h("button", { title, onclick: () => send({ command: verb, ...given }), ...props }, label);
+}
+
+/** Every move open to this person, by topic. With a name, those that concern that character or foe. */
+export function openMoveList(name) {
+  let search = "";
+  const kind = name && (name in table.view.characters ? "character" : "foe");
+  const concerns = (verb) =>
+    !name ||
+    ("name" in table.commands[verb].schema.properties &&
+      [kind, "combatant", "anything"].includes(shapeOf(verb, "name").refers));
+  openDialog(
+    name ? `Moves for ${name}` : "All moves",
+    ({ close }) => {
+      const about = (verb) => table.commands[verb].schema.description.replaceAll("`", "");
+      const found = Object.keys(table.commands)
+        .filter((verb) => mayGive(verb) && concerns(verb))
+        .filter((verb) => `${verb} ${titleOf(verb)} ${about(verb)}`.toLowerCase().includes(search.toLowerCase()));
+      const option = (verb) =>
+        h(
+          "button.option",
+          { key: verb, "data-move": verb, onclick: () => (close(), openMove(verb, name ? { name } : {})) },
+          titleOf(verb),
+          h("small", about(verb)),
+        );
+      const topics = [...new Set(found.map((verb) => table.commands[verb].topic))];
+      return [
+        textField("Find a move", search, (text) => ((search = text), redraw()), { type: "search" }),
+        topics.map((topic) => [
+          h("h3", topic),
+          h(".grid", found.filter((verb) => table.commands[verb].topic === topic).map(option)),
+        ]),
+        !found.length && h("p.muted", "No move has those words."),
+      ];
+    },
+    { wide: true },
+  );
+}

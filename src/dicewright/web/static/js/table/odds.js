@@ -1,0 +1,65 @@
+// A roll before it is thrown: where its dice come from, and what may come of them.
+
+import { h } from "../lib/dom.js";
+import { percent, toNumber, words } from "../lib/ui.js";
+import { asked } from "./session.js";
+
+export const previewOf = (slot, command) => asked(slot, "/preview", command);
+
+/** The parameters that a table would say aloud: "DV 2 · Controlled". */
+export function terms({ dv, position, tn }, effect) {
+  const said = [dv && `DV ${dv}`, position && words(position), tn && `Target ${tn}`];
+  return [...said, effect && `${words(effect)} Effect`].filter(Boolean).join(" · ");
+}
+
+const itemised = (items) => items.map(({ label, value }) => h("span.item", label, " ", h("b", /\d/.test(value) ? value : words(value))));
+
+/** Each outcome's share of the bar has a pattern of its own, and is named below it. */
+function bar(odds) {
+  const looks = (outcome, index) => {
+    const rank = odds.slice(0, index).filter((other) => other.good === outcome.good).length;
+    return [outcome.good ? "good" : outcome.good === false ? "bad" : "warn", `shade-${rank % 3}`];
+  };
+  const share = (outcome, index) =>
+    h("span.share", { class: looks(outcome, index), style: { "flex-grow": toNumber(outcome.chance) } });
+  const entry = (outcome, index) =>
+    h("li", h("span.share", { class: looks(outcome, index) }), outcome.label, " ", h("b", outcome.percent));
+  return [h(".bar", { "aria-hidden": true }, odds.map(share)), h("ul.plain.legend", odds.map(entry))];
+}
+
+export function oddsPanel({ data, error, stale }) {
+  if (error) return h("p.muted.small.odds", { role: "status" }, error.message);
+  if (!data) return h("p.muted.small.odds", "Working out the odds…");
+  const means = Object.entries(data.means).map(([tally, mean]) => `${words(tally)} ${toNumber(mean).toFixed(1)}`);
+  return h(
+    ".odds",
+    { class: stale && "stale", role: "group", "aria-label": "Odds", "aria-busy": stale },
+    h(
+      ".headline",
+      h("strong.pool", data.pool ?? data.title),
+      h("span.grow.muted.small", terms(data.parameters, data.effect)),
+      data.hit !== null && h("span.chance", h("strong", percent(data.hit)), " to hit"),
+    ),
+    h("p.items", itemised(data.items)),
+    data.steps.length > 1 && h("p.items", "Position: ", itemised(data.steps)),
+    data.odds.length ? bar(data.odds) : means.length > 0 && h("p.small", `On average: ${means.join(", ")}`),
+    data.notes.map((note) => h("p.small.muted", note)),
+    data.refusals.map((refusal) => h("p.notice.warn.small", refusal)),
+  );
+}
+
+/** What a Boon would be worth, if the table has anything to say of it. */
+export function boonAdvice(preview) {
+  return (
+    preview?.advice?.length > 0 &&
+    h(
+      "details",
+      { key: "advice" },
+      h("summary", "What is a Boon worth here?"),
+      h(
+        "ul.plain.stack.tight.small",
+        preview.advice.map(({ text, best }) => h("li", best && h("span.tag.good", "Best"), " ", text)),
+      ),
+    )
+  );
+}

@@ -1,0 +1,53 @@
+// Bringing a character: a sample, a file, or one built here. `seat(text)` takes its TOML.
+
+import { api, readFile } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { fileButton, openDialog, toast } from "../lib/ui.js";
+import { openBuilder, problemList } from "./builder.js";
+import { redraw, table } from "./session.js";
+
+let catalog = null;
+let asking = false;
+
+function ask() {
+  asking = true;
+  api(`/games/${table.view.game}`)
+    .then((answer) => ((catalog = answer), redraw()))
+    .catch(() => (asking = false));
+}
+
+async function upload(file, seat) {
+  try {
+    const { characters, dropped } = await api("/characters/read", { body: { text: await readFile(file) } });
+    if (characters.length === 1 && characters[0].legal && !dropped.length) return seat(characters[0].text);
+    return openDialog(file.name, ({ close }) => [
+      characters.map((each) =>
+        h(
+          ".stack.tight",
+          h(".row.spread", h("h3", each.name), h("button.primary", { onclick: () => seat(each.text, close) }, `Seat ${each.name}`)),
+          problemList(each.problems),
+          !each.legal && h("p.small.muted", "A build that breaks a rule can be seated only by the GM, with a waiver."),
+        ),
+      ),
+      dropped.length > 0 && h("details", h("summary", "What was not carried over"), h("ul.small", dropped.map((line) => h("li", line)))),
+    ]);
+  } catch (error) {
+    return toast(`${file.name}${error.line ? `, line ${error.line}` : ""}: ${error.message}`, { bad: true });
+  }
+}
+
+export function newCharacter(seat) {
+  if (!asking) ask();
+  if (!catalog) return h("p.muted", "Fetching the samples…");
+  const samples = catalog.samples.filter(({ name }) => !(name in table.view.characters));
+  const sample = ({ name, summary, text }) => h("button.option", { key: name, onclick: () => seat(text) }, h("h3", name), h("small", summary));
+  return [
+    samples.length > 0 && h(".grid", { role: "group", "aria-label": "Samples", style: { "--least": "200px" } }, samples.map(sample)),
+    h(
+      ".row.buttons",
+      { key: "own" },
+      h("button", { onclick: () => openBuilder(catalog, seat) }, "Build a character"),
+      fileButton("Upload a file", ".toml,.json,.txt", (file) => upload(file, seat)),
+    ),
+  ];
+}

@@ -1,0 +1,13 @@
+"""Work for worker processes, which can run only what they can import."""
+
+from dicewright.errors import DicewrightError
+from dicewright.support.budget import check_in
+
+
+def complain():
+    raise DicewrightError("No such die.", file="/somewhere/private", line=3)
+
+
+def count_for_ever():
+    while True:
+        check_in("Counting")
