@@ -1,5 +1,6 @@
 """Characters of The People's Die and Echelon: read, check, advance, and turn into pools."""
 
+from dicewright.characters.advancing import advance, loads_talents, promote
 from dicewright.characters.checking import check, waive
 from dicewright.characters.files import (
     SAMPLES,
@@ -15,17 +16,22 @@ from dicewright.characters.files import (
     save,
     to_data,
 )
+from dicewright.characters.toolkit import import_toolkit
 
 __all__ = [
     "SAMPLES",
     "Character",
     "EchelonCharacter",
     "PeoplesDieCharacter",
+    "advance",
     "check",
     "dumps",
     "from_data",
+    "import_toolkit",
     "load",
     "loads",
+    "loads_talents",
+    "promote",
     "sample",
     "sample_text",
     "save",

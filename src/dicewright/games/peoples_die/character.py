@@ -241,6 +241,10 @@ class Character(Model):
         return any(effect.allows == ability for _, effect in self.effects)
 
     @property
+    def has_mastery(self) -> bool:
+        return any("mastered" in effect.when for _, effect in self.effects)
+
+    @property
     def open_paths(self) -> tuple[str, ...]:
         """The magic paths whose talents are all known, and any more that the sheet names."""
         return tuple(

@@ -114,14 +114,13 @@ def _ties(character: Character) -> Iterator[Problem]:
 
 def _mastery(character: Character) -> Iterator[Problem]:
     marked = [weapon.name for weapon in character.weapons if weapon.mastered]
-    talents = [name for name, effect in character.effects if "mastered" in effect.when]
     if len(marked) > 1:
         message = f"{listed(marked)} are marked as mastered; only one weapon can be."
         yield error("mastery", message, "Keep `mastered = true` on one.")
-    if talents and not marked:
-        message = f"{talents[0]} does nothing, as no weapon is mastered."
+    if character.has_mastery and not marked:
+        message = "No weapon is marked as mastered, so mastery adds no dice."
         yield warning("mastery", message, "Add `mastered = true` to a weapon.")
-    if marked and not talents:
+    if marked and not character.has_mastery:
         message = f"{marked[0]} is marked as mastered, which does nothing without Weapon Master."
         yield warning("mastery", message, "Buy the talent, or remove the mark.")
 

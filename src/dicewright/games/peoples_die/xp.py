@@ -1,6 +1,6 @@
 """Experience: what a character has earned and spent, the Tier that follows, and purchases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -152,11 +152,30 @@ def master(character: Character, weapon: str) -> Character:
     return character.model_copy(update={"weapons": tuple(marked)})
 
 
-def with_talents(character: Character, talents: tuple[Talent, ...]) -> Character:
-    """Put a table's own talents on the list. One that the sheet already defines is kept."""
-    defined = {fold(talent.name) for talent in character.custom_talents}
-    new = [talent for talent in talents if fold(talent.name) not in defined]
-    return _changed(character, custom_talents=(*character.custom_talents, *new))
+def with_obvious_mastery(character: Character) -> Character:
+    """A master who owns one weapon has no choice to make."""
+    if character.has_mastery and len(character.weapons) == 1:
+        return master(character, character.weapons[0].name)
+    return character
+
+
+def with_talents(
+    character: Character, talents: tuple[Talent, ...], wanted: Iterable[str]
+) -> Character:
+    """Copy the `wanted` ones of a table's own talents to the sheet, with those they require.
+
+    A talent that the character has already paid for keeps its terms.
+    """
+    offered = {fold(talent.name): talent for talent in talents}
+    names = [*character.talent_list, *(talent.name for talent in talents)]
+    for talent in (*character.known_talents, *character.custom_talents):
+        offered.pop(fold(talent.name), None)
+    new, queue = [], [choose(name, names, "talent") for name in wanted]
+    while queue:
+        if found := offered.pop(fold(queue.pop(0)), None):
+            new.append(found)
+            queue += found.requires
+    return changed(character, custom_talents=(*character.custom_talents, *new))
 
 
 def _refuse_twin(character: Character, name: str) -> None:
@@ -165,13 +184,14 @@ def _refuse_twin(character: Character, name: str) -> None:
         raise DicewrightError(f"{character.name} already has '{name}'. Choose another name.")
 
 
-def _changed(character: Character, **fields: Any) -> Character:
+def changed(character: Character, **fields: Any) -> Character:
+    """Unlike `model_copy`, this checks the new fields."""
     data = dict(character) | fields
     return validate(Character, {"tier": data.pop("stated_tier"), **data})
 
 
 def _entered(character: Character, entry: dict[str, Any], **fields: Any) -> Character:
-    return _changed(character, ledger=(*character.ledger, validate(Entry, entry)), **fields)
+    return changed(character, ledger=(*character.ledger, validate(Entry, entry)), **fields)
 
 
 def _paid(character: Character, entry: dict[str, Any], what: str, **fields: Any) -> Character:

@@ -1,0 +1,168 @@
+"""The odds of a People's Die character's usual rolls, and what a purchase would do to them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from dicewright.characters.advancing import advance
+from dicewright.characters.files import PeoplesDieCharacter
+from dicewright.characters.pools import never_clean, peoples_die_pool, rules_for
+from dicewright.errors import DicewrightError
+from dicewright.games.peoples_die import xp
+from dicewright.games.peoples_die.catalog import ASSET_COSTS, ATTRIBUTES, SKILLS, Talent
+from dicewright.games.peoples_die.usual import Situation, best_roll, rating_roll, talent_roll
+from dicewright.results.odds import Odds
+from dicewright.ruleset import Ruleset
+from dicewright.support.figures import ratio
+from dicewright.support.names import fold
+
+# A name for what is only being priced, unlike any on a sheet.
+_UNNAMED = "(new)"
+
+
+@dataclass(frozen=True)
+class Chances:
+    pool: str
+    dv: int
+    position: str
+    hit: Fraction
+    clean: Fraction
+    mean_sb: Fraction
+    never_clean: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        exact = {"hit": self.hit, "clean": self.clean, "mean_sb": self.mean_sb}
+        called = {"pool": self.pool, "dv": self.dv, "position": self.position}
+        return called | {name: ratio(figure) for name, figure in exact.items()}
+
+
+@dataclass(frozen=True)
+class Purchase:
+    """`roll` is the best roll that it changes; without one, `note` says what it does."""
+
+    kind: str
+    name: str
+    cost: int
+    roll: str | None = None
+    before: Chances | None = None
+    after: Chances | None = None
+    note: str = ""
+
+    @property
+    def hit_per_xp(self) -> Fraction | None:
+        if not (self.before and self.after):
+            return None
+        return (self.after.hit - self.before.hit) / max(self.cost, 1)
+
+    def to_json(self) -> dict[str, Any]:
+        gain = self.hit_per_xp
+        return {
+            "kind": self.kind,
+            "name": self.name,
+            "cost": self.cost,
+            "roll": self.roll,
+            "before": self.before and self.before.to_json(),
+            "after": self.after and self.after.to_json(),
+            "hit_per_xp": None if gain is None else ratio(gain),
+            "note": self.note,
+        }
+
+
+class Reckoner:
+    """The chances of many rolls under one call by the GM. Equal pools are worked out once."""
+
+    def __init__(self, rules: Ruleset, parameters: dict[str, Any]) -> None:
+        self._rules = rules
+        self._parameters = parameters
+        self._known: dict[tuple[str, object, object], Chances] = {}
+        self.called = rules.odds(1, **parameters).parameters
+
+    def __call__(self, character: PeoplesDieCharacter, roll: Situation) -> Chances:
+        pool = peoples_die_pool(
+            character,
+            roll.attribute,
+            roll.skill,
+            weapon=roll.weapon,
+            range=roll.range,
+            tags=roll.tags,
+            use=roll.use,
+            rules=self._rules,
+            **self._parameters,
+        )
+        key = (pool.pool, pool.parameters["dv"], pool.parameters["position"])
+        if key not in self._known:
+            self._known[key] = _chances(pool.odds())
+        return self._known[key]
+
+
+def _chances(odds: Odds) -> Chances:
+    dv, position = int(odds.parameters["dv"]), str(odds.parameters["position"])
+    figures = (odds.chance("hit"), odds.chance("clean"), odds.mean("sb"))
+    return Chances(odds.pool, dv, position, *figures, never_clean(odds))
+
+
+def purchases(
+    character: PeoplesDieCharacter,
+    *,
+    own_talents: Iterable[Talent] = (),
+    rules: Ruleset | None = None,
+    **parameters: Any,
+) -> list[Purchase]:
+    """All that the banked XP could buy, the most chance to hit for each XP first."""
+    if not isinstance(character, PeoplesDieCharacter):
+        raise DicewrightError("Echelon has no XP, so there is nothing to buy.")
+    reckon = Reckoner(rules_for(character, rules), parameters)
+    spent = xp.xp_of(character).spent
+    found = []
+    for kind, name, buy in _offers(character, tuple(own_talents)):
+        try:
+            after = buy()
+        except DicewrightError:
+            continue  # Too dear, owned already, or at the cap.
+        bought = Purchase(kind, name, xp.xp_of(after).spent - spent)
+        found.append(_weighed(bought, character, after, reckon))
+    return sorted(found, key=lambda one: (one.roll is None, -(one.hit_per_xp or 0), one.cost))
+
+
+def _offers(
+    character: PeoplesDieCharacter, own: tuple[Talent, ...]
+) -> Iterator[tuple[str, str, Callable[[], PeoplesDieCharacter]]]:
+    for name in ATTRIBUTES + SKILLS:
+        kind = "attribute" if name in ATTRIBUTES else "skill"
+        label = f"{name.title()} {character.rating(name) + 1}"
+        yield kind, label, partial(xp.raise_rating, character, name)
+    names = [*character.talent_list, *(talent.name for talent in own)]
+    for name in {fold(name): name for name in names}.values():
+        if not character.has(name):
+            yield "talent", name, partial(advance, character, talents=[name], own_talents=own)
+    yield "follower", "Follower, Cap 1", partial(xp.buy_follower, character, _UNNAMED)
+    for size in ASSET_COSTS:
+        yield "asset", f"{size.title()} Asset", partial(xp.buy_asset, character, _UNNAMED, size)
+
+
+def _weighed(
+    bought: Purchase, before: PeoplesDieCharacter, after: PeoplesDieCharacter, reckon: Reckoner
+) -> Purchase:
+    roll: Situation | None
+    if bought.kind == "asset":
+        return replace(bought, note="Used for a Boon; it adds a die only while Flourishing.")
+    if bought.kind == "follower":
+        roll = replace(best_roll(before), use=(_UNNAMED,))
+        bought = replace(bought, note="While the Follower assists.")
+    elif raised := after.ledger[-1].raised:
+        roll = rating_roll(after, raised)
+    else:
+        talent = after.known_talents[-1]
+        if after.has_mastery and after.weapons and not any(w.mastered for w in after.weapons):
+            after = xp.master(after, after.weapons[0].name) if not before.has_mastery else after
+        roll = talent_roll(after, talent)
+        roll = roll and replace(roll, label=", ".join(roll.tags))
+        bought = replace(bought, note=talent.summary)
+        # Without the talent, the sheet would not know its tags.
+        before = xp.changed(before, custom_talents=after.custom_talents)
+    if roll is None:
+        return bought
+    unaided = replace(roll, use=())
+    return replace(bought, roll=str(roll), before=reckon(before, unaided), after=reckon(after, roll))

@@ -1,0 +1,305 @@
+"""Characters from the JSON of the official Fate's Edge web toolkit, for The People's Die.
+
+Only the keys named here are read, so nothing else in a backup can reach a sheet or a message.
+"""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from dicewright.characters.checking import check
+from dicewright.characters.files import PeoplesDieCharacter, to_data
+from dicewright.errors import DicewrightError, LimitError
+from dicewright.games.peoples_die import catalog, xp
+from dicewright.games.peoples_die.character import PATH_WORDS, read_tier
+from dicewright.games.peoples_die.history import with_history
+from dicewright.support.files import clean_text
+from dicewright.support.names import fold, shorten
+from dicewright.support.validation import validate
+
+MOST_CHARACTERS = 200
+_OLD_NAMES = {"wits": "mind", "spirit": "soul"}
+_TALENTS = {fold(name): talent for name, talent in catalog.TALENTS.items()}
+
+
+@dataclass(frozen=True)
+class Imported:
+    """`dropped` names what held something and has no place here; `empty`, the keys that held
+    nothing."""
+
+    character: PeoplesDieCharacter
+    changed: tuple[str, ...]
+    dropped: tuple[str, ...]
+    empty: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return check(self.character).to_json() | {
+            "character": to_data(self.character),
+            "changed": list(self.changed),
+            "dropped": list(self.dropped),
+            "empty": list(self.empty),
+        }
+
+
+@dataclass(frozen=True)
+class Import:
+    """`dropped` names the rest of a backup; `skipped` says why an entry was no character."""
+
+    characters: tuple[Imported, ...]
+    dropped: tuple[str, ...]
+    skipped: tuple[str, ...]
+
+
+def import_toolkit(text: str, *, file: str | None = None) -> Import:
+    """Read an array of characters, one character, or a backup that has `characters`."""
+    entries, dropped = _entries(_parse(text, file), file)
+    if len(entries) > MOST_CHARACTERS:
+        raise LimitError(f"One import takes at most {MOST_CHARACTERS} characters.", file=file)
+    found, skipped = [], []
+    for number, entry in enumerate(entries, 1):
+        try:
+            found.append(_convert(entry))
+        except DicewrightError as error:
+            name = _text(entry.get("name")) if isinstance(entry, dict) else ""
+            skipped.append(f"Entry {number}{f' ({shorten(name)})' if name else ''}: {error}")
+    if not found:
+        raise DicewrightError("\n  ".join(["It holds no character.", *skipped[:10]]), file=file)
+    return Import(tuple(found), dropped, tuple(skipped))
+
+
+def _parse(text: str, file: str | None) -> Any:
+    try:
+        return json.loads(clean_text(text))
+    except json.JSONDecodeError as error:
+        # The line is not quoted, as it may hold a password.
+        message = f"This is not valid JSON: {error.msg}, at column {error.colno}. Export it again."
+        raise DicewrightError(message, file=file, line=error.lineno) from None
+    except (RecursionError, ValueError):
+        raise DicewrightError("A value is too long or too deeply nested.", file=file) from None
+
+
+def _entries(data: Any, file: str | None) -> tuple[list[Any], tuple[str, ...]]:
+    if isinstance(data, list):
+        return data, ()
+    if isinstance(data, dict):
+        backup = _Source(data)
+        if isinstance(entries := backup.take("characters"), list):
+            return entries, tuple(_label(key) for key in backup.rest)
+        if entries is None and backup.take("name") is not None:
+            return [data], ()
+    raise DicewrightError(
+        "This is not the toolkit's export: expected an array of characters, or a backup with a "
+        "`characters` array.",
+        file=file,
+    )
+
+
+@dataclass
+class _Source:
+    """One JSON object, from which keys are taken until only the unused ones are left."""
+
+    data: dict[str, Any]
+    changed: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.rest = dict(self.data)
+
+    def take(self, key: str) -> Any:
+        wanted = fold(key)
+        typed = key if key in self.rest else next((k for k in self.rest if fold(k) == wanted), None)
+        return None if typed is None else self.rest.pop(typed)
+
+    def text(self, key: str) -> str:
+        value = self.take(key)
+        if value and not _text(value):
+            self.dropped.append(key)
+        return _text(value)
+
+    def listed(self, key: str, *kept: str) -> list[dict[str, Any]]:
+        """The items of a list that have a name, each with only the `kept` keys."""
+        value = self.take(key) or []
+        items = []
+        for number, item in enumerate(value if isinstance(value, list) else [value], 1):
+            source = _Source(item if isinstance(item, dict) else {"name": item})
+            if not fold(name := _text(source.take("name"))):
+                self.dropped += [f"{key} #{number} (it has no name)"] if item else []
+                continue
+            items.append({"name": shorten(name, 200)} | {k: source.take(k) for k in kept})
+            unused = (_label(k) for k, held in source.rest.items() if held)
+            self.dropped += [f"{key}: {shorten(name)}: {label}" for label in unused]
+        return items
+
+    def one_of(self, key: str, options: dict[str, str]) -> str | None:
+        typed = self.text(key)
+        found = {fold(word): option for word, option in options.items()}.get(fold(typed))
+        if found is None and fold(typed) not in ("", "none"):
+            self.dropped.append(f"{key} '{shorten(typed)}' (this game has none such)")
+        return found
+
+
+def _convert(entry: Any) -> Imported:
+    if not isinstance(entry, dict):
+        raise DicewrightError("This is not an object with a name and attributes.")
+    source = _Source(entry)
+    if not fold(name := source.text("name")):
+        name = "Unnamed"
+        source.changed.append("It had no name.")
+    data: dict[str, Any] = {
+        "name": shorten(name, 200),
+        "attributes": _attributes(source),
+        "skills": _skills(source),
+        **{key: source.text(key) for key in ("player", "patron", "notes")},
+        **_talents(source),
+        **{key: _ties(source, key) for key in ("bonds", "complications")},
+        "assets": [_asset(source, item) for item in source.listed("assets", "cost")],
+    }
+    data |= _gear(source, mastered="Weapon Master" in data["talents"])
+    if path := source.one_of("magicPath", {key: key for key in catalog.PATHS} | PATH_WORDS):
+        data["paths"] = [path]
+    character = _with_experience(source, validate(PeoplesDieCharacter, data))
+    source.dropped += [_label(key) for key, held in source.rest.items() if held]
+    empty = tuple(_label(key) for key, held in source.rest.items() if not held)
+    return Imported(character, tuple(source.changed), tuple(source.dropped), empty)
+
+
+def _attributes(source: _Source) -> dict[str, int]:
+    inner = source.take("attributes")
+    nested = _Source(inner if isinstance(inner, dict) else {})
+    if inner and not isinstance(inner, dict):
+        source.dropped.append("attributes")
+    ratings = {}
+    for name in catalog.ATTRIBUTES:
+        places = [
+            (f"{prefix}{key}", value)
+            for key in filter(None, (name, _OLD_NAMES.get(name)))
+            for prefix, holder in (("", source), ("attributes: ", nested))
+            if (value := holder.take(key)) is not None
+        ]
+        if places:
+            ratings[name] = _number(places[0][1], name)
+            others = (place for place, value in places[1:] if value != places[0][1])
+            source.dropped += [f"{place} (it differs from {places[0][0]})" for place in others]
+    if not ratings:
+        raise DicewrightError("It has no attributes.")
+    for name in catalog.ATTRIBUTES:
+        if name not in ratings:
+            ratings[name] = 1
+            source.changed.append(f"{name.title()} was missing, and is 1.")
+    source.dropped += [f"attributes: {_label(key)}" for key in nested.rest]
+    return ratings
+
+
+def _skills(source: _Source) -> dict[str, int]:
+    given = source.take("skills") or {}
+    if not isinstance(given, dict):
+        raise DicewrightError("`skills` must map each skill to its rating.")
+    skills: dict[str, int] = {}
+    for typed, value in given.items():
+        if not value:
+            continue
+        if (name := fold(typed)) not in catalog.SKILLS:
+            source.dropped.append(f"skills: {_label(typed)} (not one of the sixteen)")
+        elif rating := _number(value, name):
+            if skills.get(name, rating) != rating:
+                source.changed.append(f"{name.title()} was given twice; the higher is kept.")
+            skills[name] = max(rating, skills.get(name, 0))
+    return skills
+
+
+def _talents(source: _Source) -> dict[str, Any]:
+    names: dict[str, str] = {}
+    custom = []
+    for item in source.listed("talents", "cost", "desc", "description"):
+        name, cost = item["name"], _cost(item)
+        if fold(name) in names:
+            source.dropped.append(f"talents: a second {name}")
+        elif known := _TALENTS.get(fold(name)):
+            names[fold(name)] = known.name
+            if cost not in (None, known.cost):
+                source.changed.append(f"{known.name} is repriced from {cost} to {known.cost} XP.")
+            if _description(item):
+                source.dropped.append(f"talents: {name}: its description (this game has its own)")
+        else:
+            names[fold(name)] = name
+            custom.append({"name": name, "cost": cost or 0, "summary": _description(item)})
+            source.changed.append(f"{name} is kept as a custom talent, at {cost or 0} XP.")
+    return {"talents": list(names.values()), "custom_talents": custom}
+
+
+def _ties(source: _Source, key: str) -> list[dict[str, str]]:
+    items = source.listed(key, "desc", "description")
+    return [{"name": item["name"], "note": _description(item)} for item in items]
+
+
+def _asset(source: _Source, item: dict[str, Any]) -> dict[str, str]:
+    cost = _cost(item) or 0
+    size = min(catalog.ASSET_COSTS, key=lambda size: abs(catalog.ASSET_COSTS[size] - cost))
+    if (price := catalog.ASSET_COSTS[size]) != cost:
+        source.changed.append(f"{item['name']} is repriced from {cost} to {price} XP, as {size}.")
+    return {"name": item["name"], "size": size}
+
+
+def _gear(source: _Source, *, mastered: bool) -> dict[str, Any]:
+    items = source.listed("equipment", "cost")
+    source.changed += [
+        f"{item['name']} cost {cost} XP, and gear is free here."
+        for item in items
+        if (cost := _cost(item))
+    ]
+    weight = source.one_of("weaponClass", {key: key for key in catalog.WEIGHTS})
+    weapon = {"name": f"{str(weight).title()} weapon", "weight": weight, "mastered": mastered}
+    return {
+        "gear": [item["name"] for item in items],
+        "armor": source.one_of("armorType", {key: key for key in catalog.ARMOR}) or "none",
+        "shield": source.one_of("shieldType", {key: key for key in catalog.SHIELDS}) or "none",
+        "weapons": [weapon] if weight else [],
+    }
+
+
+def _with_experience(source: _Source, character: PeoplesDieCharacter) -> PeoplesDieCharacter:
+    start = xp.xp_of(character).total
+    given = source.take("totalXp")
+    total = start if given is None else _number(given, "totalXp")
+    if total < start:
+        source.changed.append(f"Total XP rises from {total} to {start}, this game's start.")
+    elif total > start:
+        character = with_history(character, total - start, "Earned before the import")
+        source.changed.append(
+            f"{total - start} XP is entered as an award, and all that is beyond a starting build "
+            "as purchases in the ledger."
+        )
+    if stated := source.text("tier"):
+        try:
+            agrees = read_tier(stated) == xp.tier_of(character)
+        except ValueError:
+            agrees = False
+        source.dropped += [] if agrees else [f"tier '{shorten(stated)}' (Tier follows total XP)"]
+    return character
+
+
+def _number(value: Any, what: str) -> int:
+    if not (found := re.fullmatch(r"([0-9]{1,6})(\.0*)?", _text(value))):
+        raise DicewrightError(f"{what} must be a whole number, from 0 up.")
+    return int(found[1])
+
+
+def _cost(item: dict[str, Any]) -> int | None:
+    found = re.fullmatch(r"(?i)([0-9]{1,3})(\.0*)?\s*(xp)?", _text(item["cost"]))
+    return int(found[1]) if found else None
+
+
+def _description(item: dict[str, Any]) -> str:
+    return " ".join(dict.fromkeys(filter(None, map(_text, (item["desc"], item["description"])))))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return ""
+    # JSON can carry half of a surrogate pair, which no file can.
+    return str(value).encode("utf-8", "replace").decode().strip()
+
+
+def _label(key: str) -> str:
+    return shorten(_text(key))
