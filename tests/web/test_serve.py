@@ -1,4 +1,4 @@
-"""The command. Whatever it listens on, these tests speak only to loopback."""
+"""The command. Whatever address it asks for, these tests let it listen only on loopback."""
 
 import os
 import signal
@@ -19,13 +19,14 @@ from tests.web.serving import Server
 @pytest.fixture
 def serve(cli, tmp_path, monkeypatch):
     """Runs the command up to the moment that it would wait for requests."""
-    bound = []
+    bound, create_server = [], socket.create_server
 
-    def run(app, listener, ready):
-        bound.append(listener.getsockname()[0])
-        ready()
+    def on_loopback(address, **options):
+        bound.append(address[0])
+        return create_server(("127.0.0.1", address[1]), **options)
 
-    monkeypatch.setattr(server, "run", run)
+    monkeypatch.setattr(socket, "create_server", on_loopback)
+    monkeypatch.setattr(server, "run", lambda app, listener, ready: ready())
 
     def start(*options):
         result = cli("serve", "--port", 0, "--data", tmp_path / "data", *options)
@@ -105,10 +106,10 @@ def test_a_port_in_use_and_a_folder_that_is_a_file_are_explained(cli, tmp_path):
 @pytest.mark.skipif(os.name != "posix", reason="Ctrl-C is sent as a POSIX signal.")
 def test_a_shared_server_names_its_address_in_links_and_stops_cleanly(tmp_path, capfd):
     with (
-        Server(tmp_path, "--lan", "--url", "den.local") as running,
+        Server(tmp_path, "--url", "den.local") as running,
         httpx.Client(base_url=running.url, timeout=30, trust_env=False) as client,
     ):
-        assert client.get("/join", headers={"Host": "192.168.1.20:8765"}).status_code == 200
+        assert client.get("/join", headers={"Host": f"den.local:{running.port}"}).status_code == 200
         party = Party(Caller(client, running.token), "blades")
         assert party.gm.get("/invite")["url"].startswith(f"http://den.local:{running.port}/join#")
         with party.gm.stream() as events:

@@ -10,8 +10,10 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from dicewright.dice.sources import NeedFaceError
 from dicewright.errors import DicewrightError, LimitError, TooBigError
 from dicewright.support.names import shorten
+from dicewright.table import ForbiddenError, RefusedError
 
 _KINDS = {
     400: "bad_request",
@@ -40,6 +42,8 @@ class Fault(BaseModel):
     line: int | None = Field(None, description="The line at fault, in text that was sent.")
     rule: str | None = Field(None, description="The rule that refused a move.")
     die: str | None = Field(None, description="The die whose face must be typed next.")
+    faces: list[int | str] | None = Field(None, description="The faces of that die.")
+    why: str | None = Field(None, description="What that die is thrown for.")
 
 
 class Problem(BaseModel):
@@ -66,6 +70,14 @@ class RequestError(Exception):
 
 def explain(error: DicewrightError) -> RequestError:
     """The library's error, without the path of any file on the server."""
+    if isinstance(error, ForbiddenError):
+        return RequestError(403, error.message)
+    if isinstance(error, RefusedError):
+        return RequestError(409, error.message, rule=error.rule)
+    if isinstance(error, NeedFaceError):
+        faces = list(dict.fromkeys(map(error.die.shown, error.die.faces)))
+        needed = {"die": error.die.name, "faces": faces, "why": error.why}
+        return RequestError(422, error.message, kind="need_face", **needed)
     kind = "bad_input"
     if isinstance(error, LimitError):
         kind = "too_big" if isinstance(error, TooBigError) else "limit"

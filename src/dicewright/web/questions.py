@@ -3,8 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from dicewright.characters import loads, sheet_html
-from dicewright.table import Actor, Campaign
+from dicewright.characters import loads
+from dicewright.characters.sheets import sheet
+from dicewright.ruleset import load
+from dicewright.table import Actor, Campaign, commands_of
+
+
+def warm_up() -> None:
+    """Import all that a preview needs."""
+    commands_of("peoples-die")
+    load("peoples-die").odds(1).chance("hit")
 
 
 def preview(path: Path, actor: Actor, command: dict[str, Any], advise: bool) -> dict[str, Any]:
@@ -29,7 +37,12 @@ def recap(path: Path, actor: Actor, public: bool) -> str:
 
 def printable_sheet(path: Path, actor: Actor, name: str) -> str:
     with Campaign.open(path) as campaign:
-        return sheet_html(loads(campaign.sheet(name)))
+        house = {
+            key: parameter["value"]
+            for key, parameter in campaign.view(actor)["parameters"].items()
+            if parameter["value"] != campaign.ruleset.parameters[key].default
+        }
+        return sheet(loads(campaign.sheet(name)), rules=campaign.ruleset, **house).html()
 
 
 def export(path: Path, actor: Actor) -> str:

@@ -86,6 +86,11 @@ class _Server(uvicorn.Server):
         if self.started:
             self._ready()
 
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # Uvicorn waits for replies to end, and a stream has no end of its own.
+        self._app.state.rooms.end_streams()
+        await super().shutdown(sockets)
+
 
 def run(app: FastAPI, listener: socket.socket, ready: Callable[[], None]) -> None:
     """Serve until interrupted."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
@@ -43,6 +44,10 @@ class Workers:
                 return await self._watch(request, function, arguments)
         finally:
             self._waiting -= 1
+
+    async def warm(self, function: Callable[[], None]) -> None:
+        """Have a worker ready before the first question comes."""
+        await self._call(function, ())
 
     async def _watch(
         self, request: Request, function: Callable[..., T], arguments: tuple[Any, ...]
@@ -98,5 +103,7 @@ def _work(seconds: float, function: Callable[..., T], arguments: tuple[Any, ...]
 
 @cache
 def _give_way() -> None:
+    # Ctrl-C reaches every process of the terminal; the server ends its workers itself.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)

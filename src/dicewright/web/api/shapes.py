@@ -8,8 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from dicewright.support.files import MAX_FILE_BYTES
 from dicewright.table import Command, commands_of
-
-_GAMES = ("peoples-die", "echelon", "plain")
+from dicewright.table.registry import GAMES
 
 Name = Annotated[str, Field(min_length=1, max_length=100)]
 FileText = Annotated[str, Field(max_length=MAX_FILE_BYTES)]
@@ -59,7 +58,7 @@ def document_commands(app: FastAPI) -> None:
     @cache
     def openapi() -> dict[str, Any]:
         document = plain()
-        models = dict.fromkeys(model for game in _GAMES for model in commands_of(game).values())
+        models = dict.fromkeys(model for game in GAMES for model in commands_of(game).values())
         document["components"]["schemas"]["Command"] = {"anyOf": [*map(_tagged, models)]}
         return document
 
@@ -68,7 +67,7 @@ def document_commands(app: FastAPI) -> None:
 
 def _tagged(model: type[Command]) -> dict[str, Any]:
     schema = model.model_json_schema()
-    games = [game for game in _GAMES if model in commands_of(game).values()]
+    games = [game for game in GAMES if model in commands_of(game).values()]
     return schema | {
         "title": f"{model.spec.name} ({', '.join(games)})",
         "properties": {"command": {"const": model.spec.name}, **schema["properties"]},

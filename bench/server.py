@@ -1,0 +1,160 @@
+"""How soon a roll reaches every client of its table, with many tables live on loopback."""
+
+import asyncio
+import json
+import random
+import statistics
+import subprocess
+import tempfile
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import perf_counter
+
+import httpx
+
+from dicewright.characters import sample_text
+from dicewright.support.grid import Grid
+from dicewright.table import Campaign
+from dicewright.web.links import Links
+from tests.web.serving import Server
+
+TABLES = 50
+PLAYERS = ("Ash", "Birch", "Cedar", "Damson", "Elm")
+COMMANDS_A_SECOND = 50
+SECONDS = 20
+# Exact odds of this size run into the work budget, so they keep a worker busy throughout.
+HEAVY = {"command": "roll", "name": "GM", "pool": "900"}
+
+
+@dataclass
+class Client:
+    """The GM or a player. It notes when each log entry arrives."""
+
+    campaign: str
+    token: str
+    name: str | None
+    arrivals: list[tuple[int, float]] = field(default_factory=list)
+    connected: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+def prepare(folder: Path) -> list[list[Client]]:
+    links = Links(folder)
+    tables = []
+    for number in range(TABLES):
+        name = f"table-{number}"
+        with Campaign.create(folder / f"{name}.table", "peoples-die") as campaign:
+            for player in PLAYERS:
+                text = sample_text("fighter").replace('"Fighter"', f'"{player}"')
+                campaign.execute({"command": "add", "text": text})
+        players = [Client(name, links.ensure("player", name, p).token, p) for p in PLAYERS]
+        tables.append([Client(name, links.ensure("gm").token, None), *players])
+    return tables
+
+
+async def exchange(port: int, client: Client, path: str, body: object = None) -> AsyncIterator[bytes]:
+    """The lines of a reply. A full HTTP client would cost more time here than the server does."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=2**24)
+    content = b"" if body is None else json.dumps(body).encode()
+    writer.write(
+        f"{'POST' if content else 'GET'} /api/v1/campaigns/{client.campaign}{path} HTTP/1.0\r\n"
+        f"Host: 127.0.0.1\r\nAuthorization: Bearer {client.token}\r\n"
+        f"Content-Type: application/json\r\nContent-Length: {len(content)}\r\n\r\n".encode()
+        + content
+    )
+    try:
+        if b" 200 " not in (status := await reader.readline()):
+            raise RuntimeError(status + await reader.read())
+        async for line in reader:
+            yield line
+    finally:
+        writer.close()
+
+
+async def watch(port: int, client: Client) -> None:
+    async for line in exchange(port, client, "/events?since=0"):
+        if line.startswith(b"data: "):
+            now = perf_counter()
+            client.arrivals += [(entry["seq"], now) for entry in json.loads(line[6:])["entries"]]
+            client.connected.set()
+
+
+async def roll(port: int, client: Client, due: float) -> tuple[int, float]:
+    """Timed from when it was due, so that a stalled server cannot hide behind a late sender."""
+    body = {"command": "roll", "name": client.name, "attribute": "body", "skill": "melee"}
+    lines = [line async for line in exchange(port, client, "/commands", body)]
+    return json.loads(lines[-1])["entries"][-1]["seq"], due
+
+
+async def ask_heavy_questions(server: Server) -> None:
+    async with httpx.AsyncClient(base_url=server.url, timeout=60, trust_env=False) as client:
+        while True:
+            await client.post("/api/v1/explorer/odds", json=HEAVY)
+
+
+async def play(server: Server, tables: list[list[Client]]) -> list[str]:
+    """Rolls fall at random moments, as a Poisson process does, on tables chosen at random."""
+    chance = random.Random(1)
+    start = perf_counter()
+    rolls = []
+    for moment in sorted(chance.uniform(0, SECONDS) for _ in range(COMMANDS_A_SECOND * SECONDS)):
+        await asyncio.sleep(start + moment - perf_counter())
+        table = chance.choice(tables)
+        sent = roll(server.port, chance.choice(table[1:]), start + moment)
+        rolls.append((table, asyncio.create_task(sent)))
+    await asyncio.gather(*(task for _, task in rolls))
+    memory = megabytes(server.process.pid)
+    await asyncio.sleep(2)
+    delays, lost = [], 0
+    for table, task in rolls:
+        seq, due = task.result()
+        times = [dict(client.arrivals).get(seq) for client in table]
+        lost += times.count(None)
+        delays.append(1000 * (max(filter(None, times), default=due) - due))
+    orders = [[seq for seq, _ in client.arrivals] for table in tables for client in table]
+    disordered = sum(order != list(range(1, len(order) + 1)) for order in orders)
+    cuts = statistics.quantiles(delays, n=100)
+    figures = (f"{value:.0f} ms" for value in (cuts[49], cuts[94], max(delays)))
+    return [f"{len(rolls):,}", *figures, memory, str(lost), str(disordered)]
+
+
+def megabytes(pid: int) -> str:
+    """The resident memory of the server and its workers."""
+    try:
+        listing = subprocess.run(["ps", "-Ao", "pid=,ppid=,rss="], capture_output=True, check=True)
+        rows = [[*map(int, line.split())] for line in listing.stdout.splitlines()]
+    except (OSError, subprocess.CalledProcessError):
+        return "not measured: no ps"
+    return f"{sum(rss for own, parent, rss in rows if pid in (own, parent)) * 1024 / 1e6:.0f} MB"
+
+
+async def measure(server: Server, tables: list[list[Client]]) -> list[list[str]]:
+    watchers = []
+    for client in (client for table in tables for client in table):
+        watchers.append(asyncio.create_task(watch(server.port, client)))
+        await asyncio.wait_for(client.connected.wait(), 30)
+    rows = [["Rolls alone", *await play(server, tables)]]
+    watchers.append(asyncio.create_task(ask_heavy_questions(server)))
+    rows.append(["Beside a heavy odds question", *await play(server, tables)])
+    for watcher in watchers:
+        if watcher.done():
+            watcher.result()
+        watcher.cancel()
+    return rows
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        tables = prepare(Path(folder))
+        with Server(folder) as server:
+            rows = asyncio.run(measure(server, tables))
+    head = ["Load", "Rolls", "Median", "95th percentile", "Worst", "Memory", "Lost", "Out of order"]
+    title = (
+        f"From a roll to the last of its table's clients: {TABLES} tables of {len(PLAYERS) + 1} "
+        f"clients, {COMMANDS_A_SECOND} rolls a second"
+    )
+    print(Grid(head, rows, title).markdown())
+
+
+if __name__ == "__main__":
+    main()
