@@ -69,6 +69,7 @@ class _Roll(_Strict):
     parameters: _Parameters
     typed: bool
     items: list[_Item]
+    steps: list[_Item]
     dice: list[_Die]
     tallies: dict[_Text, _Number]
     outcome: _Text | None
@@ -162,8 +163,12 @@ def _parse(line: str) -> Json:
         raise DicewrightError(f"A line is over the limit of {MAX_LINE:,} characters.")
     try:
         data = json.loads(line.lstrip("\ufeff"), parse_float=_whole, parse_constant=_whole)
+        if "\\u" in line or not line.isascii():
+            json.dumps(data, ensure_ascii=False).encode()  # Half a surrogate pair is not text.
     except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", "a value is too long, too deep or not a whole number")
+        reason = getattr(
+            error, "msg", "a value is too long or deep, or is not text or a whole number"
+        )
         raise DicewrightError(f"This is not a line of an export: {reason}.") from None
     if not isinstance(data, dict):
         raise DicewrightError("Each line of an export is a JSON object.")

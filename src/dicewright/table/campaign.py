@@ -16,7 +16,7 @@ from dicewright.table.changes import Json, apply
 from dicewright.table.command import GM, Actor, Command, ForbiddenError
 from dicewright.table.commands import Options
 from dicewright.table.luck import luck_report
-from dicewright.table.play import Play, Proposal
+from dicewright.table.play import AnyPlay, Play, Proposal
 from dicewright.table.recap import recap
 from dicewright.table.records import preview_json
 from dicewright.table.registry import commands_of, game_named, game_of
@@ -222,10 +222,10 @@ class Campaign:
             _check_player(command, actor, override)
         return command
 
-    def _play(self, actor: Actor, **how: Any) -> Play[Any]:
+    def _play(self, actor: Actor, **how: Any) -> AnyPlay:
         return Play(self._game.state, self._store.document("state"), self.ruleset, actor, **how)
 
-    def _judge(self, play: Play[Any], command: Command) -> None:
+    def _judge(self, play: AnyPlay, command: Command) -> None:
         play.secret = getattr(command, "secret", False)
         self._game.handlers[type(command)](play, command)
 

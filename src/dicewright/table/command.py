@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 from pydantic import model_validator as validator
+from pydantic.fields import FieldInfo
 
 from dicewright.errors import DicewrightError
 from dicewright.support.names import choose
@@ -97,6 +98,11 @@ def about(
 
 def who(description: str = "The character.", refers: str = "character") -> Any:
     return about(description, refers=refers)
+
+
+def refers_to(field: FieldInfo) -> str:
+    extra = field.json_schema_extra
+    return str(extra.get("refers", "")) if isinstance(extra, dict) else ""
 
 
 def choices_of(annotation: object) -> tuple[str, ...]:

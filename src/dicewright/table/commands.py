@@ -1,6 +1,16 @@
 """The commands that every table has, whatever its game."""
 
-from dicewright.table.command import Command, Dice, Name, Parameters, Spec, Words, about, who
+from dicewright.table.command import (
+    Command,
+    Dice,
+    DieNumbers,
+    Name,
+    Parameters,
+    Spec,
+    Words,
+    about,
+    who,
+)
 
 
 class Add(Command):
@@ -51,7 +61,7 @@ class Set(Command):
 
     spec = Spec("set", "gm", "Table", "name field value", "set Fighter boons 3")
     name: Name = who("A character, foe or timer, or 'table'.", "anything")
-    field: Name = about("The value's name; a dot goes inside one, as in obligation.Raven.")
+    field: Name = about("The value's name, such as boons, harm, armor or obligation.Raven.")
     value: bool | int | Words = about("The new value.")
 
 
@@ -121,12 +131,32 @@ class Cancel(Command):
     name: Name = who()
 
 
-class Throwing(Command):
+class Thrown(Command):
     """The fields of any command that throws dice."""
 
-    name: Name = who()
     faces: Dice | None = about(
         "Real dice: the faces thrown, then those of any re-rolls.", None, refers="faces"
     )
     note: Words = about("What the roll is for.", "")
     secret: bool = about("Keep the roll from the players.", False, gm=True)
+
+
+class Throwing(Thrown):
+    """Dice that someone at the table throws."""
+
+    name: Name = who()
+
+
+class Bare(Thrown):
+    """Dice that the ruleset alone reads."""
+
+    parameters: Parameters = about("Parameters of the ruleset.", {}, refers="parameters")
+    versus: Dice | None = about("An opposing pool, if the ruleset has contests.", None)
+    pick: DieNumbers | None = about("The dice to re-roll, counted from 1, or 'none'.", None)
+
+
+class Throw(Bare):
+    """Throw a pool of the GM's own. It is logged, and nothing is booked."""
+
+    spec = Spec("throw", "gm", "Rolls", "pool", "throw 4d6 --secret", previews=True)
+    pool: Dice = about("The dice: a count, or such as 2d12+d8.")

@@ -75,7 +75,7 @@ def _measures(ruleset: Ruleset, roller: _Roller) -> list[Json]:
     for (tally, pool, parameters), times in roller.asked.items():
         total = expected.setdefault(tally, Fraction())
         try:
-            mean = ruleset.odds(pool, **json.loads(parameters)).mean(tally)
+            mean = ruleset.odds(pool, parameters=json.loads(parameters)).mean(tally)
         except DicewrightError:
             mean = None
         expected[tally] = None if total is None or mean is None else total + times * mean

@@ -20,7 +20,7 @@ MOST_OF_A_KIND = 200
 
 
 @dataclass
-class Proposal(Exception):  # noqa: N818
+class Proposal(Exception):
     """Ends a preview at the point where the dice would be thrown."""
 
     name: str
@@ -74,7 +74,7 @@ class Play(Generic[StateT]):
         self.events.append({**event, "roll": roll, "changes": self._changes()})
 
     def _changes(self) -> list[Json]:
-        before, self.told = self.told, self.state.model_dump()
+        before, self.told = self.told, self.state.model_dump(mode="json")
         return diff(before, self.told)
 
     def require(self, holds: object, rule: str, reason: str) -> None:
@@ -117,6 +117,9 @@ class Play(Generic[StateT]):
         if fold(name) in ("table", "gm"):
             raise DicewrightError(f"The name '{name}' is reserved. Choose another.")
         return new_name(name, [*self.state.characters, *self.state.foes])
+
+
+AnyPlay = Play[Any]
 
 
 def new_name(name: str, taken: Collection[str]) -> str:

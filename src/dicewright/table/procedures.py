@@ -1,6 +1,6 @@
 """What every table does alike: timers, scenes, notes, options and the GM's last word."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -8,7 +8,8 @@ from pydantic import BaseModel, ValidationError
 from dicewright.errors import DicewrightError
 from dicewright.support.names import choose, counted, fold
 from dicewright.table import commands
-from dicewright.table.play import Handlers, Play, new_name
+from dicewright.table.changes import Json
+from dicewright.table.play import AnyPlay, Handlers, new_name
 from dicewright.table.state import Timer
 
 # These have their own commands, which check them against the ruleset.
@@ -16,27 +17,43 @@ _NOT_SET = ("characters", "foes", "timers", "parameters", "sheet", "roll", "call
 _GM_SEES = ("dv", "blow", "pool", "effect", "tn", "limit", "owed")
 
 
-def note(play: Play[Any], command: commands.Note) -> None:
+def note(play: AnyPlay, command: commands.Note) -> None:
     play.tell("note", command.text, play.actor.character)
 
 
-def remove(play: Play[Any], command: commands.Remove) -> None:
+def remove(play: AnyPlay, command: commands.Remove) -> None:
     name = play.combatant(command.name)
     play.state.characters.pop(name, None)
     play.state.foes.pop(name, None)
     play.tell("remove", f"{name} leaves the table.", name)
 
 
-def parameters(play: Play[Any], given: Mapping[str, object]) -> dict[str, bool | int | str]:
+def parameters(play: AnyPlay, given: Mapping[str, object]) -> dict[str, bool | int | str]:
     """Parameters as they were typed, in the ruleset's own names and values."""
     known = play.ruleset.parameters
     named = {choose(name, known, "parameter"): value for name, value in given.items()}
     return {name: known[name].accept(value) for name, value in named.items()}
 
 
-def options(play: Play[Any], command: commands.Options) -> None:
+def with_standing(play: AnyPlay, given: Json) -> Json:
+    """The table's own parameters, but for any that the given ones rule out."""
+    known = play.ruleset.parameters
+    return {
+        name: value
+        for name, value in play.state.parameters.items()
+        if not any(
+            name in known[other].excludes or other in known[name].excludes for other in given
+        )
+    } | dict(given)
+
+
+def options(play: AnyPlay, command: commands.Options) -> None:
     chosen: dict[str, Any] = parameters(play, command.parameters)
-    play.state.parameters |= chosen
+    known = play.ruleset.parameters
+    for name in chosen:
+        if clash := [other for other in known[name].excludes if other in chosen]:
+            raise DicewrightError(f"Give either {name} or {clash[0]}, not both.")
+    play.state.parameters = with_standing(play, chosen)
     for name, value in command.model_dump(exclude={"parameters"}, exclude_none=True).items():
         setattr(play.state.options, name, value)
         chosen[name] = value
@@ -46,11 +63,14 @@ def options(play: Play[Any], command: commands.Options) -> None:
     play.tell("options", f"At this table, {said}.")
 
 
-def set_value(play: Play[Any], command: commands.Set) -> None:
+def set_value(play: AnyPlay, command: commands.Set, on_sheet: Sequence[str] = ()) -> None:
+    """`on_sheet` are the keys that the game sets itself, to be offered for a near miss."""
     state = play.state
     owners = {**state.timers, **state.foes, **state.characters, "table": state}
     name = choose(command.name, owners, "character, foe or timer")
-    holder, key, path = _find(owners[name], command.field)
+    holder, key, path = _find(
+        owners[name], command.field, on_sheet if name in state.characters else ()
+    )
     values = holder if isinstance(holder, dict) else holder.__dict__
     before = values.get(key, 0)
     if isinstance(before, BaseModel | dict):
@@ -68,7 +88,7 @@ def set_value(play: Play[Any], command: commands.Set) -> None:
     play.tell("set", text, None if name == "table" else name, secret=secret)
 
 
-def _find(owner: BaseModel, field: str) -> tuple[Any, str, str]:
+def _find(owner: BaseModel, field: str, more: Sequence[str]) -> tuple[Any, str, str]:
     """The model or dict that holds a dotted field, its key there, and its proper name."""
     holder: Any = None
     inner: Any = owner
@@ -77,7 +97,9 @@ def _find(owner: BaseModel, field: str) -> tuple[Any, str, str]:
         holder = inner
         if isinstance(holder, BaseModel):
             known = [name for name in type(holder).model_fields if name not in _NOT_SET]
-            keys.append(choose(part, known, "value"))
+            keys.append(choose(part, [*known, *more], "value"))
+            if keys[-1] not in known:
+                raise DicewrightError(f"Set {keys[-1]} by that name alone, with no dot.")
             inner = getattr(holder, keys[-1])
         elif isinstance(holder, dict):
             keys.append(next((key for key in holder if fold(key) == fold(part)), part))
@@ -96,14 +118,14 @@ def _like(before: object, value: bool | int | str) -> object:
     return str(value) if isinstance(before, str) else value
 
 
-def start_timer(play: Play[Any], command: commands.StartTimer) -> None:
+def start_timer(play: AnyPlay, command: commands.StartTimer) -> None:
     name = new_name(command.timer, play.state.timers)
     play.state.timers[name] = Timer(**command.model_dump(exclude={"timer"}))
     text = f"The timer {name} starts, with {counted(command.segments, 'segment')}."
     play.tell("timer", text, secret=command.hidden)
 
 
-def advance_timer(play: Play[Any], name: str | None, by: int) -> None:
+def advance_timer(play: AnyPlay, name: str | None, by: int) -> None:
     """Nothing happens to a timer that was dropped while a roll for it was in the air."""
     if timer := play.state.timers.get(name):
         timer.filled = max(0, min(timer.segments, timer.filled + by))
@@ -112,43 +134,43 @@ def advance_timer(play: Play[Any], name: str | None, by: int) -> None:
         play.tell("timer", text, secret=timer.hidden)
 
 
-def tick(play: Play[Any], command: commands.Tick) -> None:
+def tick(play: AnyPlay, command: commands.Tick) -> None:
     advance_timer(play, play.timer(command.timer), command.by)
 
 
-def reveal(play: Play[Any], command: commands.Reveal) -> None:
+def reveal(play: AnyPlay, command: commands.Reveal) -> None:
     name = play.timer(command.timer)
     timer = play.state.timers[name]
     timer.hidden = False
     play.tell("timer", f"The timer {name} is revealed, at {timer.filled} of {timer.segments}.")
 
 
-def drop_timer(play: Play[Any], command: commands.DropTimer) -> None:
+def drop_timer(play: AnyPlay, command: commands.DropTimer) -> None:
     name = play.timer(command.timer)
     play.tell("timer", f"The timer {name} is dropped.", secret=play.state.timers.pop(name).hidden)
 
 
-def name_scene(play: Play[Any], title: str) -> None:
+def name_scene(play: AnyPlay, title: str) -> None:
     play.state.scene_title = title
     play.tell("scene", f"Scene {play.state.scene}{': ' + title if title else ''}")
 
 
-def next_scene(play: Play[Any], title: str) -> None:
+def next_scene(play: AnyPlay, title: str) -> None:
     play.state.scene += 1
     name_scene(play, title)
 
 
-def next_session(play: Play[Any]) -> None:
+def next_session(play: AnyPlay) -> None:
     play.state.session += 1
     play.tell("session", f"Session {play.state.session}")
 
 
-def end_session(play: Play[Any], command: commands.EndSession) -> None:
+def end_session(play: AnyPlay, command: commands.EndSession) -> None:
     next_session(play)
     next_scene(play, "")
 
 
-def cancel(play: Play[Any], command: commands.Cancel) -> None:
+def cancel(play: AnyPlay, command: commands.Cancel) -> None:
     name = play.combatant(command.name)
     who = play.state.characters.get(name) or play.state.foes[name]
     for waiting, words in (("roll", "roll in progress"), ("hit", "hit"), ("call", "call")):
@@ -161,7 +183,7 @@ def cancel(play: Play[Any], command: commands.Cancel) -> None:
     play.tell("cancel", f"The GM drops {who.threats.pop(0).foe}'s attack on {name}.", name)
 
 
-def on_the_call(play: Play[Any], term: str, called: Any, given: Any) -> Any:
+def on_the_call(play: AnyPlay, term: str, called: Any, given: Any) -> Any:
     """A term of a roll that answers the GM's call. Only the GM may depart from it."""
     if given is None:
         return called

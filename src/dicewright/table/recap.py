@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from dicewright.support.grid import markdown_text
 from dicewright.table.changes import Json
-from dicewright.table.standing import standing
+from dicewright.table.standing import heading, standing
 
 _BOOKKEEPING = ("undo", "redo", "throw", "call", "campaign")
 
@@ -26,5 +26,9 @@ def recap(view: Json, entries: Iterable[Json]) -> str:
             blocks[-1] += f"\n{line}"
         else:
             blocks.append(line)
-    blocks += ["## Where things stand", *(grid.markdown() for grid in standing(view))]
+    blocks += [
+        "## Where things stand",
+        markdown_text(heading(view)),
+        *(grid.markdown() for grid in standing(view)),
+    ]
     return "\n\n".join(blocks) + "\n"

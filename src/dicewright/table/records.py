@@ -25,6 +25,7 @@ def roll_record(
         "parameters": dict(roll.parameters),
         "typed": typed,
         "items": labelled(items),
+        "steps": [],
         "dice": [
             {
                 "die": view.die.name,
@@ -55,7 +56,9 @@ def chance_row(name: str, label: str, good: bool | None, chance: Fraction) -> Js
     return {"outcome": name, "label": label, "good": good, **figures}
 
 
-def contest_odds(ours: Mapping[int, Fraction], theirs: Mapping[int, Fraction], edge: int = 0) -> Json:
+def contest_odds(
+    ours: Mapping[int, Fraction], theirs: Mapping[int, Fraction], edge: int = 0
+) -> Json:
     """`edge` is taken off the other side's figure."""
     chances = {"win": Fraction(), "tie": Fraction(), "loss": Fraction()}
     for mine, p in ours.items():
@@ -92,7 +95,7 @@ def preview_json(ruleset: Ruleset, proposal: Proposal, refusals: list[str], advi
 
 
 def _odds(ruleset: Ruleset, proposal: Proposal) -> Json:
-    odds = ruleset.odds(proposal.pool, versus=proposal.versus, **proposal.parameters)
+    odds = ruleset.odds(proposal.pool, versus=proposal.versus, parameters=proposal.parameters)
     rows = []
     for name, chance in odds.outcomes.items():
         outcome = ruleset.outcomes.get(name)

@@ -1,13 +1,15 @@
 """The campaign's own copies of character sheets."""
 
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from dicewright import characters
 from dicewright.errors import DicewrightError
 from dicewright.support.files import clean_text
-from dicewright.table.commands import Add, Update
-from dicewright.table.play import Play
+from dicewright.support.names import fold
+from dicewright.table.commands import Add, Set, Update
+from dicewright.table.play import AnyPlay
 
 SheetT = TypeVar("SheetT", bound=characters.Character)
 
@@ -24,7 +26,7 @@ def read_sheet(text: str, kind: type[SheetT]) -> SheetT:
     return sheet
 
 
-def admit(play: Play[Any], command: Add | Update, kind: type[SheetT]) -> tuple[str, str]:
+def admit(play: AnyPlay, command: Add | Update, kind: type[SheetT]) -> tuple[str, str]:
     """The name and text of a sheet that may sit at this table."""
     text = clean_text(command.text)
     sheet = read_sheet(text, kind)
@@ -36,3 +38,10 @@ def admit(play: Play[Any], command: Add | Update, kind: type[SheetT]) -> tuple[s
         else:
             play.require(False, "a legal character", f"{name} needs the GM's waiver. {faults}")
     return name, text
+
+
+def sheet_field(play: AnyPlay, command: Set, keys: Sequence[str]) -> tuple[str, str] | None:
+    """The character and the key, if the command sets one of these keys of a sheet."""
+    name = next((one for one in play.state.characters if fold(one) == fold(command.name)), None)
+    key = next((one for one in keys if one == fold(command.field)), None)
+    return (name, key) if name and key else None

@@ -60,7 +60,9 @@ def _peoples_die(view: Json) -> list[Grid]:
         for name, foe in view["foes"].items()
     ]
     return [
-        Grid(["Character", "Boons", "Fatigue", "Harm", "XP", "Turn", "Tracks", "Holds"], characters),
+        Grid(
+            ["Character", "Boons", "Fatigue", "Harm", "XP", "Turn", "Tracks", "Holds"], characters
+        ),
         Grid(["Foe", "Harm", "DV", "Blow", "Pool", "Armor", "Turn", "Range"], foes),
     ]
 
@@ -86,3 +88,46 @@ def _echelon(view: Json) -> list[Grid]:
 
 def _plain(view: Json) -> list[Grid]:
     return [Grid(["Player"], [[name] for name in view["characters"]])]
+
+
+def heading(view: Json) -> str:
+    scene = f"scene {view['scene']}{': ' + view['scene_title'] if view['scene_title'] else ''}"
+    parts = [f"Session {view['session']}, {scene}."]
+    if view.get("round"):
+        parts.append(f"Round {view['round']}.")
+    if view.get("downtime"):
+        parts.append("Downtime.")
+    if "sb" in view:
+        over = f", and {view['surplus']} over until the next roll" if view["surplus"] else ""
+        parts.append(f"SB {view['sb']}/{view['sb_cap']}{over}.")
+    return " ".join(parts)
+
+
+def details(view: Json) -> list[Grid]:
+    """What each character's sheet says, and any dice that they have in hand."""
+    grids = []
+    for who in view["characters"].values():
+        if view["game"] == "echelon":
+            talents = [
+                [t["name"], t["kind"], t["die"], ", ".join(t["tags"])] for t in who["talents"]
+            ]
+            weapons = [[w["name"], w["effect"], ", ".join(w["tags"])] for w in who["weapons"]]
+            grids += [
+                Grid(["Talent", "Kind", "Die", "Tags"], talents),
+                Grid(["Weapon", "Damage", "Tags"], weapons),
+            ]
+        elif view["game"] == "peoples-die":
+            rows = [
+                [kind.title(), ", ".join(f"{key.title()} {n}" for key, n in who[kind].items() if n)]
+                for kind in ("attributes", "skills")
+            ]
+            rows += [[key.title(), str(who[key])] for key in ("tier", "armor", "shield")]
+            rows += [
+                [f"{key.title()}s", ", ".join(who["choices"][key])]
+                for key in ("weapon", "bond", "complication")
+            ]
+            rows += [[talent["name"], talent["text"]] for talent in who["talents"]]
+            if roll := who["roll"]:
+                rows.append(["Dice in hand", " ".join(str(die["face"]) for die in roll["dice"])])
+            grids.append(Grid(["", ""], [row for row in rows if row[1] != "none" and row[1]]))
+    return [grid for grid in grids if grid.rows]

@@ -10,7 +10,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -79,8 +79,16 @@ class Store:
 
     @classmethod
     def open(cls, path: Path) -> "Store":
-        size = _check_header(path)
         with _reporting(path):
+            size = path.stat().st_size
+            if not os.access(path, os.R_OK):
+                raise PermissionError("permission denied")
+            if not is_campaign(path):
+                raise DicewrightError(
+                    "This is not a dicewright campaign, or its header is damaged. "
+                    "A campaign is made by `dicewright table new` or `dicewright table import`.",
+                    file=str(path),
+                )
             store = cls(path, _connect(path))
         try:
             store._check_version()
@@ -277,30 +285,22 @@ def _connect(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def _check_header(path: Path) -> int:
-    """The file's size, if it is a campaign.
+def is_campaign(path: Path) -> bool:
+    """Whether the file's header says so.
 
-    SQLite reads the header, not Python: on POSIX, closing any other handle on the file would drop
-    the locks of every connection that this process has to it.
+    SQLite reads it, not Python: on POSIX, closing any other handle on the file would drop the
+    locks of every connection that this process has to it.
     """
-    with _reporting(path):
-        size = path.stat().st_size
-        found = None
-        if path.is_file():
-            probe = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)
-            try:
-                found = probe.execute("PRAGMA application_id").fetchone()[0]
-            except sqlite3.DatabaseError as error:
-                # A write in progress can look damaged to a reader that takes no lock.
-                found = None if error.sqlite_errorname == "SQLITE_NOTADB" else APPLICATION_ID
-            finally:
-                probe.close()
-    if found != APPLICATION_ID:
-        raise DicewrightError(
-            "This is not a dicewright campaign. Make one with `dicewright table new`.",
-            file=str(path),
-        )
-    return size
+    try:
+        if not path.is_file():
+            return False
+        uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
+        with closing(sqlite3.connect(uri, uri=True)) as probe:
+            # This lets a file that is cut short, or is being written, still give its header.
+            probe.execute("PRAGMA writable_schema = ON")
+            return bool(probe.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)
+    except (OSError, ValueError, sqlite3.Error):
+        return False
 
 
 def _publish(draft: Path, path: Path) -> None:

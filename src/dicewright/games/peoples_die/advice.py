@@ -42,7 +42,9 @@ class Adviser:
         self._kinds = list(setup.kinds)
         endless = any(k.reroll or k.reroll_once or k.explode or k.compound for k in self._kinds)
         if endless or any(step.keep_old for step in setup.steps):
-            raise InexactError("There is no exact advice on re-rolls when dice explode or are added.")
+            raise InexactError(
+                "There is no exact advice on re-rolls when dice explode or are added."
+            )
         self._goals = [setup.expression(goal, truth=True) for goal in Chances._fields]
         stages = _stages([*self._goals, *(step.when for step in setup.steps)])
         self._remembered = None if "thrown" in stages else int("first" in stages)
@@ -120,7 +122,9 @@ class Adviser:
             for place, face in zip(places, faces, strict=True):
                 new[place] = self._landed(cells[place].kind, cells[place].history, face)
             results.append(self._after(tuple(new), step, boon))
-        return Chances(*(sum(goal, Fraction()) / len(results) for goal in zip(*results, strict=True)))
+        return Chances(
+            *(sum(goal, Fraction()) / len(results) for goal in zip(*results, strict=True))
+        )
 
     def _with_a_boon(self, cells: _Cells) -> Chances:
         if cells not in self._best:

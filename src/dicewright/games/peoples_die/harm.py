@@ -49,3 +49,7 @@ def rest(condition: Condition, length: str, weeks: int = 1) -> Condition:
 def hinders(harm: int, related: bool, exempt: bool) -> bool:
     """Whether Harm costs this roll a die. It never costs two."""
     return related if harm == 1 else harm > 1 and not exempt
+
+
+def in_words(harm: int, fatigue: int) -> str:
+    return " and ".join(f"{what} {n}" for what, n in (("Harm", harm), ("Fatigue", fatigue)) if n)

@@ -1,9 +1,10 @@
-"""Position, Effect and range: three short ladders."""
+"""Position, Effect, difficulty and range: four short ladders."""
 
 from dataclasses import dataclass
 
 POSITIONS = ("desperate", "controlled", "dominant")
 EFFECTS = ("limited", "standard", "great")
+DIFFICULTIES = {"trivial": 1, "default": 2, "hard": 3, "extreme": 4, "nearly-impossible": 5}
 BANDS = ("close", "near", "far", "absent")
 
 
@@ -14,6 +15,7 @@ class Footing:
     position: str
     fatigue_dice: int = 0
     defend_dice: int = 0
+    spare_steps: int = 0
 
 
 def stepped(ladder: tuple[str, ...], start: str, steps: int) -> str:
@@ -28,4 +30,5 @@ def footing(called: str, steps: int, fatigue: int, defending: bool = False) -> F
         if level >= POSITIONS.index("dominant"):
             return Footing("dominant", defend_dice=1)
         return footing(called, steps + 1, fatigue)
-    return Footing(stepped(POSITIONS, "desperate", level), fatigue_dice=min(0, level))
+    spare = max(0, level - POSITIONS.index("dominant"))
+    return Footing(stepped(POSITIONS, "desperate", level), min(0, level), spare_steps=spare)

@@ -37,7 +37,9 @@ def _answer(play: Table, name: str, given: Terms) -> Terms:
         called, own = _target_text(call), _target_text(given)
         on_the_call(play, "the target", called, own or None)
         given = given if own else given.model_copy(update=call.model_dump(include=set(_TARGET)))
-    return given.model_copy(update={"tags": call.tags + given.tags, "note": given.note or call.note})
+    return given.model_copy(
+        update={"tags": call.tags + given.tags, "note": given.note or call.note}
+    )
 
 
 def _target_text(terms: Terms) -> str:
@@ -117,7 +119,9 @@ def _check(
         raise proposal
     result = _resolve(play, hand, tn, title, source, command.faces is not None, command.fixed)
     verdict = counted(result.successes, "success", "successes") if result.successes else "Failure"
-    text = f"{name} {title} against {tn}{why}, with {result.shown}. {verdict}, value {result.value}."
+    text = (
+        f"{name} {title} against {tn}{why}, with {result.shown}. {verdict}, value {result.value}."
+    )
     play.tell("roll", " ".join([text, *hand.notes]), name, roll=result.record)
     # Stunt points from a secret check would give its result away.
     if result.stunts and not play.secret:
@@ -191,7 +195,10 @@ def damage(play: Table, command: commands.Damage) -> None:
         raise DicewrightError(f"{name} has no hit waiting. Attack first, or name a target.")
     if who.hit and who.hit.target == hit.target:
         who.hit = None
-    hand, source = hands.effect_hand(play, name, hit.weapon, command.extra), play.dice(command.faces)
+    hand, source = (
+        hands.effect_hand(play, name, hit.weapon, command.extra),
+        play.dice(command.faces),
+    )
     if play.previewing:
         proposal = _proposal(play, name, "rolls damage", hand, 1)
         value = _values(play, hand, command.fixed)
@@ -227,7 +234,9 @@ def wound(play: Table, name: str, amount: int) -> None:
 def _values(play: Table, hand: Hand, fixed: bool) -> Mapping[int, Fraction]:
     if fixed:
         return {hands.fixed(play, hand, 1).value: Fraction(1)}
-    return play.ruleset.odds(hand.pool, **hands.standing_parameters(play), tn=1).distribution("value")
+    return play.ruleset.odds(hand.pool, **hands.standing_parameters(play), tn=1).distribution(
+        "value"
+    )
 
 
 def contest(play: Table, command: commands.Contest) -> None:
@@ -241,7 +250,9 @@ def contest(play: Table, command: commands.Contest) -> None:
     if play.previewing:
         proposal = _proposal(play, name, title, ours, 1)
         proposal.figures = lambda _: {
-            **contest_odds(_values(play, ours, command.fixed), _values(play, theirs, command.their_fixed)),
+            **contest_odds(
+                _values(play, ours, command.fixed), _values(play, theirs, command.their_fixed)
+            ),
             **{"parameters": {}, "means": {}},
         }
         raise proposal

@@ -2,21 +2,24 @@
 
 from typing import Any
 
+from dicewright import characters
 from dicewright.dice.pool import Pool
 from dicewright.games.echelon import tiers
 from dicewright.games.echelon.character import Character as Sheet
 from dicewright.games.echelon.pool import effect_pool
 from dicewright.ruleset import Ruleset
 from dicewright.support.names import counted
+from dicewright.table import bare, procedures
 from dicewright.table import commands as common
-from dicewright.table import procedures
 from dicewright.table.changes import Json
 from dicewright.table.command import Actor
 from dicewright.table.echelon import checks, commands
 from dicewright.table.echelon.hands import foe_hand, sheet_of
 from dicewright.table.echelon.state import Books, Character, Creature, Foe, Table
 from dicewright.table.play import Game
-from dicewright.table.sheets import admit
+from dicewright.table.sheets import admit, sheet_field
+
+_SET_ON_SHEET = ("tier", "level", "alternate")
 
 
 def seat(play: Table, command: common.Add | common.Update) -> None:
@@ -27,6 +30,25 @@ def seat(play: Table, command: common.Add | common.Update) -> None:
         play.tell("add", f"{name} joins the table.", name)
     else:
         play.tell("sheet", f"{name}'s sheet is replaced.", name)
+
+
+def set_value(play: Table, command: common.Set) -> None:
+    if not (found := sheet_field(play, command, _SET_ON_SHEET)):
+        procedures.set_value(play, command, _SET_ON_SHEET)
+        for foe in play.state.foes.values():
+            foe_hand(play.ruleset, foe.pool, foe.effect)  # Every die must be some tier's.
+        return
+    name, key = found
+    character = play.state.characters[name]
+    before = sheet_of(character)
+    data = characters.to_data(before)
+    if key != "alternate":  # Tier and level say the same thing, so the new one replaces both.
+        data = {other: value for other, value in data.items() if other not in ("tier", "level")}
+    character.sheet = characters.dumps(
+        characters.from_data(data | {key: command.value}), character.sheet
+    )
+    was, now = (str(getattr(sheet, key)).lower() for sheet in (before, sheet_of(character)))
+    play.tell("set", f"The GM sets {name}'s {key} to {now} (it was {was}).", name)
 
 
 def add_foe(play: Table, command: commands.AddFoe) -> None:
@@ -141,9 +163,11 @@ GAME = Game(
         commands.Options: procedures.options,
         **procedures.HANDLERS,
         common.Remove: remove,
+        common.Set: set_value,
         common.EndScene: end_scene,
         common.EndSession: end_scene,
         **checks.HANDLERS,
+        common.Throw: bare.throw,
         commands.Stunt: stunt,
         commands.AddFoe: add_foe,
         commands.Harm: harm,

@@ -93,7 +93,9 @@ def fixed(play: Table, hand: Hand, tn: int) -> Outcome:
     return Outcome(value, int(value >= tn), 0, f"the fixed result of {hand.pool}")
 
 
-def throw(play: Table, hand: Hand, tn: int | None, title: str, source: Source, typed: bool) -> Outcome:
+def throw(
+    play: Table, hand: Hand, tn: int | None, title: str, source: Source, typed: bool
+) -> Outcome:
     """With no target, only the value is read."""
     setup = play.ruleset.setup(hand.pool, **standing_parameters(play), tn=tn or 1)
     scored = Roll.of(setup, throws.play(setup, source))

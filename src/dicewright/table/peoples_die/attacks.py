@@ -138,7 +138,9 @@ def stabilize(play: Table, command: commands.Stabilize) -> None:
     if not sheet_of(medic).can("stabilize-reaction"):
         take_turn(play, name, "action")
     purpose = Purpose(kind="stabilize", subject=ally)
-    intent = Intent(f"tends {ally}", purpose, "wits", "medicine", STABILIZE_DV, patient.failed_tries)
+    intent = Intent(
+        f"tends {ally}", purpose, "wits", "medicine", STABILIZE_DV, patient.failed_tries
+    )
     make_roll(play, command, intent)
 
 

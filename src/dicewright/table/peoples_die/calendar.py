@@ -5,7 +5,7 @@ from dicewright.games.peoples_die import catalog, economy, harm, xp
 from dicewright.games.peoples_die.character import NUMERALS, Asset, Follower
 from dicewright.games.peoples_die.character import Character as Sheet
 from dicewright.games.peoples_die.position import stepped
-from dicewright.support.names import choose, counted
+from dicewright.support.names import choose, counted, listed
 from dicewright.table import commands as common
 from dicewright.table import procedures
 from dicewright.table.peoples_die import books, wounds
@@ -172,6 +172,15 @@ def award_xp(play: Table, command: commands.AwardXp) -> None:
         play.tell("xp", text, name)
 
 
+def _mastering(before: Sheet, after: Sheet, weapon: str | None) -> Sheet:
+    if before.has_mastery or not after.has_mastery:
+        return after
+    if weapon is None and len(after.weapons) > 1:
+        names = listed((own.name for own in after.weapons), "or")
+        raise DicewrightError(f"Say which weapon is mastered: {names}.")
+    return xp.master(after, weapon) if weapon else xp.with_obvious_mastery(after)
+
+
 def advance(play: Table, command: commands.Advance) -> None:
     name, character = seated(play, command.name)
     if command.asset and command.follower:
@@ -186,7 +195,9 @@ def advance(play: Table, command: commands.Advance) -> None:
             return xp.buy_asset(sheet, what, command.asset)
         if command.follower:
             return xp.buy_follower(sheet, what, command.follower)
-        return xp.raise_rating(sheet, what) if what in ratings else xp.buy_talent(sheet, what)
+        if what in ratings:
+            return xp.raise_rating(sheet, what)
+        return _mastering(sheet, xp.buy_talent(sheet, what), command.weapon)
 
     label = f"{what.title()} {sheet_of(character).rating(what) + 1}" if what in ratings else what
     price = books.pay_xp(play, name, purchase, label)

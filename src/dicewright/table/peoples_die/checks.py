@@ -90,7 +90,9 @@ def _foe_throws(play: Table, foe: str, dice: int, faces: str | None) -> int:
     record = roll_record(play.ruleset, scored, "opposes", [], typed=faces is not None, basis=None)
     successes = counted(count, "success", "successes")
     record |= {"outcome": None, "label": successes, "good": None}
-    play.tell("throw", f"{foe} throws {scored.pool}: {faces_text(scored)}. {successes}.", foe, roll=record)
+    play.tell(
+        "throw", f"{foe} throws {scored.pool}: {faces_text(scored)}. {successes}.", foe, roll=record
+    )
     return count
 
 

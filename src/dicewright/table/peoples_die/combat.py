@@ -200,8 +200,12 @@ def strike(play: Table, command: commands.Strike) -> None:
     play.require(band in reach, "range bands", f"{name} cannot reach {band.title()} range.")
     take_turn(play, name, "action")
     blow = command.harm or play.state.foes[name].blow
-    character.threats.append(Threat(foe=name, harm=blow, ranged=command.ranged))
     verb = "shoots at" if command.ranged else "attacks"
+    if not play.state.can_act(target):
+        play.tell("action", f"{name} {verb} {target}, who cannot resist.", name)
+        wounds.land_blow(play, target, blow)
+        return
+    character.threats.append(Threat(foe=name, harm=blow, ranged=command.ranged))
     play.tell("threat", f"{name} {verb} {target}, for Harm {blow}. {target} must resist.", name)
 
 

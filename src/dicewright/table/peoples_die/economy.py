@@ -120,7 +120,9 @@ def spend(play: Table, command: commands.Spend) -> None:
     state.sb, state.surplus = max(0, min(state.sb, held - cost)), max(0, state.surplus - cost)
     detail = _buy(play, command)
     left = f"The bank holds {state.sb}{f', and {state.surplus} over' if state.surplus else ''}."
-    play.tell("spend", f"The GM spends {cost} SB on {item.text}{detail}{aside(command.note)}. {left}")
+    play.tell(
+        "spend", f"The GM spends {cost} SB on {item.text}{detail}{aside(command.note)}. {left}"
+    )
     if command.timer:
         _tick(play, command.on, play.timer(command.timer))
 
@@ -146,7 +148,9 @@ def _buy(play: Table, command: commands.Spend) -> str:
     if command.gear:
         weapons = [weapon.name for weapon in sheet_of(character).weapons]
         owned = [*weapons, *sheet_of(character).gear]
-        owned += [worn for worn in ("armor", "shield") if getattr(sheet_of(character), worn) != "none"]
+        owned += [
+            worn for worn in ("armor", "shield") if getattr(sheet_of(character), worn) != "none"
+        ]
         gear = choose(command.gear, [one for one in owned if one not in character.broken], "gear")
         character.broken.append(gear)
         return f": {name}'s {gear}"

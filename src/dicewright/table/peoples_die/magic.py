@@ -41,7 +41,9 @@ def patrons(character: Character) -> list[str]:
 def _patron(character: Character, given: str | None) -> str:
     known = patrons(character)
     if given:
-        return next((one for one in known if fold(one) == fold(given)), "") or new_name(given, known)
+        return next((one for one in known if fold(one) == fold(given)), "") or new_name(
+            given, known
+        )
     if len(known) > 1:
         raise DicewrightError(f"Say which Patron: {listed(known, 'or')}.")
     return known[0] if known else "their Patron"
@@ -79,7 +81,9 @@ def rite(play: Table, command: commands.Rite) -> None:
 def patrons_gift(play: Table, command: commands.PatronsGift) -> None:
     name, character = seated(play, command.name)
     patron = _patron(character, command.patron)
-    play.require(sheet_of(character).can("patrons-gift"), "Patron's Gift", f"{name} has no Familiar.")
+    play.require(
+        sheet_of(character).can("patrons-gift"), "Patron's Gift", f"{name} has no Familiar."
+    )
     _require_standing(play, name, patron)
     books.take_turn(play, name, "action")
     play.tell("magic", f"{name} calls on a Gift of {patron}: {command.working}.", name)

@@ -1,6 +1,6 @@
 """Before the throw: the GM's terms, and the pool and Position that follow from the books."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dicewright.errors import DicewrightError
@@ -42,6 +42,7 @@ class Plan:
     parameters: dict[str, Any]
     effect: Any
     steps: Items
+    spare_steps: int
 
     @property
     def items(self) -> Items:
@@ -122,17 +123,24 @@ def make_plan(play: Table, name: str, intent: Intent, terms: Terms, boon: bool) 
     steps += [(source, effect.position) for source, effect in bare.applied]
     steps += [("Boon", int(boon))]
     stand = footing(called, sum(n for _, n in steps), character.fatigue, intent.defending)
-    steps += [("Defend", int(intent.defending) - stand.defend_dice), ("Fatigue", -character.fatigue)]
+    steps += [
+        ("Defend", int(intent.defending) - stand.defend_dice),
+        ("Fatigue", -character.fatigue),
+    ]
     hindered = harm.hinders(character.harm, terms.related, terms.exempt)
-    sheet = pool(
-        [
-            *(Modifier(edge.source, edge.dice) for edge in edges),
-            Modifier("Defend", stand.defend_dice),
-            Modifier("The GM", terms.dice),
-            Modifier(f"Harm {character.harm}", -hindered),
-            Modifier("Fatigue", stand.fatigue_dice),
-        ]
-    )
+    extra = [
+        *(Modifier(edge.source, edge.dice) for edge in edges),
+        Modifier("Defend", stand.defend_dice),
+        Modifier("The GM", terms.dice),
+        Modifier(f"Harm {character.harm}", -hindered),
+        Modifier("Fatigue", stand.fatigue_dice),
+    ]
+    sheet = pool(extra)
+    if bounds := play.ruleset.pool_spec:
+        allowed = max(bounds.min, min(bounds.max, sheet.dice))
+        if allowed != sheet.dice:
+            limit = Modifier("The ruleset's limit", allowed - sheet.dice)
+            sheet = replace(sheet, modifiers=(*sheet.modifiers, limit))
     dv = sheet.dv((terms.dv or intent.dv or _usual(play, "dv")) + intent.harder)
     gain = sum(edge.effect for edge in edges) + sheet.total("effect")
     return Plan(
@@ -140,6 +148,7 @@ def make_plan(play: Table, name: str, intent: Intent, terms: Terms, boon: bool) 
         {**play.state.parameters, "dv": dv, "position": stand.position},
         stepped(EFFECTS, terms.effect or "standard", gain),
         [(forced or "GM", called), *((source, f"{n:+}") for source, n in steps if n)],
+        stand.spare_steps,
     )
 
 

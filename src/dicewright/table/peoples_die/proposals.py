@@ -9,9 +9,7 @@ from dicewright.table.peoples_die.state import Edge, Table, Terms
 from dicewright.table.play import Proposal
 
 
-def propose(
-    play: Table, name: str, intent: Intent, terms: Terms, plan: Plan
-) -> Proposal:
+def propose(play: Table, name: str, intent: Intent, terms: Terms, plan: Plan) -> Proposal:
     def figures(advice: bool) -> Json:
         if not advice:
             return {}
@@ -20,6 +18,8 @@ def propose(
     notes = [f"{source} could be used." for source, _ in plan.sheet.offered]
     if intent.purpose.kind == "attack":
         notes.insert(0, f"A hit deals Harm {plan.sheet.harm}, before armor.")
+    if plan.spare_steps:
+        notes.append("Steps past Dominant do nothing. The GM might lower the DV, or raise Effect.")
     return Proposal(
         name,
         plan.title(intent.doing),

@@ -1,6 +1,7 @@
 """A roll as it goes at the table: terms, throw, Position's re-roll, Boon re-rolls, score."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
 from dicewright.dice.sources import Source, TypedSource
@@ -30,7 +31,7 @@ from dicewright.table.peoples_die.proposals import propose
 from dicewright.table.peoples_die.state import Edge, OpenRoll, Table, Terms
 from dicewright.table.play import Handlers, aside
 from dicewright.table.procedures import advance_timer
-from dicewright.table.records import faces_text, roll_record
+from dicewright.table.records import faces_text, labelled, roll_record
 
 
 def prepare(play: Table, command: commands.Rolling, intent: Intent) -> tuple[Terms, Plan]:
@@ -105,6 +106,7 @@ def throw_dice(
         parameters=plan.parameters,
         effect=plan.effect,
         items=plan.items,
+        steps=plan.steps,
         typed=command.faces is not None,
         timer=terms.timer,
         purpose=intent.purpose,
@@ -167,7 +169,7 @@ class InHand:
             roll.items,
             typed=roll.typed,
             basis=basis if final and not self.setup.rules.rerolls.keys() - _POSITIONS else None,
-        )
+        ) | {"steps": labelled(roll.steps)}
 
 
 # A house rule's other re-rolls would be in the expectation but not in the first throw.
@@ -226,6 +228,12 @@ def _reroll(play: Table, name: str, hand: InHand, die: int, source: Source) -> N
     play.tell("boon", f"{name} spends a Boon to re-roll die {die}, and holds {left}.", name)
 
 
+def benefit_choices(allowed: int) -> list[list[str]]:
+    small = ("boon", "position", "flourish")
+    choices = [list(some) for some in combinations(small, min(allowed, len(small))) if some]
+    return choices + ([["big-effect"]] if allowed >= 2 else [])
+
+
 def _chosen(allowed: int, wanted: Sequence[str]) -> list[str]:
     """What is not chosen is left to the story: a flourish, or for two crits one big effect."""
     if allowed >= 2 and next(iter(wanted), "big-effect") == "big-effect":
@@ -243,7 +251,9 @@ def _finish(play: Table, name: str, hand: InHand, benefits: Sequence[str], sourc
     play.require(len(set(wanted)) == len(wanted), "crits", "Crit benefits must differ.")
     cost = len(benefits) + ("big-effect" in benefits)
     play.require(cost <= allowed, "crits", f"This roll has {counted(allowed, 'crit benefit')}.")
-    terms = f"{scored.pool} at DV {roll.parameters['dv']}, {str(roll.parameters['position']).title()}"
+    terms = (
+        f"{scored.pool} at DV {roll.parameters['dv']}, {str(roll.parameters['position']).title()}"
+    )
     terms += "" if roll.effect == "standard" else f", {roll.effect.title()} Effect"
     legendary = " It is legendary." if scored.effects.get("legendary") else ""
     text = f"{name} {roll.title}, {terms}: {faces_text(scored)}. {_tallies(scored)}.{legendary}"
@@ -286,8 +296,8 @@ def _book(play: Table, name: str, scored: Roll) -> None:
             play.tell("boon", f"{name} has had this scene's Boons from failing.", name)
     if boons > 0:
         books.gain_boons(play, name, boons, f"from the {scored.label}")
-    if scored.tallies["sb"] > 0:
-        books.bank_sb(play, scored.tallies["sb"], "", keep_surplus=True)
+    if (beats := scored.effects["story_beats"]) > 0:
+        books.bank_sb(play, beats, "", keep_surplus=True)
 
 
 def _next_dice(play: Table, hand: InHand, faces: str | None) -> Source:

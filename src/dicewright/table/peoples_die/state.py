@@ -107,6 +107,7 @@ class OpenRoll(Record):
     parameters: dict[str, bool | int | str]
     effect: Effect
     items: list[tuple[str, str]]
+    steps: list[tuple[str, str]]
     typed: bool
     timer: str | None
     purpose: Purpose

@@ -8,6 +8,7 @@ from json import dumps, loads
 from dicewright.games.peoples_die import economy, tracks, xp
 from dicewright.games.peoples_die.catalog import ATTRIBUTES, SKILLS
 from dicewright.games.peoples_die.character import Character as Sheet
+from dicewright.games.peoples_die.harm import MOST_HARM
 from dicewright.games.peoples_die.pool import known_tags
 from dicewright.results.roll import Roll
 from dicewright.ruleset import Ruleset
@@ -16,10 +17,12 @@ from dicewright.table.command import Actor
 from dicewright.table.peoples_die.books import sb_cap, sheet_of
 from dicewright.table.peoples_die.checks import call_text
 from dicewright.table.peoples_die.magic import patrons
-from dicewright.table.peoples_die.rolling import InHand
+from dicewright.table.peoples_die.rolling import InHand, benefit_choices
 from dicewright.table.peoples_die.state import Books, Character, Foe, OpenRoll
 from dicewright.table.sheets import read_sheet
 
+_PATH_COMMANDS = {"caster": "cast", "runekeeper": "rite", "invoker": "invoke", "cantor": "sing"}
+_PATH_COMMANDS |= {"witchcraft": "hedge", "summoning": "summon"}
 _MENU = [{"on": on, **asdict(spend)} for on, spend in economy.SPENDS.items()]
 
 
@@ -58,6 +61,11 @@ def _from_sheet(text: str) -> str:
         "skills": {name: sheet.rating(name) for name in SKILLS},
         "talents": [{"name": one.name, "text": one.summary} for one in sheet.known_talents],
         "paths": sheet.open_paths,
+        "moves": [
+            *(_PATH_COMMANDS[path] for path in sheet.open_paths),
+            *(["patrons-gift"] if sheet.can("patrons-gift") else []),
+            *(["inspire"] if any(effect.ally_dice for _, effect in sheet.effects) else []),
+        ],
         "armor": sheet.armor,
         "shield": sheet.shield,
         "holdings": assets + followers,
@@ -92,9 +100,12 @@ def _character(books: Books, character: Character, ruleset: Ruleset, viewer: Act
         "boon_cap": economy.MOST_BOONS,
         "fatigue": character.fatigue,
         "harm": character.harm,
+        "harm_limit": MOST_HARM,
         "status": character.status,
         **shown,
-        "turn": {"action": character.turn.action, "move": character.turn.move},
+        "turn": character.turn.model_dump(include={"action", "move", "attacks"}),
+        "openings": character.openings,
+        "moves": [*shown["moves"], *_moves_now(character)],
         "effects": list(_effects(character, viewer)),
         "tracks": [
             {"name": name, "filled": filled, "size": size}
@@ -105,16 +116,30 @@ def _character(books: Books, character: Character, ruleset: Ruleset, viewer: Act
         "marks": character.marks,
         "threats": [threat.model_dump() for threat in character.threats],
         "call": call,
-        "roll": character.roll and _open_roll(ruleset, character.roll),
+        "roll": character.roll and _open_roll(ruleset, character.roll, character.boons),
     }
 
 
-def _open_roll(ruleset: Ruleset, roll: OpenRoll) -> Json:
+def _moves_now(who: Character) -> Iterator[str]:
+    if any(who.obligation.values()):
+        yield "service"
+    if any(state != "maintained" for state in who.symbols.values()):
+        yield "restore"
+    if who.promises:
+        yield "keep"
+    if who.spirits:
+        yield from ("strain", "soothe", "dismiss")
+
+
+def _open_roll(ruleset: Ruleset, roll: OpenRoll, boons: int) -> Json:
     hand = InHand(ruleset, roll)
     offer = hand.offer
     return hand.record(Roll.of(hand.setup, hand.throw)) | {
         "effect": roll.effect,
         "benefits": hand.benefits,
+        "benefit_choices": benefit_choices(hand.benefits),
+        "chosen": roll.benefits,
+        "can_reroll": offer is None and boons > 0,
         "offer": offer
         and {
             "why": offer.why,
@@ -155,7 +180,9 @@ def _effects(who: Character, viewer: Actor) -> Iterator[str]:
     yield from (text for text, holds in flags.items() if holds)
     for edge in who.edges:
         gives = {"Position": edge.position, "Effect": edge.effect, "die": edge.dice}
-        yield from (f"{n:+} {what} on the next roll ({edge.source})" for what, n in gives.items() if n)
+        yield from (
+            f"{n:+} {what} on the next roll ({edge.source})" for what, n in gives.items() if n
+        )
     yield from (f"Must resist {threat.foe} (Harm {threat.harm})" for threat in who.threats)
     yield from (f"A free attack on {foe}" for foe in who.openings)
     yield from (f"Broken: {gear}" for gear in who.broken)

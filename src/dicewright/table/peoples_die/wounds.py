@@ -70,8 +70,7 @@ def _wound_character(play: Table, name: str, blow: int, pierce: int) -> None:
             guards.append(source)
     text = f"{name} takes a Harm {blow} blow"
     if guards:
-        left = [f"{what} {n}" for what, n in (("Harm", hurt), ("Fatigue", fatigue)) if n]
-        text += f": {' and '.join(left)} after {' and '.join(guards)}"
+        text += f": {harm.in_words(hurt, fatigue)} after {' and '.join(guards)}"
     suffer(play, name, hurt, fatigue, text)
 
 

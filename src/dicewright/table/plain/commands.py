@@ -3,7 +3,6 @@
 from dicewright.table.command import (
     Command,
     Dice,
-    DieNumbers,
     Name,
     Parameters,
     Spec,
@@ -11,7 +10,7 @@ from dicewright.table.command import (
     about,
     who,
 )
-from dicewright.table.commands import Throwing
+from dicewright.table.commands import Bare, Throwing
 
 
 class Join(Command):
@@ -31,11 +30,8 @@ class Call(Command):
     note: Words = about("What the roll is for.", "")
 
 
-class Roll(Throwing):
+class Roll(Bare, Throwing):
     """Roll a pool by the table's ruleset. The GM may roll under any name."""
 
     spec = Spec("roll", "player", "Rolls", "name pool", "roll Vex 3 --faces 6,4,1", previews=True)
     pool: Dice | None = about("The dice: a count, or such as 2d12+d8.", None)
-    parameters: Parameters = about("Parameters of the ruleset.", {}, refers="parameters")
-    versus: Dice | None = about("An opposing pool, if the ruleset has contests.", None)
-    pick: DieNumbers | None = about("The dice to re-roll, counted from 1, or 'none'.", None)

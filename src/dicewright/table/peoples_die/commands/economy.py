@@ -184,4 +184,5 @@ class Advance(Command):
     name: Name = who()
     what: Name = about("The attribute, skill or talent; or a name for the Asset or Follower.")
     asset: Literal["minor", "standard", "major"] | None = about("Buy an Asset of this size.", None)
+    weapon: Name | None = about("For Weapon Master, the weapon.", None, refers="weapon")
     follower: int | None = about("Buy a Follower of this Cap.", None, ge=1, le=5)

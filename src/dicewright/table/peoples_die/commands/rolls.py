@@ -2,8 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
+from dicewright.games.peoples_die.position import DIFFICULTIES
+from dicewright.support.names import fold
 from dicewright.table.command import (
     Command,
     Commas,
@@ -24,13 +26,19 @@ Benefit = Literal["boon", "position", "flourish", "big-effect"]
 Benefits = Annotated[tuple[Benefit, ...], Field(max_length=3), Commas]
 
 
+def _by_name(dv: object) -> object:
+    return next((n for word, n in DIFFICULTIES.items() if fold(word) == fold(str(dv))), dv)
+
+
 class Terms(Command):
     """What the GM sets before a roll."""
 
     name: Name = who()
     attribute: Name | None = about("Body, Wits, Spirit or Presence.", None, refers="attribute")
     skill: Name | None = about("One of the sixteen skills.", None, refers="skill")
-    dv: int | None = about("Successes needed, from 1 (trivial) up.", None, ge=1, le=50)
+    dv: Annotated[Annotated[int, Field(ge=1, le=50)] | None, BeforeValidator(_by_name)] = about(
+        "Successes needed: 1 (trivial), 2 (default), 3 (hard), 4 (extreme) or more.", None
+    )
     position: Position | None = about("The GM's Position; Controlled by default.", None)
     effect: Effect | None = about("The GM's Effect; Standard by default.", None)
     dice: int = about("Dice that the GM adds, or takes away.", 0, ge=-20, le=20)
