@@ -50,6 +50,9 @@ class Shown(ABC):
     def __str__(self) -> str:
         return "\n\n".join(text for block in self._blocks() if (text := as_text(block)))
 
+    def __repr__(self) -> str:
+        return str(self)
+
     def _repr_html_(self) -> str:
         return "\n".join(as_html(block) for block in self._blocks())
 

@@ -1,0 +1,88 @@
+"""Sweep a ruleset, and say where it breaks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from itertools import chain, groupby
+from typing import Any
+
+from dicewright.lab.document import Block, Heading, Points, Shown, Text
+from dicewright.lab.findings import Finding, gather
+from dicewright.lab.idle import idle_rules
+from dicewright.lab.pools import Pools
+from dicewright.lab.reversals import reversals
+from dicewright.lab.survey import Survey, describe, survey
+from dicewright.lab.trends import errors, extremes, growth
+from dicewright.lab.variant import Settings, Variant, VariantLike, one_variant, read_vary
+from dicewright.support.names import counted, listed
+
+
+@dataclass(frozen=True, repr=False)
+class Check(Shown):
+    """`notes` says what could not be checked."""
+
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+    pools: tuple[str, ...]
+    _variant: Variant
+    _scope: str
+
+    def _summary(self) -> Text:
+        found = counted(len(self.findings), "finding") if self.findings else "Nothing found"
+        return Text(f"{found}, from {self._scope}.")
+
+    def _asides(self) -> list[Block]:
+        return [Text(note, aside=True) for note in self.notes]
+
+    def _blocks(self) -> list[Block]:
+        blocks: list[Block] = [Heading(self._variant.describe()), self._summary()]
+        for severity, group in groupby(self.findings, lambda finding: finding.severity):
+            points = [(finding.kind, finding.message) for finding in group]
+            blocks += [Heading(severity.capitalize()), Points(points)]
+        return blocks + self._asides()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": 1,
+            "ruleset": self._variant.ruleset.id,
+            "parameters": self._variant.in_force,
+            "pools": list(self.pools),
+            "findings": [asdict(one) | {"pools": list(one.pools)} for one in self.findings],
+            "notes": list(self.notes),
+        }
+
+
+def check(
+    ruleset: VariantLike,
+    *,
+    pools: Pools = None,
+    vary: Mapping[str, object] | Sequence[str] = (),
+    parameters: Settings | None = None,
+) -> Check:
+    """Find where a ruleset breaks, over its usual pools and the parameters that are not set."""
+    variant = one_variant(ruleset, parameters)
+    swept = survey(variant, pools, read_vary(vary))
+    notes = _notes(swept)
+    seen = chain(*(look(swept) for look in (errors, extremes, growth, reversals, idle_rules)))
+    return Check(gather(swept, seen), notes, tuple(map(str, swept.pools)), variant, swept.scope())
+
+
+def _notes(swept: Survey) -> tuple[str, ...]:
+    rules, notes = swept.rules, []
+    if swept.skipped:
+        (setting, pool), reason = next(iter(swept.skipped.items()))
+        example = f"{describe(setting)} on {pool}" if setting else str(pool)
+        cases = counted(len(swept.skipped), "case")
+        notes.append(f"Left out {cases} with no odds, such as {example}: {reason}")
+    points = [point for pool in swept.pools if (point := swept.at((), pool))]
+    if endless := [n for n in rules.tallies if any(n not in point.means for point in points)]:
+        notes.append(f"The mean of {listed(endless)} is known only as a bound, and is not checked.")
+    unrated = [name for name, tally in rules.tallies.items() if not tally.better]
+    if all(outcome.good is None for outcome in rules.outcomes.values()):
+        unrated += rules.outcomes
+    if unrated:
+        notes.append(
+            f"The file does not say which way is good for {listed(unrated)}, so no reversal was "
+            'looked for there. Give a tally better = "higher" or "lower", and an outcome '
+            "good = true or false."
+        )
+    return tuple(notes)

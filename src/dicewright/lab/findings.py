@@ -1,0 +1,112 @@
+"""What a check reports. One fault seen under many settings is one finding."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, get_args
+
+from dicewright.dice.pool import Pool
+from dicewright.lab.survey import Setting, Survey, describe
+from dicewright.rules.model import Value
+from dicewright.support.names import counted, listed
+
+Kind = Literal["error", "impossible", "certain", "outgrows", "reversal", "idle", "plateau"]
+Severity = Literal["serious", "notable", "minor"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`pool` is where it first shows, and `parameters` what had to be changed for it to show."""
+
+    kind: Kind
+    subject: str
+    pool: str
+    message: str
+    severity: Severity
+    pools: tuple[str, ...]
+    parameters: Mapping[str, Value]
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A fault under one setting. Those of one kind, subject and `cause` are the same fault."""
+
+    kind: Kind
+    subject: str
+    cause: Hashable
+    setting: Setting
+    pools: Sequence[Pool]
+    message: str
+    severity: Severity
+    size: Fraction = Fraction()
+
+
+def gather(survey: Survey, sightings: Iterable[Sighting]) -> tuple[Finding, ...]:
+    """Worst first. Each is told under the setting nearest the variant's own."""
+    groups: dict[Hashable, list[Sighting]] = {}
+    for one in sightings:
+        groups.setdefault((one.kind, one.subject, one.cause), []).append(one)
+    told = [
+        (min(group, key=lambda one: (len(one.setting), _distance(survey, one), -one.size)), group)
+        for group in groups.values()
+    ]
+    told.sort(key=lambda pair: _rank(pair[0]))
+    return tuple(
+        Finding(
+            one.kind,
+            one.subject,
+            str(one.pools[0]),
+            _message(survey, one, {other.setting for other in group}),
+            one.severity,
+            tuple(map(str, one.pools)),
+            dict(one.setting),
+        )
+        for one, group in told
+    )
+
+
+def _distance(survey: Survey, one: Sighting) -> int:
+    own = survey.variant.in_force
+    return sum(
+        abs(value - usual) if isinstance(value, int) and isinstance(usual, int) else 1
+        for name, value in one.setting
+        for usual in [own.get(name)]
+    )
+
+
+def _rank(one: Sighting) -> tuple[int, int, Fraction]:
+    return get_args(Severity).index(one.severity), get_args(Kind).index(one.kind), -one.size
+
+
+def _message(survey: Survey, one: Sighting, seen: set[Setting]) -> str:
+    message = f"With {describe(one.setting)}: {one.message}" if one.setting else one.message
+    if one.setting:
+        others = [describe(s) for s in survey.settings if s in seen - {one.setting}]
+        if len(one.setting) == 1:
+            others = [
+                describe(s) for s in survey.settings if len(s) == 1 and s in seen - {one.setting}
+            ]
+        return f"{message} Likewise with {some(others)}." if others else message
+    if one.kind not in ("impossible", "certain", "outgrows") or len(survey.settings) == 1:
+        return message
+    cures = [
+        describe(setting)
+        for setting in survey.settings
+        if len(setting) == 1 and setting not in seen and _cures(survey, one, setting)
+    ]
+    if not cures:
+        return f"{message} No other setting tried avoids this."
+    return f"{message} Of the settings tried, it is avoided by {some(cures, 'or')}."
+
+
+def _cures(survey: Survey, one: Sighting, setting: Setting) -> bool:
+    points = [survey.at(setting, pool) for pool in one.pools]
+    if one.kind == "outgrows":
+        return all(points)
+    return all(point and 0 < point.outcomes[one.subject] < 1 for point in points)
+
+
+def some(items: Sequence[object], word: str = "and", most: int = 4) -> str:
+    if len(items) <= most + 1:
+        return listed(items, word)
+    return listed([*items[:most], counted(len(items) - most, "other")], word)

@@ -1,0 +1,197 @@
+"""What is read from a set of odds: the chance of a condition, or the mean of a number."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from dicewright.errors import DicewrightError, InexactError
+from dicewright.lab.pools import Pools, shared_pools
+from dicewright.lab.variant import Variant, split_list
+from dicewright.results.odds import Odds
+from dicewright.rules.model import RuleFile
+from dicewright.support.figures import decimal, percent
+from dicewright.support.names import fold, listed, plain, shorten
+
+Kind = Literal["chance", "mean"]
+Measures = str | Sequence[str] | None
+
+GOOD = "good"
+_WRAPPED = re.compile(r"(p|pr|chance|e|mean|avg|average)\s*[(\[](.*)[)\]]", re.I | re.S)
+_WORDED = re.compile(r"(chance|probability|mean|avg|average|expected)\.?\s+(?:of\s+)?(\w.*)", re.I)
+
+
+class Figure(NamedTuple):
+    """Exact when the two are equal. The mean of an endless tally may have no upper bound."""
+
+    low: Fraction
+    high: Fraction | None
+
+    @property
+    def exact(self) -> Fraction | None:
+        return self.low if self.low == self.high else None
+
+
+@dataclass(frozen=True)
+class Measure:
+    kind: Kind
+    expression: str
+    label: str
+
+    @property
+    def name(self) -> str:
+        return f"P({self.label})" if self.kind == "chance" else f"E[{self.label}]"
+
+    @property
+    def words(self) -> str:
+        if self.kind == "mean":
+            return f"Mean {self.label}"
+        return f"Chance of {'a good outcome' if self.expression == GOOD else self.label}"
+
+    def asked_of(self, rules: RuleFile) -> str:
+        """`good` is any outcome that the file calls good, unless the file has that name itself."""
+        named = GOOD in (*rules.outcomes, *rules.terms, *rules.tallies)
+        if self.expression == GOOD and not named and good_outcomes(rules):
+            return " or ".join(good_outcomes(rules))
+        return self.expression
+
+    def read(self, odds: Odds) -> Figure:
+        asked = self.asked_of(odds.setup.rules)
+        if self.kind == "chance":
+            parts = asked.split(" or ")
+            if all(part in odds.outcomes for part in parts):
+                chance = sum((odds.outcomes[part] for part in set(parts)), Fraction())
+                return Figure(chance, chance)
+            return Figure(*odds.bounds(asked))
+        try:
+            mean = odds.mean(asked)
+        except InexactError:
+            return Figure(odds.spread(asked).mean_at_least, None)
+        return Figure(mean, mean)
+
+    def show(self, value: Fraction, extra: int = 0) -> str:
+        return percent(value, 1 + extra) if self.kind == "chance" else decimal(value, 2 + extra)
+
+    def show_figure(self, figure: Figure) -> str:
+        """A bound is marked as one, and is rounded down so that it stays true."""
+        if figure.exact is not None:
+            return self.show(figure.low)
+        if figure.high is not None and self.show(figure.low) == self.show(figure.high):
+            return self.show(figure.low)
+        scale = 1000 if self.kind == "chance" else 100
+        return ">=" + self.show(Fraction(figure.low * scale // 1, scale))
+
+    def show_apart(self, one: Fraction, other: Fraction) -> tuple[str, str]:
+        """Both, with as many more digits as it takes to tell them apart."""
+        extra = next((n for n in range(7) if self.show(one, n) != self.show(other, n)), 0)
+        return self.show(one, extra), self.show(other, extra)
+
+    def show_gap(self, gap: Fraction) -> str:
+        """A difference of chances is in percentage points."""
+        size = decimal(abs(gap) * 100, 1) if self.kind == "chance" else decimal(abs(gap))
+        return "0" if not gap else ("+" if gap > 0 else "-") + size
+
+
+def good_outcomes(rules: RuleFile) -> list[str]:
+    return [name for name, outcome in rules.outcomes.items() if outcome.good]
+
+
+def labels(rules: RuleFile) -> dict[str, str]:
+    found = {name: tally.label for name, tally in rules.tallies.items()}
+    return found | {name: outcome.label for name, outcome in rules.outcomes.items()}
+
+
+def parse_measure(text: str, variant: Variant, pool: str, kind: Kind | None = None) -> Measure:
+    """`P(hit)`, `E[SB]`, or bare: a condition stands for its chance and a number for its mean."""
+    rules = variant.rules
+    names = {fold(label): name for name, label in labels(rules).items()}
+    names |= {fold(name): name for name in (*labels(rules), GOOD)}
+    inner = plain(text).strip()
+    found = fold(inner) not in names and (_WRAPPED.fullmatch(inner) or _WORDED.fullmatch(inner))
+    if found:
+        kind, inner = "chance" if found[1][0] in "pPcC" else "mean", found[2].strip()
+    expression = names.get(fold(inner), inner) if inner[:1].isalpha() else inner
+    measure = Measure("chance", expression, labels(rules).get(expression, inner))
+    setup = variant.odds(pool).setup
+    asked = measure.asked_of(rules)
+    setup.expression(asked, truth=kind == "chance")
+    if kind is None:
+        try:
+            setup.expression(asked, truth=True)
+        except DicewrightError:
+            kind = "mean"
+    return Measure(kind or "chance", expression, measure.label)
+
+
+class Ground(NamedTuple):
+    """What several variants can be compared on, and notes on what was left out."""
+
+    pools: list[str]
+    measures: list[Measure]
+    notes: list[str]
+
+
+def common_ground(variants: Sequence[Variant], pools: Pools, measures: Measures) -> Ground:
+    lacking = _lacking(variants)
+    usual = _shared_measures([variant.rules for variant in variants])
+    if not measures and all(measure.expression == GOOD for measure in usual):
+        raise DicewrightError(
+            f"These rulesets cannot be compared: they share no tally or outcome. {lacking} "
+            "Give the tallies the same names, or name a measure that all of them have."
+        )
+    try:
+        found = shared_pools(variants, pools)
+    except DicewrightError as error:
+        if not lacking or error.file:
+            raise
+        message = f"These rulesets cannot be compared on those pools. {error.message} {lacking}"
+        raise type(error)(message) from None
+    if not measures:
+        return Ground(found, usual, [f"Not compared: {lacking}"] if lacking else [])
+    texts = [measures] if isinstance(measures, str) else measures
+    chosen = [_for_all(one, variants, found[0]) for text in texts for one in split_list(text)]
+    if not chosen:
+        raise DicewrightError("No measure is given. Name an outcome, a tally or a condition.")
+    return Ground(found, list(dict.fromkeys(chosen)), [])
+
+
+def _for_all(text: str, variants: Sequence[Variant], pool: str) -> Measure:
+    found: list[Measure] = []
+    for variant in variants:
+        try:
+            asked = found[0].expression if found else text
+            found.append(parse_measure(asked, variant, pool, found[0].kind if found else None))
+        except DicewrightError as error:
+            error.message = f"{variant.ruleset.id} cannot give '{shorten(text)}'. {error.message}"
+            if lacking := _lacking(variants):
+                error.message += f"\n{lacking}"
+            raise
+    return found[0]
+
+
+def _shared_measures(all_rules: Sequence[RuleFile]) -> list[Measure]:
+    first = all_rules[0]
+    outcomes = [n for n in first.outcomes if all(n in rules.outcomes for rules in all_rules)]
+    tallies = [n for n in first.tallies if all(n in rules.tallies for rules in all_rules)]
+    goods = {tuple(good_outcomes(rules)) for rules in all_rules}
+    # One good outcome that all of them share is already among the outcomes.
+    wanted = all(goods) and (len(goods) > 1 or len(next(iter(goods))) > 1) and GOOD not in outcomes
+    return [
+        *([Measure("chance", GOOD, GOOD)] if wanted else []),
+        *(Measure("chance", name, first.outcomes[name].label) for name in outcomes),
+        *(Measure("mean", name, first.tallies[name].label) for name in tallies),
+    ]
+
+
+def _lacking(variants: Sequence[Variant]) -> str:
+    sentences = []
+    for variant in variants:
+        parts = []
+        for section, one in (("tallies", "tally"), ("outcomes", "outcome")):
+            every = {n: None for other in variants for n in getattr(other.rules, section)}
+            if missing := [n for n in every if n not in getattr(variant.rules, section)]:
+                parts.append(f"the {one if len(missing) == 1 else section} {listed(missing)}")
+        if parts:
+            sentences.append(f"{variant.ruleset.id} is missing {', and '.join(parts)}.")
+    return " ".join(dict.fromkeys(sentences))

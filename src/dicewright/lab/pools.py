@@ -1,0 +1,108 @@
+"""The pools that the lab looks at."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from dicewright.dice.die import Die
+from dicewright.dice.pool import Pool, by_size, parse_pool
+from dicewright.errors import DicewrightError
+from dicewright.lab.variant import Variant, pieces
+from dicewright.rules.model import RuleFile
+
+Pools = str | int | Iterable[int | str] | None
+
+_LADDER = 4
+
+
+def asked_pools(pools: Pools) -> list[str]:
+    found = list(dict.fromkeys(map(str, pieces(pools))))
+    if not found:
+        raise DicewrightError("No pools are given. Write a range, such as 2..8.")
+    return found
+
+
+def shared_pools(variants: Sequence[Variant], pools: Pools) -> list[str]:
+    """Pools that every variant can throw. Notation has the one pool, which is written ""."""
+    limits = [variant.rules.pool for variant in variants if variant.rules.pool]
+    if not limits:
+        if pools is not None:
+            raise DicewrightError("Dice notation names its own dice, and takes no pools.")
+        return [""]
+    pooled = [variant.rules for variant in variants if variant.rules.pool]
+    if pools is None:
+        least, most = max(one.min for one in limits), min(one.max for one in limits)
+        usual = limits[0].usual
+        found = [one for one in usual if least <= len(_pool(pooled[0], one)) <= most] or list(usual)
+    else:
+        found = asked_pools(pools)
+    if not any(rules.die for rules in pooled):
+        die = _middle(usual_dice(pooled[0]))
+        found = [str(_pool(pooled[0], one, die)) for one in found]
+    for variant in variants:
+        for pool in found:
+            variant.odds(pool)  # Odds are lazy: this only refuses a pool that cannot be thrown.
+    return found
+
+
+def _pool(rules: RuleFile, text: str, die: Die | None = None) -> Pool:
+    return parse_pool(text, rules.die or die, rules.dice)
+
+
+def usual_dice(rules: RuleFile) -> list[Die]:
+    usual = rules.pool.usual if rules.pool else ()
+    return sorted({die for text in usual for die in _pool(rules, text).dice}, key=by_size)
+
+
+def _middle(dice: Sequence[Die]) -> Die | None:
+    return dice[len(dice) // 2] if dice else None
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Pools that each have more dice, or bigger dice, than the one before."""
+
+    by: Literal["count", "size"]
+    pools: tuple[Pool, ...]
+
+
+def ladders(rules: RuleFile, pools: Pools) -> list[Ladder]:
+    """Where the player picks the dice, counts are tried with several sizes, alike and mixed."""
+    if rules.pool is None:
+        raise DicewrightError("Dice notation has no pool to sweep. Give a ruleset or a rule file.")
+    asked = list(rules.pool.usual) if pools is None else asked_pools(pools)
+    sizes = usual_dice(rules)
+    middle = _middle(sizes)
+    counted = all(text.isdecimal() for text in asked)
+    given = [_pool(rules, text, middle) for text in asked]
+    if rules.die or middle is None or not (counted or pools is None):
+        return _climbs(given)
+    fewest = max(1, min(map(len, given)))
+    found = _climbs(given)
+    if counted:
+        found += _climbs([Pool((die,) * fewest) for die in sizes])
+    elif all(ladder.by == "size" for ladder in found):
+        counts = range(fewest, min(rules.pool.max, fewest + _LADDER - 1) + 1)
+        found += _climbs([Pool((middle,) * count) for count in counts])
+    if rules.pool.max > 1 and (pools is None or max(map(len, given)) > 1):
+        found += _climbs([Pool((middle,) * max(1, fewest - 1) + (die,)) for die in sizes])
+    return found
+
+
+def _climbs(pools: Sequence[Pool]) -> list[Ladder]:
+    def size(pool: Pool) -> tuple[int, list[tuple[int, int, str]]]:
+        return len(pool), sorted(map(by_size, pool.dice), reverse=True)
+
+    ordered = sorted(dict.fromkeys(pool.largest_first() for pool in pools), key=size)
+    found = [Ladder("count", (ordered[0],))] if ordered else []
+    for small, large in pairwise(ordered):
+        by: Literal["count", "size"] = "count" if len(large) > len(small) else "size"
+        last = found[-1]
+        if any(a > b for a, b in zip(size(small)[1], size(large)[1], strict=False)):
+            found.append(Ladder("count", (large,)))
+        elif last.by == by or len(last.pools) == 1:
+            found[-1] = Ladder(by, (*last.pools, large))
+        else:
+            found.append(Ladder(by, (small, large)))
+    return found

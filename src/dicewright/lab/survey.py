@@ -1,0 +1,165 @@
+"""The settings and pools that a check tries, and the figures at each."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import prod
+from typing import NamedTuple
+
+from dicewright.dice.pool import Pool
+from dicewright.errors import DicewrightError, InexactError, LimitError
+from dicewright.lab.pools import Ladder, Pools, ladders
+from dicewright.lab.variant import Variant, every_way, usual_values, values_of, written
+from dicewright.lab.work import refuse_over, step
+from dicewright.results.odds import Odds
+from dicewright.rules.model import RuleFile, Value
+from dicewright.support.names import choose, counted, listed
+
+# The parameters that differ from the variant's own, in the file's order.
+Setting = tuple[tuple[str, Value], ...]
+
+_MOST_CROSSED = 24
+
+
+class Point(NamedTuple):
+    """`means` leaves out an endless tally whose mean is known only as a bound."""
+
+    odds: Odds
+    outcomes: Mapping[str, Fraction]
+    means: Mapping[str, Fraction]
+
+
+def describe(setting: Setting) -> str:
+    return " and ".join(written(name, value) for name, value in setting)
+
+
+@dataclass
+class Survey:
+    variant: Variant
+    ladders: Sequence[Ladder]
+    values: Mapping[str, Sequence[Value]]
+    settings: list[Setting] = field(default_factory=list)
+    skipped: dict[tuple[Setting, Pool], str] = field(default_factory=dict)
+    """Settings that the rule file refuses on some pool, with its reason."""
+    broken: dict[tuple[Setting, Pool], DicewrightError] = field(default_factory=dict)
+    _points: dict[tuple[Setting, Pool], Point | None] = field(default_factory=dict)
+
+    @property
+    def rules(self) -> RuleFile:
+        return self.variant.rules
+
+    @property
+    def pools(self) -> list[Pool]:
+        return list(dict.fromkeys(pool for ladder in self.ladders for pool in ladder.pools))
+
+    def setting(self, changes: Mapping[str, Value]) -> Setting:
+        own = self.variant.in_force
+        return tuple(
+            (name, changes[name])
+            for name in self.rules.parameters
+            if name in changes and changes[name] != own.get(name)
+        )
+
+    def at(self, setting: Setting, pool: Pool) -> Point | None:
+        key = setting, pool
+        if key not in self._points:
+            done = min(1, len(self._points) / (len(self.settings) * len(self.pools)))
+            with step(f"Checking {self.variant.label}", done):
+                self._points[key] = self._point(setting, pool)
+        return self._points[key]
+
+    def _point(self, setting: Setting, pool: Pool) -> Point | None:
+        """Only the variant's own setting must work everywhere."""
+        odds = None
+        try:
+            odds = self.variant.with_settings(dict(setting)).odds(pool)
+            return Point(odds, odds.outcomes, dict(_means(odds)))
+        except DicewrightError as error:
+            if not setting and (odds or not self._works_elsewhere(pool)):
+                raise
+            if odds is None or isinstance(error, LimitError | InexactError):
+                self.skipped[setting, pool] = error.message.partition("\n")[0]
+            else:
+                self.broken[setting, pool] = error
+            return None
+
+    def _works_elsewhere(self, pool: Pool) -> bool:
+        """A pool that the file allows can still fall on a blank cell of one of its tables."""
+        limits = self.rules.pool
+        if not limits or not limits.min <= len(pool) <= limits.max or self.rules.die:
+            return False
+        for other in self.pools:
+            with suppress(DicewrightError):
+                self.variant.odds(other)
+                return True
+        return False
+
+    def climb(self, setting: Setting, ladder: Ladder) -> list[tuple[Pool, Point]]:
+        return [(pool, point) for pool in ladder.pools if (point := self.at(setting, pool))]
+
+    def same_task(self, setting: Setting, point: Point) -> Setting:
+        """The setting with what was derived from this pool held still, for a fair step up."""
+        known, held = self.rules.parameters, dict(setting)
+        for name in point.odds.setup.derived:
+            given = [*held, *self.variant.parameters]
+            if not any(n in known[name].excludes or name in known[n].excludes for n in given):
+                held[name] = point.odds.parameters[name]
+        return self.setting(held)
+
+    def scope(self) -> str:
+        spans = [
+            f"{ladder.pools[0]} to {ladder.pools[-1]}" if ladder.pools[1:] else str(ladder.pools[0])
+            for ladder in self.ladders
+        ]
+        names = [name.replace("_", "-") for name in self.values]
+        swept = f", and {counted(len(self.settings), 'setting')} of {listed(names)}"
+        return f"{listed(dict.fromkeys(spans))}{swept if names else ''}"
+
+
+def _means(odds: Odds) -> Iterator[tuple[str, Fraction]]:
+    for name in odds.setup.rules.tallies:
+        with suppress(InexactError):
+            yield name, odds.mean(name)
+
+
+def survey(variant: Variant, pools: Pools, vary: Mapping[str, object]) -> Survey:
+    """Parameters that the caller varies are tried in every combination.
+
+    Otherwise each that is not already set is tried alone, and those with a better end are also
+    tried together if that is little work.
+    """
+    known = variant.rules.parameters
+    found = Survey(variant, ladders(variant.rules, pools), {}, [()])
+    if vary:
+        names = {choose(name, known, "parameter"): values for name, values in vary.items()}
+        crossed = {name: values_of(known[name], values) for name, values in names.items()}
+        found.values = {
+            name: sorted(values, key=known[name].choices.index if known[name].choices else int)
+            for name, values in crossed.items()
+        }
+    else:
+        middle = found.ladders[0].pools[len(found.ladders[0].pools) // 2]
+        point = found.at((), middle)
+        centre = point.odds.parameters if point else variant.in_force
+        given = set(variant.parameters)
+        found.values = {
+            name: usual_values(one, centre.get(name))
+            for name, one in known.items()
+            if name not in given
+            and not any(n in one.excludes or name in known[n].excludes for n in given)
+        }
+        crossed = {
+            name: list(values) for name, values in found.values.items() if known[name].better
+        }
+        if prod(map(len, crossed.values())) > _MOST_CROSSED:
+            crossed = {}
+    alone = [{name: value} for name, values in found.values.items() for value in values]
+    ways = max(prod(map(len, crossed.values())), len(alone))
+    made_of = f"{counted(ways, 'setting')} on {counted(len(found.pools), 'pool')}"
+    refuse_over(ways * len(found.pools), made_of, "Give fewer pools, or vary less.")
+    found.settings = list(dict.fromkeys(map(found.setting, [{}, *alone, *every_way(crossed)])))
+    for setting in found.settings:
+        for pool in found.pools:
+            found.at(setting, pool)
+    return found

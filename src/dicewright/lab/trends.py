@@ -1,0 +1,154 @@
+"""Faults that show as a pool grows: outcomes that vanish, and tallies that run away or stall."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+
+from dicewright.dice.pool import Pool
+from dicewright.lab.findings import Kind, Severity, Sighting, some
+from dicewright.lab.survey import Point, Setting, Survey
+from dicewright.rules.model import Outcome, Tally
+from dicewright.support.figures import decimal, percent
+
+Curve = Sequence[tuple[Pool, Fraction]]
+
+# A tally outgrows the pool when its mean for each die has risen by half.
+_OUTGROWN = Fraction(3, 2)
+# It has stalled when a die adds no more than a twentieth of the most that one ever added.
+_STALLED = Fraction(1, 20)
+_ENDS: dict[Kind, int] = {"impossible": 0, "certain": 1}
+
+
+def extremes(survey: Survey) -> Iterator[Sighting]:
+    for setting in survey.settings:
+        points = [(pool, point) for pool in survey.pools if (point := survey.at(setting, pool))]
+        for name, outcome in survey.rules.outcomes.items():
+            for kind, end in _ENDS.items():
+                if points and all(point.outcomes[name] == end for _, point in points):
+                    yield from _everywhere(survey, setting, outcome, kind, points)
+                    continue
+                for ladder in survey.ladders:
+                    curve = [
+                        (p, point.outcomes[name]) for p, point in survey.climb(setting, ladder)
+                    ]
+                    yield from _becomes(setting, outcome, kind, curve)
+
+
+def _becomes(setting: Setting, outcome: Outcome, kind: Kind, curve: Curve) -> Iterator[Sighting]:
+    """A pool that is merely too small for an outcome is no fault."""
+    end = _ENDS[kind]
+    begun = next((i for i, (_, chance) in enumerate(curve) if chance != end), len(curve))
+    hits = [i for i in range(begun, len(curve)) if curve[i][1] == end]
+    if not hits:
+        return
+    pools = [curve[i][0] for i in hits]
+    lasting = hits == list(range(hits[0], len(curve)))
+    where = f"from {pools[0]} on" if lasting and pools[1:] else f"on {some(pools)}"
+    furthest = max(curve[: hits[0]], key=lambda place: abs(place[1] - end))
+    before = dict([furthest, curve[hits[0] - 1]])
+    figures = " and ".join(f"{percent(chance)} on {pool}" for pool, chance in before.items())
+    message = f"{outcome.label} is {kind} {where}. Before that it is {figures}."
+    severity: Severity = "notable" if setting else "serious"
+    yield Sighting(
+        kind, outcome.name, "pool", setting, pools, message, severity, abs(furthest[1] - end)
+    )
+
+
+def _everywhere(
+    survey: Survey,
+    setting: Setting,
+    outcome: Outcome,
+    kind: Kind,
+    points: Sequence[tuple[Pool, Point]],
+) -> Iterator[Sighting]:
+    pools = [pool for pool, _ in points]
+    message = f"{outcome.label} is {kind} on every pool tried."
+    if not setting:
+        if not _needs_other_dice(survey, outcome, kind):
+            yield Sighting(kind, outcome.name, "all", (), pools, message, "serious", Fraction(1))
+        return
+    usual = [point.outcomes[outcome.name] for pool in pools if (point := survey.at((), pool))]
+    # Where one outcome is certain, it goes without saying that the others are impossible.
+    implied = kind == "impossible" and all(1 in point.outcomes.values() for _, point in points)
+    if not implied and any(chance != _ENDS[kind] for chance in usual):
+        severity: Severity = "notable" if outcome.good and kind == "impossible" else "minor"
+        yield Sighting(kind, outcome.name, "setting", setting, pools, message, severity)
+
+
+def _needs_other_dice(survey: Survey, outcome: Outcome, kind: Kind) -> bool:
+    """Whether the outcome only waits for a group of dice that is empty by default."""
+    return any(
+        point.outcomes[outcome.name] != _ENDS[kind]
+        and len(point.odds.setup.dice) > len(usual.odds.setup.dice)
+        for setting in survey.settings
+        for pool in survey.pools
+        if (point := survey.at(setting, pool)) and (usual := survey.at((), pool))
+    )
+
+
+def growth(survey: Survey) -> Iterator[Sighting]:
+    for setting in survey.settings:
+        for ladder in survey.ladders:
+            climb = survey.climb(setting, ladder) if ladder.by == "count" else []
+            for name, tally in survey.rules.tallies.items():
+                if climb and all(name in point.means for _, point in climb):
+                    curve = [(pool, point.means[name]) for pool, point in climb if len(pool)]
+                    yield from _outgrows(setting, tally, curve)
+                    yield from _stalls(setting, tally, curve)
+
+
+def _outgrows(setting: Setting, tally: Tally, curve: Curve) -> Iterator[Sighting]:
+    curve = [(pool, mean) for pool, mean in curve if mean > 0]
+    rates = [mean / len(pool) for pool, mean in curve]
+    if len(rates) < 3 or rates[-1] < rates[0] * _OUTGROWN:
+        return
+    rising = [curve[i][0] for i in range(1, len(rates)) if rates[i] > rates[i - 1]]
+    if rising[-1] != curve[-1][0] and 4 * len(rising) < 3 * len(rates[1:]):
+        return
+    (small, least), (large, most) = curve[0], curve[-1]
+    message = (
+        f"{tally.label} grows faster than the pool: from a mean of {_small(least)} on {small} to "
+        f"{decimal(most)} on {large}. That is {_times(most / least)} times as much from "
+        f"{_times(Fraction(len(large), len(small)))} times the dice."
+    )
+    severity: Severity = "minor" if setting or tally.better == "higher" else "serious"
+    yield Sighting("outgrows", tally.name, "", setting, rising, message, severity, most)
+
+
+def _small(mean: Fraction) -> str:
+    return decimal(mean, next((n for n in range(2, 9) if mean * 10**n >= 5), 9))
+
+
+def _times(factor: Fraction) -> str:
+    return decimal(factor, 1 if factor < 10 else 0).removesuffix(".0")
+
+
+def _stalls(setting: Setting, tally: Tally, curve: Curve) -> Iterator[Sighting]:
+    gains = [(b - a) / (len(large) - len(small)) for (small, a), (large, b) in pairwise(curve)]
+    if not gains or max(gains) <= 0:
+        return
+    last = max(i for i, gain in enumerate(gains) if abs(gain) > max(gains) * _STALLED)
+    if len(gains) - last < 3 or gains[last] < 0:
+        return
+    (pool, mean), (largest, final) = curve[last + 1], curve[-1]
+    flat = not any(gains[last + 1 :])
+    message = (
+        f"{tally.label} stops growing at {pool}: its mean stays {decimal(mean)} up to {largest}."
+        if flat
+        else f"{tally.label} all but stops growing at {pool}: its mean is {decimal(mean)} there "
+        f"and {decimal(final)} on {largest}."
+    )
+    pools = [pool for pool, _ in curve[last + 1 :]]
+    severity: Severity = "notable" if flat and not setting and tally.better != "lower" else "minor"
+    yield Sighting("plateau", tally.name, "", setting, pools, message, severity)
+
+
+def errors(survey: Survey) -> Iterator[Sighting]:
+    """Settings that the file allows, under which some throw cannot be read."""
+    for setting in survey.settings:
+        if pools := [pool for pool in survey.pools if (setting, pool) in survey.broken]:
+            error = survey.broken[setting, pools[0]]
+            line = f" at line {error.line}" if error.line else ""
+            reason = error.message.partition("\n")[0]
+            message = f"The rules fail on {some(pools)}{line}. {reason}"
+            yield Sighting("error", setting[0][0], error.line, setting, pools, message, "serious")
