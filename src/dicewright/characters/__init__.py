@@ -1,7 +1,7 @@
 """Characters of The People's Die and Echelon: read, check, advance, and turn into pools."""
 
-from dicewright.characters.advancing import advance, loads_talents, promote
-from dicewright.characters.checking import check, waive
+from dicewright.characters.advancing import advance, create, loads_talents, promote
+from dicewright.characters.checking import Report, check, waive
 from dicewright.characters.files import (
     SAMPLES,
     Character,
@@ -23,8 +23,10 @@ __all__ = [
     "Character",
     "EchelonCharacter",
     "PeoplesDieCharacter",
+    "Report",
     "advance",
     "check",
+    "create",
     "dumps",
     "from_data",
     "import_toolkit",

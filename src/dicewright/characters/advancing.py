@@ -1,4 +1,4 @@
-"""Advancing a character: XP in The People's Die, and tiers in Echelon."""
+"""Making and advancing a character: XP in The People's Die, and tiers in Echelon."""
 
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
@@ -11,6 +11,7 @@ from dicewright.characters.files import (
     Character,
     EchelonCharacter,
     PeoplesDieCharacter,
+    from_data,
     to_data,
 )
 from dicewright.errors import DicewrightError
@@ -32,6 +33,22 @@ def loads_talents(text: str, *, file: str | None = None) -> tuple[Talent, ...]:
     data = parse_toml(text, file)
     check_format({fold(key): value for key, value in data.items()}, FORMAT, file)
     return validate(_TalentFile, data, text=text, file=file).talents
+
+
+def create(
+    data: Mapping[str, Any], *, master: str | None = None, own_talents: Iterable[Talent] = ()
+) -> Character:
+    """Like `from_data`, for a new character: those of `own_talents` that it takes are copied to
+    the sheet, and Weapon Master goes to the `master` weapon, or to the only one."""
+    character = from_data({**data, "talents": []} if (own := tuple(own_talents)) else data)
+    if isinstance(character, EchelonCharacter):
+        if own or master is not None:
+            raise DicewrightError("Echelon has no mastered weapon and no list of talents.")
+        return character
+    if own:
+        names = several(data.get("talents", ()))
+        character = xp.changed(xp.with_talents(character, own, names), talents=names)
+    return xp.with_obvious_mastery(character) if master is None else xp.master(character, master)
 
 
 def advance(

@@ -25,6 +25,7 @@ _UNNAMED = "(new)"
 @dataclass(frozen=True)
 class Chances:
     pool: str
+    dice: int
     dv: int
     position: str
     hit: Fraction
@@ -93,14 +94,14 @@ class Reckoner:
         )
         key = (pool.pool, pool.parameters["dv"], pool.parameters["position"])
         if key not in self._known:
-            self._known[key] = _chances(pool.odds())
+            self._known[key] = _chances(pool.odds(), len(pool.dice))
         return self._known[key]
 
 
-def _chances(odds: Odds) -> Chances:
+def _chances(odds: Odds, dice: int) -> Chances:
     dv, position = int(odds.parameters["dv"]), str(odds.parameters["position"])
     figures = (odds.chance("hit"), odds.chance("clean"), odds.mean("sb"))
-    return Chances(odds.pool, dv, position, *figures, never_clean(odds))
+    return Chances(odds.pool, dice, dv, position, *figures, never_clean(odds))
 
 
 def purchases(

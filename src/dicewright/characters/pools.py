@@ -12,8 +12,10 @@ from dicewright.dice.pool import Pool, check_size, parse_pool
 from dicewright.dice.sources import Typed
 from dicewright.errors import DicewrightError
 from dicewright.games.echelon import pool as echelon
+from dicewright.games.peoples_die.harm import MOST_HARM, hinders
 from dicewright.games.peoples_die.pool import Modifier, SheetPool, build_pool
 from dicewright.games.peoples_die.position import POSITIONS, footing
+from dicewright.games.peoples_die.usual import approach
 from dicewright.results.odds import Odds
 from dicewright.results.roll import Roll
 from dicewright.ruleset import Ruleset
@@ -95,20 +97,23 @@ def never_clean(odds: Odds) -> str | None:
 
 def peoples_die_pool(
     character: PeoplesDieCharacter,
-    attribute: str,
+    attribute: str | None = None,
     skill: str | None = None,
     *,
     weapon: str | None = None,
+    path: str | None = None,
     range: str = "near",
     tags: Iterable[str] = (),
     use: Iterable[str] = (),
     dice: int = 0,
     fatigue: int = 0,
+    harm: int = 0,
     rules: Ruleset | None = None,
     **parameters: Any,
 ) -> CharacterPool:
-    """`dice` adds what the sheet cannot know, such as help or Harm. `parameters` are the
-    ruleset's, with `dv` and `position` as the GM calls them."""
+    """A weapon or magic `path` implies its skill, and a skill its usual attribute. `dice` adds
+    what the sheet cannot know, such as help; `harm` is Harm that hinders this roll. `parameters`
+    are the ruleset's, with `dv` and `position` as the GM calls them."""
     if not isinstance(character, PeoplesDieCharacter):
         raise DicewrightError(f"{character.name} plays Echelon, where tags make the pool.")
     game = rules_for(character, rules)
@@ -117,6 +122,9 @@ def peoples_die_pool(
             f"{character.name}'s Fatigue is from 0 to {character.fatigue_track - 1}: "
             "a full track turns into Harm."
         )
+    if not 0 <= harm < MOST_HARM:
+        raise DicewrightError(f"Harm is from 0 to {MOST_HARM - 1}: at {MOST_HARM}, nobody can act.")
+    attribute, skill = approach(character, attribute, skill, weapon, path)
     versus = {"versus": parameters.pop("versus")} if "versus" in parameters else {}
     given = {choose(name, game.parameters, "parameter"): v for name, v in parameters.items()}
     called = game.odds(1, **given).parameters
@@ -131,7 +139,11 @@ def peoples_die_pool(
     bare = built()
     start = POSITIONS[0] if bare.desperate else str(called["position"])
     stand = footing(start, bare.total("position"), fatigue)
-    sheet = built(Modifier("The GM", dice), Modifier("Fatigue", stand.fatigue_dice))
+    sheet = built(
+        Modifier("The GM", dice),
+        Modifier("Fatigue", stand.fatigue_dice),
+        Modifier(f"Harm {harm}", -hinders(harm, related=True, exempt=False)),
+    )
     check_size(sheet.dice)
     notes = _notes(sheet)
     if fatigue:
@@ -204,7 +216,9 @@ def echelon_pool(
         raise DicewrightError("An effect pool takes no tags, talents or target: only a weapon.")
     if effect:
         sheet = echelon.effect_pool(game, character, weapon, extra=extra, alternate=alternate)
-        title = f"{character.weapon(weapon).name}, effect" if weapon else "effect"
+        title = f"effect of {character.weapon(weapon).name}" if weapon else "effect"
+        # Only the value is read, but the rules need a target whatever the weapon's die.
+        parameters = parameters | {"tn": 1}
     else:
         sheet = echelon.build_pool(
             game,

@@ -15,7 +15,7 @@ from dicewright.games.peoples_die.usual import usual_rolls
 from dicewright.ruleset import Ruleset
 from dicewright.support.figures import decimal, percent, ratio
 from dicewright.support.grid import Grid
-from dicewright.support.names import listed
+from dicewright.support.names import listed, printable
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,17 @@ class Sheet:
 
         return page(self)
 
-    def __str__(self) -> str:
+    @property
+    def heading(self) -> tuple[str, ...]:
+        """The lines of text that follow the name."""
         figures = ", ".join(f"{name} {figure}" for name, figure in self.figures)
+        sizes = ", ".join(f"{name} {size}" for name, size in self.tracks)
+        return (self.subtitle, figures, *([f"Track sizes: {sizes}"] if sizes else []))
+
+    def __str__(self) -> str:
         grids = (grid.text() for grid in (*self.sections, self.rolls))
-        return "\n\n".join([f"{self.name}\n{self.subtitle}\n{figures}", *grids, *self.warnings])
+        head = "\n".join((self.name, *self.heading))
+        return printable("\n\n".join([head, *grids, *self.warnings]))
 
 
 def sheet(character: Character, *, rules: Ruleset | None = None, **parameters: Any) -> Sheet:
@@ -98,11 +105,7 @@ def _peoples_die(character: PeoplesDieCharacter, game: Ruleset, parameters: dict
     marks = _tracks(character)
     return Sheet(
         character.name,
-        _subtitle(
-            character,
-            f"{game.name}, Tier {tier}",
-            f"{points.total} XP: {points.spent} spent, {points.banked} banked",
-        ),
+        _subtitle(character, f"{game.name}, Tier {tier}", str(points)),
         tuple((name.title(), str(character.rating(name))) for name in catalog.ATTRIBUTES),
         marks,
         _peoples_die_sections(character),

@@ -1,14 +1,14 @@
 """From an Echelon sheet and a situation to a pool, with the source of every die."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from dicewright.dice.die import Die
 from dicewright.dice.pool import Pool, parse_pool
 from dicewright.errors import DicewrightError
 from dicewright.games.echelon.character import KINDS, Character, Talent, rank
-from dicewright.games.echelon.tiers import fixed_result, tier_die, tier_of
+from dicewright.games.echelon.tiers import TIERS, fixed_result, tier_die
 from dicewright.ruleset import Ruleset
 from dicewright.support.names import choose, fold, listed
 
@@ -125,11 +125,6 @@ def _gathered(
     if extra:
         given = [*given, *(GivenDie("The GM", "extra", die) for die in parse_pool(extra).dice)]
     if character.alternate if alternate is None else alternate:
-        given = [
-            GivenDie(one.source, one.kind, tier_die(rules, tier_of(rules, one.die), alternate=True))
-            for one in given
-        ]
-    dice = sorted(
-        (one.die for one in given), key=lambda die: (-rank(tier_of(rules, die)), die.bonus)
-    )
-    return Pool(tuple(dice)), tuple(given)
+        swaps = {tier_die(rules, tier): tier_die(rules, tier, alternate=True) for tier in TIERS}
+        given = [replace(one, die=swaps.get(one.die, one.die)) for one in given]
+    return Pool(tuple(one.die for one in given)).largest_first(), tuple(given)

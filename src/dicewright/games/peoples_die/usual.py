@@ -12,8 +12,9 @@ from dicewright.games.peoples_die.catalog import (
     USUAL_FOR_TAG,
     Talent,
 )
-from dicewright.games.peoples_die.character import Character
+from dicewright.games.peoples_die.character import PATH_WORDS, Character
 from dicewright.games.peoples_die.pool import SheetPool, build_pool
+from dicewright.support.names import choose, fold, listed
 
 # These follow from the skill and the weapon, so a roll is found that has them.
 _IMPLIED = {"attack", "mastered", "unarmed"}
@@ -48,6 +49,28 @@ class Situation:
     def __str__(self) -> str:
         ratings = f"{self.attribute.title()} + {self.skill.title()}"
         return f"{self.lead}: {ratings}" if self.lead else ratings
+
+
+def approach(
+    character: Character,
+    attribute: str | None,
+    skill: str | None,
+    weapon: str | None,
+    path: str | None,
+) -> tuple[str, str | None]:
+    """The attribute and skill of a roll, with those that go without saying filled in."""
+    if path is not None:
+        key = PATH_WORDS.get(fold(path)) or choose(path, PATHS, "magic path")
+        if key not in character.open_paths:
+            raise DicewrightError(f"The {PATHS[key].name} path needs {listed(PATHS[key].requires)}.")
+        return attribute or PATHS[key].attribute, skill or PATHS[key].skill
+    if skill is None and weapon is not None:
+        skill = character.weapon(weapon).kind
+    if attribute is not None:
+        return attribute, skill
+    if skill is None:
+        raise DicewrightError("Say what is rolled: an attribute and a skill, a weapon or a path.")
+    return USUAL_ATTRIBUTE[choose(skill, SKILLS, "skill")], skill
 
 
 def usual_rolls(character: Character) -> list[Situation]:

@@ -30,6 +30,9 @@ class Xp:
     def to_json(self) -> dict[str, int]:
         return {"total": self.total, "spent": self.spent, "banked": self.banked}
 
+    def __str__(self) -> str:
+        return f"{self.total} XP: {self.spent} spent, {self.banked} banked"
+
 
 @dataclass(frozen=True)
 class Line:
