@@ -142,7 +142,7 @@ function alliesCard(name) {
       moveButton("Assist", "assist", { name, ally: other }),
       own.moves.includes("inspire") && moveButton("Inspire", "inspire", { name, ally: other }),
       formButton("Gift", "gift", { ally: other }, { title: `Gift to ${other}` }),
-      status === "dying" && formButton("Stabilise", "stabilise", { ally: other }, { props: { class: "primary" } }),
+      status === "dying" && formButton("Stabilize", "stabilize", { ally: other }, { props: { class: "primary" } }),
       harm > 0 && status !== "dying" && formButton("Treat", "treat", { ally: other }),
     );
   const { bond = [], asset = [] } = own.choices;
