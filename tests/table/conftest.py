@@ -1,0 +1,34 @@
+from contextlib import ExitStack
+
+import pytest
+
+from dicewright.table import Campaign
+from tests.table.party import Table
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts campaigns, and checks at the end that each one's log adds up to its state."""
+    started = []
+    with ExitStack() as stack:
+
+        def new(ruleset="peoples-die", **parameters):
+            path = tmp_path / f"game-{len(started)}.table"
+            started.append(stack.enter_context(Campaign.create(path, ruleset, "Game", parameters)))
+            return Table(started[-1])
+
+        yield new
+        for campaign in started:
+            campaign.verify()
+
+
+@pytest.fixture
+def table(start):
+    return start()
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("DICEWRIGHT_TABLE", raising=False)
+    return tmp_path

@@ -1,0 +1,93 @@
+"""Advice against a plain enumeration that shares no code with the product."""
+
+from fractions import Fraction
+from itertools import product
+
+import pytest
+
+SIX = range(1, 7)
+
+
+def goals(dice, first, sticky):
+    hit = dice.count(5) + 2 * dice.count(6) >= 2
+    matched = len(set(dice)) < len(dice) or (sticky and len(set(first)) < len(first))
+    return hit, hit and not matched
+
+
+def rerolled(dice, place):
+    return [(*dice[:place], face, *dice[place + 1 :]) for face in SIX]
+
+
+def after_position(dice, position):
+    failing = [face for face in dice if face < 5]
+    if position == "dominant" and failing:
+        return rerolled(dice, dice.index(min(failing, key=lambda f: (-dice.count(f), f))))
+    if position == "desperate" and 5 in dice:
+        return rerolled(dice, dice.index(5))
+    return [dice]
+
+
+def mean(values):
+    values = list(values)
+    return Fraction(sum(values), len(values))
+
+
+def chances(pool, position, sticky, boon=False):
+    def worth(dice, first, goal):
+        ways = [[dice], *(rerolled(dice, place) for place in range(pool) if boon)]
+        return max(mean(goals(one, first, sticky)[goal] for one in way) for way in ways)
+
+    return [
+        mean(
+            mean(worth(dice, first, goal) for dice in after_position(first, position))
+            for first in product(SIX, repeat=pool)
+        )
+        for goal in (0, 1)
+    ]
+
+
+@pytest.mark.parametrize("sticky", [False, True])
+@pytest.mark.parametrize(
+    ("position", "better"),
+    [("desperate", "controlled"), ("controlled", "dominant"), ("dominant", None)],
+)
+def test_what_a_boon_is_worth(start, position, better, sticky):
+    table = start(sticky_sb=sticky)
+    table.seat("Ash")
+    lines = table.preview("roll", "Ash", attribute="body", position=position, advice=True)["advice"]
+    expected = {
+        "none": chances(3, position, sticky),
+        **({"position": chances(3, better, sticky)} if better else {}),
+        "assist": chances(4, position, sticky),
+        "reroll": chances(3, position, sticky, boon=True),
+    }
+    assert {one["use"]: [Fraction(one["hit"]), Fraction(one["clean"])] for one in lines} == expected
+    assert [one["use"] for one in lines if one["best"]] == [max(expected, key=expected.get)]
+
+
+@pytest.mark.parametrize(
+    ("dice", "best"),
+    [
+        ((5, 1, 2, 2), {"hit": 3, "clean": 3}),
+        ((6, 3, 3, 1), {"hit": None, "clean": 2}),
+        ((6, 1, 2, 3), {"hit": None, "clean": None}),
+        ((5, 5, 1, 2), {"hit": None, "clean": 1}),
+        ((1, 1, 1, 2), {"hit": 1, "clean": None}),
+    ],
+)
+def test_which_die_to_reroll(table, dice, best):
+    table.seat("Ash", 1)
+    table.roll("Ash", attribute="body", skill="athletics", faces=dice, pause=True)
+    advice = table.campaign.advice("Ash")
+    assert advice["best"] == best
+    for place, option in enumerate(advice["dice"]):
+        results = [goals(one, dice, False) for one in rerolled(dice, place)]
+        assert Fraction(option["hit"]) == mean(hit for hit, _ in results)
+        assert Fraction(option["clean"]) == mean(clean for _, clean in results)
+
+
+def test_positions_reroll_is_advised_among_the_dice_that_it_allows(table):
+    table.seat("Ash")
+    table.roll("Ash", attribute="body", position="dominant", faces="5 2 2", pause=True)
+    advice = table.campaign.advice("Ash")
+    assert (advice["stage"], [one["die"] for one in advice["dice"]]) == ("position", [2, 3])

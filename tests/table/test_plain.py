@@ -1,0 +1,36 @@
+import pytest
+
+from dicewright.errors import DicewrightError
+from dicewright.ruleset import builtin_names, load
+from dicewright.table import Actor
+
+
+@pytest.mark.parametrize("name", sorted(set(builtin_names()) - {"peoples-die", "echelon"}))
+def test_any_other_ruleset_rolls_as_it_does_alone(start, name):
+    table, rules = start(name), load(name)
+    pool = rules.pool_spec.usual[0] if rules.pool_spec.usual else 3
+    table.roll("Vex", pool, seed=4)
+    assert table.rolled["tallies"] == dict(rules.roll(pool, seed=4).tallies)
+    assert table.campaign.luck()["players"][0]["rolls"] == 1
+
+
+def test_a_call_parameters_timers_and_the_log(start):
+    table = start("fates-edge", dv=2)
+    table.join("Vex")
+    table.timer("Heat", 6)
+    table.tick("heat", 2)
+    table.call("Vex", 3, parameters={"position": "dominant"})
+    assert table.preview("roll", "Vex")["parameters"] == {"dv": 2, "position": "dominant"}
+    assert "3>10" in table.roll("Vex", faces="1 3 6 0", pick=2, actor=Actor("Vex"))
+    assert table.rolled["tallies"] == {"successes": 3, "sb": 1, "crits": 1}
+    table.end_scene()
+    assert (table.view["scene"], table.view["timers"]["Heat"]["filled"]) == (2, 2)
+    with pytest.raises(DicewrightError, match="Did you mean 'dv'"):
+        table.roll("Vex", 3, parameters={"dvv": 1})
+
+
+def test_a_contest(start):
+    table = start("fates-edge")
+    table.roll("Vex", 1, versus=1, faces="10 6")
+    assert table.rolled["outcome"] == "win"
+    assert table.preview("roll", "Vex", 1, versus=1)["hit"] == "29/100"
