@@ -1,7 +1,7 @@
 """Sweep a ruleset, and say where it breaks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import chain, groupby
 from typing import Any
 
@@ -46,7 +46,7 @@ class Check(Shown):
             "ruleset": self._variant.ruleset.id,
             "parameters": self._variant.in_force,
             "pools": list(self.pools),
-            "findings": [asdict(one) | {"pools": list(one.pools)} for one in self.findings],
+            "findings": [one.to_json() for one in self.findings],
             "notes": list(self.notes),
         }
 

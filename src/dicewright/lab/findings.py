@@ -1,9 +1,9 @@
 """What a check reports. One fault seen under many settings is one finding."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from dicewright.dice.pool import Pool
 from dicewright.lab.survey import Setting, Survey, describe
@@ -25,6 +25,18 @@ class Finding:
     severity: Severity
     pools: tuple[str, ...]
     parameters: Mapping[str, Value]
+    _fault: Hashable = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "subject": self.subject,
+            "pool": self.pool,
+            "message": self.message,
+            "severity": self.severity,
+            "pools": list(self.pools),
+            "parameters": dict(self.parameters),
+        }
 
 
 @dataclass(frozen=True)
@@ -60,6 +72,7 @@ def gather(survey: Survey, sightings: Iterable[Sighting]) -> tuple[Finding, ...]
             one.severity,
             tuple(map(str, one.pools)),
             dict(one.setting),
+            (one.kind, one.subject, one.cause),
         )
         for one, group in told
     )

@@ -46,6 +46,14 @@ def shared_pools(variants: Sequence[Variant], pools: Pools) -> list[str]:
     return found
 
 
+def claimed_pools(variants: Sequence[Variant], pools: Pools) -> list[str]:
+    """In a claim, a count of dice must not be given a size of the lab's choosing."""
+    for pool in [] if pools is None else asked_pools(pools):
+        for variant in variants:
+            variant.odds(pool)
+    return shared_pools(variants, pools)
+
+
 def _pool(rules: RuleFile, text: str, die: Die | None = None) -> Pool:
     return parse_pool(text, rules.die or die, rules.dice)
 

@@ -1,0 +1,67 @@
+"""What differs between two rule files, entry by entry."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from dicewright.lab.variant import Variant
+from dicewright.rules.document import MAIN_KEY
+
+# These say nothing about the dice.
+_WORDS = ("format", "name", "description", "credit", "licence", "license", "based_on", "extends")
+_ASIDE = (*_WORDS, "reasons", "claims")
+
+
+class Change(NamedTuple):
+    """None stands for an entry that one of the files lacks."""
+
+    rule: str
+    base: str | None
+    variant: str | None
+
+
+def changes(variant: Variant, base: Variant) -> list[Change]:
+    """A parameter that the command sets counts as a changed default."""
+    before, after = _rules(base), _rules(variant)
+    found = [
+        Change(rule, before.get(rule), after.get(rule))
+        for rule in after | before
+        if before.get(rule) != after.get(rule)
+    ]
+    for section in ("outcomes", "rerolls"):  # The order of these is a rule too.
+        old, new = (list(getattr(side.rules, section)) for side in (base, variant))
+        if [name for name in old if name in new] != [name for name in new if name in old]:
+            found.append(Change(f"order of {section}", ", ".join(old), ", ".join(new)))
+    return found
+
+
+def _rules(variant: Variant) -> dict[str, str]:
+    rules = {}
+    for section, entries in variant.ruleset.data.items():
+        if section in _ASIDE:
+            continue
+        if not isinstance(entries, Mapping):
+            rules[section] = _shown(entries)
+            continue
+        for name, entry in entries.items():
+            if section == "parameters" and name in variant.parameters:
+                kept = entry if isinstance(entry, Mapping) else {}
+                entry = {k: v for k, v in kept.items() if k != "derive"}
+                entry["default"] = variant.parameters[name]
+            rules |= _entries(f"{section}.{name}", entry, MAIN_KEY.get(section))
+    return rules
+
+
+def _entries(path: str, entry: Any, main: str | None) -> Iterator[tuple[str, str]]:
+    if not isinstance(entry, Mapping):
+        yield path, _shown(entry)
+        return
+    for key, value in entry.items():
+        if key != "help":
+            yield from _entries(path if key == main else f"{path}.{key}", value, None)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_shown, value))
+    return " ".join(value.split()) if isinstance(value, str) else json.dumps(value, default=str)

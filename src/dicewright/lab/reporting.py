@@ -1,0 +1,252 @@
+"""The appendix that a variant owes: what changed, why, and the arithmetic."""
+
+import base64
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from dicewright.errors import DicewrightError, LimitError
+from dicewright.lab.auditing import Audit, judge, own_claims, read_claims
+from dicewright.lab.changes import Change, changes
+from dicewright.lab.checking import Check, check
+from dicewright.lab.comparison import Comparison, compare
+from dicewright.lab.document import (
+    Block,
+    Command,
+    Heading,
+    Points,
+    Shown,
+    Text,
+    as_html,
+    as_markdown,
+)
+from dicewright.lab.measure import Measures
+from dicewright.lab.pools import Pools, asked_pools
+from dicewright.lab.variant import Settings, Variant, VariantLike, one_variant, variants
+from dicewright.support.budget import check_in
+from dicewright.support.charts import MOST_CHARTS, Chart, draw
+from dicewright.support.files import write_file
+from dicewright.support.grid import Grid, markdown_text
+from dicewright.support.names import counted, listed, printable
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<h1>{title}</h1>
+{body}
+</body>
+</html>
+"""
+_ENDINGS = (".html", ".htm", ".md", ".markdown")
+
+
+def check_ending(path: str | Path) -> None:
+    if Path(path).suffix.lower() not in _ENDINGS:
+        raise DicewrightError("A report's file name must end in .html or .md.", file=str(path))
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Shown):
+    changes: tuple[Change, ...]
+    comparison: Comparison
+    check: Check
+    audit: Audit
+    command: str
+    _variant: Variant
+    _base: Variant
+    _base_check: Check
+
+    @property
+    def title(self) -> str:
+        ours, theirs = self._variant.rules.name, self._base.rules.name
+        if ours == theirs:
+            theirs, ours = self.comparison.labels
+        return f"{ours}, against {theirs}"
+
+    def _opening(self) -> Iterator[Block]:
+        if self._variant.rules.description:
+            yield Text(self._variant.rules.description.rstrip(".") + ".")
+        yield from self.comparison._key()
+        findings = self.check.findings
+        serious = sum(finding.severity == "serious" for finding in findings)
+        claims = [self.audit._summary().text] if self.audit.claims else []
+        summary = (
+            f"{counted(len(self.changes), 'change')} to the rules. "
+            f"{counted(len(findings), 'finding')}, {serious or 'none'} of them serious."
+        )
+        yield Text(" ".join([summary if findings else summary.partition(". ")[0] + ".", *claims]))
+
+    def _changed(self) -> Iterator[Block]:
+        yield Heading("What changed")
+        rows = [(rule, old or "(none)", new or "(none)") for rule, old, new in self.changes]
+        head = ("Rule", *self.comparison.labels)
+        yield Grid(head, rows) if rows else Text("Nothing: the two have the same rules.")
+        if reasons := self._variant.ruleset.reasons:
+            yield Heading("Why")
+            yield Points([(topic.replace("_", " "), text) for topic, text in reasons.items()])
+
+    def _figures(self) -> Iterator[Block]:
+        yield Heading("The figures")
+        yield from self.comparison._asides()
+        for measure in self.comparison._curves:
+            yield self.comparison._chart(measure)
+            yield self.comparison._table(measure)
+        if crossed := self.comparison._crossed():
+            yield Heading("Where the curves cross")
+            yield from crossed
+
+    def _findings(self) -> Iterator[Block]:
+        known = {one._fault for one in self._base_check.findings}
+        base = self.comparison.labels[0]
+        yield Heading("Where it breaks")
+        yield self.check._summary()
+        points = [
+            (one.severity.capitalize() + ("" if one._fault in known else ", new"), one.message)
+            for one in self.check.findings
+        ]
+        if points:
+            yield Points(points)
+            yield Text(f"A finding marked new has no like in {base}.", aside=True)
+        kept = {one._fault for one in self.check.findings}
+        gone = [f for f in self._base_check.findings if f._fault not in kept and not f.parameters]
+        if mended := [("", one.message) for one in gone if one.severity != "minor"]:
+            yield Text(f"Found in {base}, and not here:")
+            yield Points(mended)
+        yield from self.check._asides()
+
+    def _closing(self) -> Iterator[Block]:
+        if self.audit.claims:
+            yield Heading("Claims, audited")
+            yield from self.audit._blocks()
+        yield Heading("To reproduce this")
+        yield Command(self.command)
+        yield Text("Every figure is exact, and is rounded half up only for print.", aside=True)
+        credits = {
+            ", ".join(filter(None, (data.get(key) for key in ("credit", "licence", "license"))))
+            for data in (self._variant.ruleset.data, self._base.ruleset.data)
+        }
+        if credits - {""}:
+            yield Text(f"The rules draw on the work of {listed(sorted(credits - {''}))}.", True)
+
+    def _blocks(self) -> list[Block]:
+        parts = (self._opening, self._changed, self._figures, self._findings, self._closing)
+        return [block for part in parts for block in part()]
+
+    def _drawn(self, chart: Chart, ending: str) -> bytes:
+        check_in(f"Drawing {chart.title}")
+        return draw([chart], ending)
+
+    def html(self) -> str:
+        """One page that holds its own style and pictures."""
+        parts, blocks = [], iter(self._blocks())
+        for block in blocks:
+            if isinstance(block, Chart):
+                picture = base64.b64encode(self._drawn(block, "svg")).decode()
+                alt = escape(printable(_described(block)))
+                image = f'<img src="data:image/svg+xml;base64,{picture}" alt="{alt}">'
+                parts.append(f"<figure>{image}{as_html(next(blocks))}</figure>")
+            else:
+                parts.append(as_html(block))
+        style = files(__package__).joinpath("report.css").read_text("utf-8")
+        return _PAGE.format(title=escape(printable(self.title)), style=style, body="\n".join(parts))
+
+    def write(self, path: str | Path) -> list[Path]:
+        """Save as HTML, or as Markdown with its pictures beside it. Gives the files written."""
+        check_ending(path)
+        path = Path(path)
+        if path.suffix.lower().startswith(".htm"):
+            write_file(path, self.html())
+            return [path]
+        parts, pictures = [f"# {markdown_text(self.title)}"], {}
+        for block in self._blocks():
+            if isinstance(block, Chart):
+                slug = "-".join(re.findall(r"[a-z0-9]+", block.title.lower()))[:40]
+                name = f"{path.stem}-{len(pictures) + 1}-{slug}.png"
+                pictures[path.with_name(name)] = self._drawn(block, "png")
+                parts.append(f"![{markdown_text(_described(block))}]({quote(name)})")
+            else:
+                parts.append(as_markdown(block))
+        write_file(path, "\n\n".join(parts) + "\n")
+        for picture, content in pictures.items():
+            write_file(picture, content)
+        return [path, *pictures]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": 1,
+            "title": self.title,
+            "variant": self._variant.to_json(),
+            "against": self._base.to_json(),
+            "changes": [change._asdict() for change in self.changes],
+            "reasons": dict(self._variant.ruleset.reasons),
+            "comparison": self.comparison.to_json(),
+            "findings": self.check.to_json()["findings"],
+            "claims": self.audit.to_json()["claims"],
+            "command": self.command,
+        }
+
+
+def _described(chart: Chart) -> str:
+    return f"{chart.title}, for {listed(series.name for series in chart.series)}"
+
+
+def _command(
+    sides: Sequence[Variant], pools: Pools, measures: Measures, claims: Sequence[str | Path]
+) -> str:
+    words = ["dicewright", "lab", "report", sides[0].spec, "--against", sides[1].spec]
+    if pools is not None:
+        words += ["--pools", pools if isinstance(pools, str) else ",".join(asked_pools(pools))]
+    for option, values in (("--measure", measures or ()), ("--claims", claims)):
+        for value in [values] if isinstance(values, str) else values:
+            words += [option, str(value)]
+    return shlex.join([*words, "--output", "report.html"])
+
+
+def report(
+    ruleset: VariantLike,
+    *,
+    against: VariantLike,
+    pools: Pools = None,
+    measures: Measures = None,
+    claims: str | Path | Sequence[str | Path] = (),
+    parameters: Settings | None = None,
+) -> Report:
+    """Compare a variant with its base, check it, and audit its own claims and those in `claims`."""
+    sides = variants([one_variant(ruleset), one_variant(against)], parameters)
+    if len(sides) > 2:
+        raise DicewrightError("A report takes one value for each parameter.")
+    variant, base = sides
+    pools = pools if pools is None or isinstance(pools, str) else asked_pools(pools)
+    comparison = compare(base, variant, pools=pools, measures=measures)
+    if len(comparison._curves) > MOST_CHARTS:
+        raise LimitError(f"A report holds {MOST_CHARTS} measures. Name some with --measure.")
+    sources = [claims] if isinstance(claims, str | Path) else claims
+    stated, notes = own_claims(variant), []
+    for source in sources:
+        found, remarks = read_claims(source, [variant, base])
+        stated += found
+        notes += remarks
+    swept = None if pools is None else comparison.pools
+    return Report(
+        tuple(changes(variant, base)),
+        comparison,
+        check(variant, pools=swept),
+        judge(stated, notes),
+        _command(sides, pools, measures, sources),
+        variant,
+        base,
+        check(base, pools=swept),
+    )
