@@ -258,7 +258,7 @@ class Store:
 
 def damaged(path: Path, how: str) -> DicewrightError:
     return DicewrightError(
-        f"This campaign is damaged: {how}. It was left as it is. Use a backup, or import an export.",
+        f"This campaign is damaged: {how}. It was left as it is. Use a backup or an export.",
         file=str(path),
     )
 

@@ -1,4 +1,4 @@
-"""Blows, armor, Fatigue and rest. After Nicholas A. Gasper; the figures are under CC BY-NC-SA 4.0."""
+"""Blows, Fatigue and rest. After Nicholas A. Gasper; the figures are under CC BY-NC-SA 4.0."""
 
 from dataclasses import dataclass, replace
 

@@ -111,7 +111,7 @@ def _weapon(
 
 
 def resist(play: Table, command: commands.Resist) -> None:
-    name, character = seated(play, command.name)
+    _, character = seated(play, command.name)
     intent = Intent("resists", Purpose(kind="resist"), "body", "athletics", tags=["defense"])
     intent.harder = -int(command.cover != "none")
     if character.threats:
