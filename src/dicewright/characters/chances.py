@@ -166,4 +166,6 @@ def _weighed(
     if roll is None:
         return bought
     unaided = replace(roll, use=())
-    return replace(bought, roll=str(roll), before=reckon(before, unaided), after=reckon(after, roll))
+    return replace(
+        bought, roll=str(roll), before=reckon(before, unaided), after=reckon(after, roll)
+    )

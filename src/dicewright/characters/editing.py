@@ -29,6 +29,9 @@ def edited(
     """The text, which reads as `old`, changed to read as `new`."""
     if old == new:
         return text
+    for key in new:
+        if isinstance(new[key], list) and new[key] != old.get(key):
+            text = _as_list_header(text, key)
     document = tomlkit.parse(text if text.endswith("\n") else text + "\n")
     head, tail = "", ""
     for key in dict.fromkeys([*old, *new]):
@@ -45,10 +48,19 @@ def edited(
             head += _line(key, after)
         elif isinstance(document[typed], AoT) and after and after[: len(before or [])] == before:
             # At the end of the file, new items cannot come between a comment and its subject.
-            tail += _section(key, after[len(before or []) :])
+            tail += _section(typed, after[len(before or []) :])
         else:
             _update(document, typed, before, after)
     return _with_head(tomlkit.dumps(document), head) + tail
+
+
+def _as_list_header(text: str, key: str) -> str:
+    """A lone [weapons] reads as a list of one, but only [[weapons]] can take another."""
+    return re.sub(
+        r"(?m)^([ \t]*)\[([^\[\]\n]+)\](?=[ \t]*(#|$))",
+        lambda line: f"{line[1]}[[{line[2]}]]" if fold(line[2]) == fold(key) else line[0],
+        text,
+    )
 
 
 def _with_head(text: str, lines: str) -> str:
@@ -126,7 +138,8 @@ def _is_section(key: str, value: Any) -> bool:
 
 
 def _section(key: str, value: Any) -> str:
-    header, tables = (f"[{key}]", [value]) if isinstance(value, dict) else (f"[[{key}]]", value)
+    name = _key(key)
+    header, tables = (f"[{name}]", [value]) if isinstance(value, dict) else (f"[[{name}]]", value)
     return "".join(
         f"\n{header}\n" + "".join(_line(*pair) for pair in table.items()) for table in tables
     )

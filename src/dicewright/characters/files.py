@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,8 @@ def to_data(character: Character) -> dict[str, Any]:
 
 def dumps(character: Character, original: str | None = None) -> str:
     """TOML text. With the `original` text, only what differs is changed: comments stay."""
+    from tomlkit.exceptions import TOMLKitError
+
     from dicewright.characters.editing import edited, written
 
     if original is None:
@@ -56,10 +59,11 @@ def dumps(character: Character, original: str | None = None) -> str:
     before = loads(original)
     if before.game != character.game:
         raise DicewrightError(f"That text is a character of {before.game}, not {character.game}.")
-    text = edited(original, to_data(before), to_data(character), type(character).synonyms)
-    if loads(text) != character:
-        raise DicewrightError("The change does not fit this file's layout. Make it by hand.")
-    return text
+    with suppress(DicewrightError, TOMLKitError):
+        text = edited(original, to_data(before), to_data(character), type(character).synonyms)
+        if loads(text) == character:
+            return text
+    raise DicewrightError("The change does not fit this file's layout. Make it by hand.")
 
 
 def save(character: Character, path: str | Path) -> None:

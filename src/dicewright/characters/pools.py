@@ -21,7 +21,7 @@ from dicewright.results.roll import Roll
 from dicewright.ruleset import Ruleset
 from dicewright.support.figures import ratio
 from dicewright.support.grid import Grid
-from dicewright.support.names import choose, counted, hint, listed
+from dicewright.support.names import choose, counted, hint, listed, printable
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,12 @@ class CharacterPool:
             data |= {"odds": self.odds().to_json(), "warnings": list(self.warnings())}
         return data
 
+    @property
+    def grid(self) -> Grid:
+        return Grid(("", ""), self.items, f"{self.name}, {self.title}: {self.pool}")
+
     def __str__(self) -> str:
-        return Grid(("", ""), self.items, f"{self.name}, {self.title}: {self.pool}").text()
+        return "\n".join([self.grid.text(), *map(printable, self.notes)])
 
 
 @cache
@@ -125,7 +129,6 @@ def peoples_die_pool(
     if not 0 <= harm < MOST_HARM:
         raise DicewrightError(f"Harm is from 0 to {MOST_HARM - 1}: at {MOST_HARM}, nobody can act.")
     attribute, skill = approach(character, attribute, skill, weapon, path)
-    versus = {"versus": parameters.pop("versus")} if "versus" in parameters else {}
     given = {choose(name, game.parameters, "parameter"): v for name, v in parameters.items()}
     called = game.odds(1, **given).parameters
     tags, use = several(tags), several(use)
@@ -159,7 +162,7 @@ def peoples_die_pool(
         parse_pool(sheet.dice, game.die),
         tuple((line.source, f"{line.dice:+}") for line in sheet.modifiers),
         tuple(notes),
-        given | versus | {"dv": sheet.dv(int(called["dv"])), "position": stand.position},
+        given | {"dv": sheet.dv(int(called["dv"])), "position": stand.position},
         game,
         details,
     )
@@ -192,6 +195,14 @@ def _notes(sheet: SheetPool) -> list[str]:
     return notes
 
 
+def uses_alternates(character: EchelonCharacter, rules: Ruleset, asked: object = None) -> bool:
+    """As asked; or else if either the sheet or a house rule says so."""
+    parameter = rules.parameters["alternate"]
+    if asked is None:
+        return character.alternate or bool(parameter.default)
+    return bool(parameter.accept(asked))
+
+
 def echelon_pool(
     character: EchelonCharacter,
     tags: Iterable[str] = (),
@@ -201,7 +212,8 @@ def echelon_pool(
     rule_out: Iterable[str] = (),
     extra: str | None = None,
     effect: bool = False,
-    alternate: bool | None = None,
+    versus: str | None = None,
+    alternate: bool | str | None = None,
     rules: Ruleset | None = None,
     **parameters: Any,
 ) -> CharacterPool:
@@ -210,6 +222,10 @@ def echelon_pool(
     if not isinstance(character, EchelonCharacter):
         raise DicewrightError(f"{character.name} rolls an attribute and a skill, not tags.")
     game = rules_for(character, rules)
+    alternate = uses_alternates(character, game, alternate)
+    parameters = {choose(name, game.parameters, "parameter"): v for name, v in parameters.items()}
+    if versus is not None:
+        parameters["versus"] = versus
     words = [word for tag in several(tags) for word in tag.split(",")]
     rule_in, rule_out = several(rule_in), several(rule_out)
     if effect and (words or rule_in or rule_out or set(parameters) - {"match_bonus"}):
@@ -234,7 +250,14 @@ def echelon_pool(
     notes = [f"Passed over: {name} ({why})." for name, why in sheet.passed_over]
     for tag in sheet.unmatched:
         near = hint(tag, character.tags)
-        notes.append(f"No talent has the tag '{tag}'.{f' {near}' if near.startswith('Did') else ''}")
+        notes.append(
+            f"No talent has the tag '{tag}'.{f' {near}' if near.startswith('Did') else ''}"
+        )
+    if not effect and all(parameters.get(key) is None for key in ("tn", "task")):
+        parameters = parameters | {"task": character.tier}
+        if versus is None:
+            notes.append(f"No target was given, so the task is of {character.name}'s own tier.")
+    parameters = parameters | {"alternate": alternate}
     if sheet.fixed is not None:
         notes.append(f"Fixed result: {sheet.fixed}.")
     details = {
@@ -245,7 +268,10 @@ def echelon_pool(
         "fixed": sheet.fixed,
     }
     items = tuple(
-        (die.source if die.kind in ("tier", "extra") else f"{die.source} ({die.kind})", die.die.name)
+        (
+            die.source if die.kind in ("tier", "extra") else f"{die.source} ({die.kind})",
+            die.die.name,
+        )
         for die in sheet.dice
     )
     return CharacterPool(

@@ -7,7 +7,7 @@ from typing import Any
 from dicewright.characters.chances import Reckoner
 from dicewright.characters.checking import check
 from dicewright.characters.files import Character, EchelonCharacter, PeoplesDieCharacter, to_data
-from dicewright.characters.pools import echelon_pool, rules_for
+from dicewright.characters.pools import echelon_pool, rules_for, uses_alternates
 from dicewright.games.echelon.tiers import targets, tier_die
 from dicewright.games.peoples_die import catalog, economy, harm, tracks, xp
 from dicewright.games.peoples_die.character import NUMERALS
@@ -86,7 +86,9 @@ def _subtitle(character: Character, *parts: str) -> str:
     return "; ".join([*parts, *([f"played by {character.player}"] if character.player else [])])
 
 
-def _peoples_die(character: PeoplesDieCharacter, game: Ruleset, parameters: dict[str, Any]) -> Sheet:
+def _peoples_die(
+    character: PeoplesDieCharacter, game: Ruleset, parameters: dict[str, Any]
+) -> Sheet:
     reckon = Reckoner(game, parameters)
     dv, position = reckon.called["dv"], str(reckon.called["position"])
     rolls = [(roll, reckon(character, roll)) for roll in usual_rolls(character)]
@@ -183,7 +185,9 @@ def _peoples_die_sections(character: PeoplesDieCharacter) -> tuple[Grid, ...]:
         )
         for one in character.followers
     ]
-    ledger = [_noted(f"{line.what} ({line.xp:+})", line.note) for line in xp.ledger_lines(character)]
+    ledger = [
+        _noted(f"{line.what} ({line.xp:+})", line.note) for line in xp.ledger_lines(character)
+    ]
     earlier = [f"{len(ledger) - 8} earlier entries"] * (len(ledger) > 9)
     recent = "; ".join(earlier + ledger[-8:] if earlier else ledger)
     talents = character.known_talents
@@ -225,14 +229,20 @@ def _notes(character: Character) -> Grid:
 
 
 def _echelon(character: EchelonCharacter, game: Ruleset, parameters: dict[str, Any]) -> Sheet:
-    def die(tier: str) -> str:
-        return tier_die(game, tier, alternate=character.alternate).name
+    alternate = uses_alternates(character, game, parameters.get("alternate"))
 
-    if not {"tn", "task"} & set(parameters):
-        parameters = parameters | {"task": character.tier}
+    def die(tier: str) -> str:
+        return tier_die(game, tier, alternate=alternate).name
+
     pools = [
-        *((own.name, echelon_pool(character, weapon=own.name, rules=game, **parameters)) for own in character.weapons),
-        *((tag, echelon_pool(character, [tag], rules=game, **parameters)) for tag in character.tags),
+        *(
+            (own.name, echelon_pool(character, weapon=own.name, rules=game, **parameters))
+            for own in character.weapons
+        ),
+        *(
+            (tag, echelon_pool(character, [tag], rules=game, **parameters))
+            for tag in character.tags
+        ),
         ("Anything else", echelon_pool(character, rules=game, **parameters)),
     ]
     by_pool = {pool.pool: pool for _, pool in pools}
@@ -250,7 +260,7 @@ def _echelon(character: EchelonCharacter, game: Ruleset, parameters: dict[str, A
             {"roll": name, "pool": pool.pool, "fixed": fixed}
             | {key: ratio(figure) for key, figure in exact.items()}
         )
-    bonus = {key: value for key, value in parameters.items() if key == "match_bonus"}
+    bonus = {key: value for key, value in parameters.items() if key in ("match_bonus", "alternate")}
     weapons = []
     for weapon in character.weapons:
         effect = echelon_pool(character, weapon=weapon.name, effect=True, rules=game, **bonus)
@@ -258,7 +268,12 @@ def _echelon(character: EchelonCharacter, game: Ruleset, parameters: dict[str, A
         mean = decimal(effect.odds().mean("value"))
         weapons.append((_noted(weapon.name, weapon.note), ", ".join(parts), effect.pool, mean))
     talents = (
-        (_noted(one.name, one.note), one.kind, f"{one.tier.title()} {die(one.tier)}", ", ".join(one.tags))
+        (
+            _noted(one.name, one.note),
+            one.kind,
+            f"{one.tier.title()} {die(one.tier)}",
+            ", ".join(one.tags),
+        )
         for one in character.talents
     )
     row = targets(game, character.tier)

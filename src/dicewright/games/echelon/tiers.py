@@ -50,6 +50,8 @@ def target_number(rules: Ruleset, tier: str, difficulty: str = "base") -> int:
 def fixed_parts(rules: Ruleset, pool: Pool, tier: str | None = None) -> list[tuple[str, int]]:
     """What each die adds to the fixed result, and why. The tier die is the first, if not named."""
     dice = [(die, tier_of(rules, die)) for die in pool.dice]
+    if not dice:
+        raise DicewrightError("A pool needs at least one die, the tier die.")
     tier = dice[0][1] if tier is None else read_tier(tier)
     own = next((pair for pair in dice if pair[1] == tier), None)
     if own is None:

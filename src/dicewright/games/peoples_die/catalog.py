@@ -139,7 +139,9 @@ ASSET_BOONS: int = _DATA["assets"]["boons"]
 ASSET_STATES = (*ASSET_DICE, "collapsed")
 LOYALTIES = ("faithful", "strained", "broken")
 FITNESSES = ("ready", "hurt", "down")
-USUAL_ATTRIBUTE = {skill: key for key, skills in _DATA["usual"]["skills"].items() for skill in skills}
+USUAL_ATTRIBUTE = {
+    skill: key for key, skills in _DATA["usual"]["skills"].items() for skill in skills
+}
 USUAL_FOR_TAG: dict[str, list[tuple[str, str]]] = {
     name: [(roll["attribute"], skill) for skill in roll["skills"]]
     for name, roll in _DATA["usual"]["tags"].items()

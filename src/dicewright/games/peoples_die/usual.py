@@ -62,7 +62,9 @@ def approach(
     if path is not None:
         key = PATH_WORDS.get(fold(path)) or choose(path, PATHS, "magic path")
         if key not in character.open_paths:
-            raise DicewrightError(f"The {PATHS[key].name} path needs {listed(PATHS[key].requires)}.")
+            raise DicewrightError(
+                f"The {PATHS[key].name} path needs {listed(PATHS[key].requires)}."
+            )
         return attribute or PATHS[key].attribute, skill or PATHS[key].skill
     if skill is None and weapon is not None:
         skill = character.weapon(weapon).kind
