@@ -13,6 +13,7 @@ from dicewright.lab.reversals import reversals
 from dicewright.lab.survey import Survey, describe, survey
 from dicewright.lab.trends import errors, extremes, growth
 from dicewright.lab.variant import Settings, Variant, VariantLike, one_variant, read_vary
+from dicewright.support.budget import check_in
 from dicewright.support.names import counted, listed
 
 
@@ -63,7 +64,9 @@ def check(
     swept = survey(variant, pools, read_vary(vary))
     notes = _notes(swept)
     seen = chain(*(look(swept) for look in (errors, extremes, growth, reversals, idle_rules)))
-    return Check(gather(swept, seen), notes, tuple(map(str, swept.pools)), variant, swept.scope())
+    findings = gather(swept, seen)
+    check_in("Checking")  # A search that ran out of time must not pass for one that found nothing.
+    return Check(findings, notes, tuple(map(str, swept.pools)), variant, swept.scope())
 
 
 def _notes(swept: Survey) -> tuple[str, ...]:

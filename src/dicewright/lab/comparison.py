@@ -93,6 +93,12 @@ class Comparison(Shown):
         """Draw a chart for each measure, as PNG or SVG."""
         save(self._charts(), path)
 
+    def csv(self) -> str:
+        return self._sheet(" ").csv()
+
+    def markdown(self) -> str:
+        return self._sheet(" ").markdown()
+
     def _charts(self) -> list[Chart]:
         return [self._chart(measure) for measure in self._curves]
 
@@ -114,10 +120,10 @@ class Comparison(Shown):
         axis = "Dice in the pool" if all(map(str.isdecimal, self.pools)) else "Pool"
         return Chart("lines", title, axis, self.pools, series, mean)
 
-    def _sheet(self) -> Grid:
+    def _sheet(self, between: str = "\n") -> Grid:
         """Every figure in one table, a variant's measures together."""
         columns = {
-            f"{label}\n{measure.name}": [measure.show_figure(figure) for figure in curves[i]]
+            label + between + measure.name: [measure.show_figure(figure) for figure in curves[i]]
             for i, label in enumerate(self.labels)
             for measure, curves in self._curves.items()
         }
@@ -164,6 +170,10 @@ class Comparison(Shown):
         return [Text("No curves cross." if paired else f"No curve crosses {self.labels[0]}'s.")]
 
     def _asides(self) -> list[Block]:
+        notes = self._remarks()
+        return [Text(" ".join(notes), aside=True)] if notes else []
+
+    def _remarks(self) -> list[str]:
         notes = list(self._notes)
         if any(measure.expression == GOOD for measure in self._curves):
             goods = {
@@ -179,7 +189,7 @@ class Comparison(Shown):
         figures = (f for curves in self._curves.values() for curve in curves for f in curve)
         if any(figure.exact is None for figure in figures):
             notes.append("A figure marked >= is a lower bound, since those dice can explode.")
-        return [Text(" ".join(notes), aside=True)] if notes else []
+        return notes
 
     def _blocks(self) -> list[Block]:
         tables: list[Block]

@@ -53,7 +53,9 @@ _PAGE = """<!doctype html>
 _ENDINGS = (".html", ".htm", ".md", ".markdown")
 
 
-def check_ending(path: str | Path) -> None:
+def check_output(path: str | Path, claims: Sequence[str | Path]) -> None:
+    if Path(path).resolve() in [Path(source).resolve() for source in claims]:
+        raise DicewrightError("The report would replace its claims. Name another.", file=str(path))
     if Path(path).suffix.lower() not in _ENDINGS:
         raise DicewrightError("A report's file name must end in .html or .md.", file=str(path))
 
@@ -68,6 +70,7 @@ class Report(Shown):
     _variant: Variant
     _base: Variant
     _base_check: Check
+    _sources: tuple[str | Path, ...]
 
     @property
     def title(self) -> str:
@@ -165,7 +168,7 @@ class Report(Shown):
 
     def write(self, path: str | Path) -> list[Path]:
         """Save as HTML, or as Markdown with its pictures beside it. Gives the files written."""
-        check_ending(path)
+        check_output(path, self._sources)
         path = Path(path)
         if path.suffix.lower().startswith(".htm"):
             write_file(path, self.html())
@@ -249,4 +252,5 @@ def report(
         variant,
         base,
         check(base, pools=swept),
+        tuple(sources),
     )

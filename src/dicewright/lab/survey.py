@@ -8,7 +8,7 @@ from math import prod
 from typing import NamedTuple
 
 from dicewright.dice.pool import Pool
-from dicewright.errors import DicewrightError, InexactError, LimitError
+from dicewright.errors import DicewrightError, InexactError, LimitError, TooBigError
 from dicewright.lab.pools import Ladder, Pools, ladders
 from dicewright.lab.variant import Variant, every_way, usual_values, values_of, written
 from dicewright.lab.work import refuse_over, step
@@ -43,6 +43,7 @@ class Survey:
     skipped: dict[tuple[Setting, Pool], str] = field(default_factory=dict)
     """Settings that the rule file refuses on some pool, with its reason."""
     broken: dict[tuple[Setting, Pool], DicewrightError] = field(default_factory=dict)
+    _too_big: dict[Setting, Pool] = field(default_factory=dict)
     _points: dict[tuple[Setting, Pool], Point | None] = field(default_factory=dict)
 
     @property
@@ -72,12 +73,17 @@ class Survey:
     def _point(self, setting: Setting, pool: Pool) -> Point | None:
         """Only the variant's own setting must work everywhere."""
         odds = None
+        if setting in self._too_big and len(pool) >= len(self._too_big[setting]):
+            self.skipped[setting, pool] = self.skipped[setting, self._too_big[setting]]
+            return None
         try:
             odds = self.variant.with_settings(dict(setting)).odds(pool)
             return Point(odds, odds.outcomes, dict(_means(odds)))
         except DicewrightError as error:
             if not setting and (odds or not self._works_elsewhere(pool)):
                 raise
+            if isinstance(error, TooBigError):
+                self._too_big[setting] = pool
             if odds is None or isinstance(error, LimitError | InexactError):
                 self.skipped[setting, pool] = error.message.partition("\n")[0]
             else:

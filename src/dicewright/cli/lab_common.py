@@ -1,0 +1,132 @@
+"""What the lab's commands share: their options, and a result on the terminal."""
+
+import shutil
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dicewright.cli.common import console, print_grid, print_json, say
+from dicewright.errors import DicewrightError
+from dicewright.support.names import fold, hint, printable, shorten
+
+if TYPE_CHECKING:
+    from dicewright.lab.document import Points, Shown
+
+# Each question keeps its own limit of a few seconds. This one is for a whole job of them.
+JOB_SECONDS = 600.0
+_STYLES = {"FAILS": "bold red", "holds": "green"}
+
+pools_option = click.option(
+    "--pools",
+    metavar="POOLS",
+    help="A range or a list: 2..8, or d4,d6,d8. Default: the usual ones.",
+)
+measure_option = click.option(
+    "--measure",
+    "measures",
+    multiple=True,
+    metavar="MEASURES",
+    help="Outcomes or conditions, for their chance, and tallies, for their mean: hit,sb,clean. "
+    "Default: all that the rulesets share.",
+)
+plot_option = click.option("--plot", metavar="FILE", help="Draw the charts, as PNG or SVG.")
+
+
+def _settings(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise DicewrightError(f"--set takes NAME=VALUE, not '{shorten(pair)}'.")
+        if fold(name) in map(fold, found):
+            raise DicewrightError(f"{shorten(name)} is given twice. Keep one.")
+        found[name] = value
+    return found
+
+
+set_option = click.option(
+    "--set",
+    "parameters",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_settings,
+    help="Set a parameter in every ruleset that has it. --NAME VALUE does the same.",
+)
+
+
+class LabCommand(click.Command):
+    """Reads an option that it does not have as a parameter of the rulesets."""
+
+    def _options(self, ctx: click.Context) -> dict[str, bool]:
+        """Each option's name, and whether it takes a value."""
+        options = (one for one in self.get_params(ctx) if isinstance(one, click.Option))
+        return {name: not one.is_flag for one in options for name in one.opts}
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options, waiting, kept = self._options(ctx), list(args), list[str]()
+        while waiting and waiting[0] != "--":
+            word = waiting.pop(0)
+            name, equals, value = word.partition("=")
+            if name in options or not word.startswith("--"):
+                takes_next = options.get(word) and waiting
+                kept += [word, waiting.pop(0)] if takes_next else [word]
+                continue
+            if not equals:
+                bare = not waiting or waiting[0].startswith("--")
+                value = "true" if bare else waiting.pop(0)
+            kept += ["--set", f"{name[2:]}={value}"]
+        return super().parse_args(ctx, kept + waiting)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except DicewrightError as error:
+            for name in ctx.params["parameters"]:
+                advice = hint(name, self._options(ctx))
+                unknown = error.message.startswith(f"Unknown parameter '{name}'")
+                if unknown and "Did you" in advice and "Did you" not in error.message:
+                    error.message = f"Unknown option '--{shorten(name)}'. {advice}"
+            raise
+
+
+def show(result: "Shown", as_json: bool) -> None:
+    if as_json:
+        print_json(result.to_json())
+        return
+    from dicewright.lab.document import Heading, Points, Text, as_text
+    from dicewright.support.charts import Chart
+    from dicewright.support.grid import Grid
+
+    width = max(20, min(shutil.get_terminal_size().columns, 100)) if sys.stdout.isatty() else 100
+    before = None
+    for block in result._blocks():
+        if isinstance(block, Chart):
+            continue
+        if before and not isinstance(before, Heading):
+            print()
+        before = block
+        if isinstance(block, Grid):
+            print_grid(block)
+        elif isinstance(block, Points):
+            _print_points(block, width)
+        elif isinstance(block, Heading | Text):
+            plain = isinstance(block, Text) and not block.aside
+            say(
+                as_text(block, width),
+                None if plain else "dim" if isinstance(block, Text) else "bold",
+            )
+        else:
+            print(as_text(block))
+
+
+def _print_points(points: "Points", width: int) -> None:
+    from rich.text import Text
+
+    from dicewright.lab.document import Points, as_text
+
+    for lead, words in points.points:
+        text = Text(as_text(Points([(lead, words)]), width))
+        text.stylize(_STYLES.get(lead, "bold"), 2, 2 + len(printable(lead)))
+        console().print(text)
