@@ -1,0 +1,141 @@
+from functools import cache
+
+import pytest
+
+from dicewright import lab
+from dicewright.errors import DicewrightError, LimitError
+
+check = cache(lab.check)
+
+
+def found(result, kind, subject=None):
+    return [f for f in result.findings if f.kind == kind and subject in (None, f.subject)]
+
+
+def game(write, text):
+    return write("game.toml", f'format = 1\ndie = "d6"\n{text}')
+
+
+def test_the_worst_of_the_peoples_die_is_that_clean_ends_at_seven_dice(cli):
+    first = cli("lab", "check", "peoples-die", "--json").json["findings"][0]
+    assert (first["kind"], first["subject"], first["pool"]) == ("impossible", "clean", "7d6")
+    assert "1.5% on 6d6" in first["message"]
+    assert "largest-match" not in first["message"]
+
+
+def test_desperate_beats_controlled_on_two_dice():
+    [finding] = [
+        f
+        for f in found(check("peoples-die"), "reversal")
+        if f.pool == "2d6" and "beats" in f.message
+        if f.subject == "success_with_sb"
+    ]
+    assert "Desperate beats Controlled" in finding.message
+    assert "35.2% against 33.3% on 2d6" in finding.message
+
+
+def test_sb_outgrow_the_pool_with_d6s_and_not_with_d10s():
+    [finding] = found(check("peoples-die"), "outgrows")
+    assert (finding.subject, finding.severity) == ("sb", "serious")
+    assert "0.17 on 2d6 to 6.67 on 12d6" in finding.message  # n - 6 + 6(5/6)^n
+    assert not found(check("fates-edge"), "outgrows")
+
+
+def test_shadowruns_glitch_is_a_saw_tooth():
+    [finding] = found(check("shadowrun"), "reversal", "glitch")
+    assert finding.pools == ("2d6", "4d6", "6d6", "8d6", "10d6", "12d6")
+    assert "from 7.4% on 3d6 to 13.2% on 4d6" in finding.message
+    assert "saw-tooth" in finding.message
+
+
+def test_the_savage_worlds_d4_beats_the_d6_at_six():
+    [finding] = check("savage-worlds").findings[:1]
+    assert (finding.kind, finding.subject, finding.pool) == ("reversal", "success", "d6")
+    assert finding.parameters == {"tn": 6}
+    assert "from 32.3% on d4 to 30.6% on d6" in finding.message  # 31/96 and 11/36
+
+
+def test_a_wider_sweep_finds_each_die_beating_the_next():
+    [finding] = found(lab.check("savage-worlds", vary={"tn": "2..12"}), "reversal")
+    assert "Likewise with tn=8, tn=10 and tn=12" in finding.message
+
+
+@pytest.mark.parametrize("name", ["blades", "burning-wheel", "vampire-v5", "year-zero", "echelon"])
+def test_sound_games_get_nothing_but_minor_notes(name):
+    assert [f.message for f in check(name).findings if f.severity != "minor"] == []
+
+
+@pytest.mark.parametrize("name", ["peoples-die", "fates-edge", "shadowrun"])
+def test_findings_are_few_and_worst_first(name):
+    order = ["serious", "notable", "minor"]
+    ranks = [order.index(finding.severity) for finding in check(name).findings]
+    assert ranks == sorted(ranks)
+    assert len(ranks) <= 12
+
+
+def test_an_outcome_that_is_already_gone_on_the_first_pool_is_found():
+    [finding] = found(lab.check("peoples-die", pools="7..9"), "impossible", "clean")
+    assert finding.pool == "7d6"
+    assert "avoided by sb-rule=free-pair." in finding.message
+
+
+def test_an_outcome_that_becomes_certain(write):
+    rules = game(write, '[outcomes]\nwin = "sum >= 4"\nlose = "true"')
+    result = lab.check(rules)
+    assert [(f.kind, f.subject, f.pool) for f in result.findings] == [
+        ("impossible", "lose", "4d6"),
+        ("certain", "win", "4d6"),
+    ]
+    assert "does not say which way is good for win and lose" in result.notes[0]
+
+
+def test_a_tally_that_stops_growing(write):
+    [finding] = lab.check(game(write, '[tallies]\nx = "sum(best(3)) * 0 + min(dice, 3)"')).findings
+    assert (finding.kind, finding.subject, finding.pool) == ("plateau", "x", "3d6")
+
+
+def test_the_file_says_which_way_is_good(write):
+    for better, expected in (("higher", ["x"]), ("lower", [])):
+        rules = game(write, f'[tallies]\nx = {{ value = "lowest", better = "{better}" }}')
+        assert [f.subject for f in found(lab.check(rules), "reversal")] == expected
+
+
+def test_a_cost_that_falls_and_then_rises_is_a_reversal(write):
+    rules = game(write, '[tallies]\nx = { value = "abs(dice - 4)", better = "lower" }')
+    assert [f.pool for f in found(lab.check(rules), "reversal")] == ["5d6"]
+
+
+def test_a_bigger_die_is_tried_in_mixed_pools(write):
+    rules = write("game.toml", 'format = 1\n[tallies]\nx = {value = "pairs", better = "higher"}')
+    assert "A bigger die" in found(lab.check(rules), "reversal")[0].message
+
+
+def test_rules_that_never_matter(house):
+    rules = house(
+        '[parameters]\nluck = 1\n[rerolls.never]\nwhen = "successes < 0"\n'
+        '[effects]\ndoom = "crits > dice"\n[tallies]\nsevens = "count(7)"'
+    )
+    idle = found(lab.check(rules, pools="1..4"), "idle")
+    assert {finding.subject for finding in idle} == {"luck", "never", "doom", "sevens"}
+
+
+def test_a_rule_that_waits_for_another_setting_does_matter():
+    assert not found(check("peoples-die"), "idle")
+    assert not found(lab.check("peoples-die:position=controlled", pools="2..5"), "idle", "dominant")
+
+
+def test_a_setting_that_breaks_the_rules_is_reported(write):
+    rules = game(write, '[parameters]\nn = 1\n[tallies]\nx = "sum / n"')
+    [finding] = found(lab.check(rules, pools="1..2"), "error")
+    assert (finding.severity, finding.parameters) == ("serious", {"n": 0})
+    with pytest.raises(DicewrightError, match="zero"):
+        lab.check(f"{rules}:n=0")
+
+
+def test_counts_work_where_the_player_picks_the_dice():
+    assert {"3d12", "d4", "d30", "d12+d8"} <= set(lab.check("echelon", pools="1..3").pools)
+
+
+def test_a_sweep_too_large_is_refused_with_its_size():
+    with pytest.raises(LimitError, match="900 settings on 12 pools make 10,800"):
+        lab.check("peoples-die", vary=["dv=1..300", "position"])
