@@ -158,6 +158,9 @@ def _run(model: type[Command], /, **given: Any) -> None:
         (print_json if given["as_json"] else print_preview)(preview)
         return
     how = {"override": given["override"], "seed": given.get("seed")}
+    # In a contest the seed may be meant for the other side's dice.
+    if how["seed"] is not None and given["faces"] and given.get("their_faces", "") is not None:
+        raise DicewrightError("Give either faces or a seed: real dice need no seed.")
     asks = "faces" in model.model_fields and interactive()
     try:
         if given["as_json"]:

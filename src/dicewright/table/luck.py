@@ -87,7 +87,7 @@ def _measures(ruleset: Ruleset, roller: _Roller) -> list[Json]:
 
 
 def _die(ruleset: Ruleset, name: str) -> Die | None:
-    own = ruleset.dice.get(name)
+    own = ruleset.rules.dice.get(name)
     return own or (parse_pool(name).dice[0] if re.fullmatch(r"d(\d+([-+]\d+)?|F)", name) else None)
 
 

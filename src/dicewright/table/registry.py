@@ -28,5 +28,5 @@ def game_of(ruleset: Ruleset) -> Game:
 @cache
 def commands_of(game: str) -> Mapping[str, type[Command]]:
     """A game's commands by name. The game is `peoples-die`, `echelon` or `plain`."""
-    models = [*game_named(game).handlers, Undo, Redo]
+    models: list[type[Command]] = [*game_named(game).handlers, Undo, Redo]
     return MappingProxyType({model.spec.name: model for model in models})

@@ -91,7 +91,8 @@ def reroll_advice(name: str, setup: Setup, throw: Throw) -> Json:
         places = offer.eligible if offer else range(len(throw.dice))
         options = {place: adviser.rerolling(throw, place) for place in places}
     may_keep = offer is None or offer.optional
-    best, text = {}, []
+    best: dict[str, int | None] = {}
+    text = []
     for goal, words in _GOALS.items():
         chance = {place: getattr(chances, goal) for place, chances in options.items()}
         # Among dice that serve one goal equally, the best is the one that serves the other.

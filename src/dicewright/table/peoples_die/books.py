@@ -21,7 +21,9 @@ def sheet_of(character: Character) -> Sheet:
 
 def equipped(character: Character) -> Sheet:
     """The sheet, less any broken armor or shield."""
-    lost = {gear: "none" for gear in ("armor", "shield") if gear in character.broken}
+    lost: dict[str, str] = {
+        gear: "none" for gear in ("armor", "shield") if gear in character.broken
+    }
     return sheet_of(character).model_copy(update=lost) if lost else sheet_of(character)
 
 

@@ -1,6 +1,7 @@
 """A roll as it goes at the table: terms, throw, Position's re-roll, Boon re-rolls, score."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -126,7 +127,7 @@ def _are(count: int) -> str:
 
 
 def _unaided(ruleset: Ruleset, pool: int, parameters: dict[str, Any]) -> Setup:
-    return ruleset.setup(pool, **parameters | {"position": "controlled"})
+    return ruleset.setup(pool, parameters=parameters | {"position": "controlled"})
 
 
 class InHand:
@@ -174,6 +175,7 @@ class InHand:
 
 # A house rule's other re-rolls would be in the expectation but not in the first throw.
 _POSITIONS = {"dominant", "desperate"}
+_BOOKED = ("boons", "story_beats", "benefits", "big_effect", "legendary")
 
 
 def _in_hand(play: Table, name: str) -> tuple[str, InHand]:
@@ -261,6 +263,10 @@ def _finish(play: Table, name: str, hand: InHand, benefits: Sequence[str], sourc
 
     _grant(play, name, _chosen(max(allowed, cost), wanted))
     _book(play, name, scored)
+    # What a house rule adds is told, since only the table can know what it means.
+    own = {key: value for key, value in scored.effects.items() if key not in _BOOKED}
+    for note in replace(scored, effects=own).notes:
+        play.tell("ruling", note, name)
     reader = Reader(hand.setup, hand.throw)
     hit, ticks = (reader.value(hand.setup.expression(term)) for term in ("hit", "ticks"))
     if roll.timer and ticks:
