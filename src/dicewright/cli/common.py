@@ -48,7 +48,7 @@ def warn(text: str) -> None:
 
 
 def print_json(data: object) -> None:
-    print(json.dumps(data, indent=2))
+    print(json.dumps(data, indent=2, default=str))
 
 
 def print_grid(grid: Grid) -> None:

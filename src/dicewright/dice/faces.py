@@ -9,13 +9,14 @@ from dicewright.dice.die import Face
 class Faces(NamedTuple):
     spans: tuple[tuple[float, float], ...] = ()
     symbols: tuple[str, ...] = ()
+    exactly: frozenset[Face] = frozenset()
 
     def times(self, face: Face) -> int:
         """How often this face counts: once by its number, or once for each chosen symbol on it."""
         for low, high in self.spans:
             if low <= face.value <= high:
                 return max(1, self._symbols_on(face)) if self.symbols else 1
-        return self._symbols_on(face) if self.symbols else 0
+        return self._symbols_on(face) if self.symbols else int(face in self.exactly)
 
     def _symbols_on(self, face: Face) -> int:
         return sum(symbol in self.symbols for symbol in face.symbols)

@@ -159,19 +159,23 @@ def substitute(node: Node, change: Callable[[Node], Node]) -> Node:
     return node if isinstance(node, Const | Fault) else change(node)
 
 
-def evaluate(node: Node, leaf: Callable[[Node], Any]) -> Any:
+def evaluate(
+    node: Node,
+    leaf: Callable[[Node], Any],
+    operate: Callable[[Op, Sequence[Any]], Any] = apply_to_values,
+) -> Any:
     """The value for one throw: a number, or a Fault."""
     if isinstance(node, Const):
         return node.value
     if isinstance(node, Fault):
         return node
     if isinstance(node, Op):
-        return apply_to_values(node, [evaluate(arg, leaf) for arg in node.args])
+        return operate(node, [evaluate(arg, leaf, operate) for arg in node.args])
     if not isinstance(node, Sum):
         return leaf(node)
     total = node.constant
     for times, term in node.terms:
-        if isinstance(value := evaluate(term, leaf), Fault):
+        if isinstance(value := evaluate(term, leaf, operate), Fault):
             return value
         total += times * value
     return total

@@ -9,6 +9,7 @@ from dicewright.dice.faces import NONE, Faces, between, compared
 from dicewright.errors import DicewrightError, LimitError
 from dicewright.rules.arithmetic import add, apply, bounded
 from dicewright.rules.functions import FUNCTIONS, READINGS, count
+from dicewright.rules.model import NoEntryError
 from dicewright.rules.nodes import Const, Fault, Given, Node, Stage, View, joined
 from dicewright.rules.scope import CONTEST_OUTCOMES, OPPONENT, Known, Scope, fixed
 from dicewright.rules.syntax import Formula, Syntax
@@ -344,7 +345,8 @@ class Binder:
 
         def missing(which: str) -> Fault:
             message = f"The {tree.text} table has no entry for {which}. {table.missing}"
-            return Fault(lambda: DicewrightError(message.strip()))
+            kind = NoEntryError if table.missing else DicewrightError
+            return Fault(lambda: kind(message.strip()))
 
         open_ = [node for node in nodes if not isinstance(node, Word | Const)]
         if open_ and all(isinstance(cell, int) for cell in table.cells.values()):

@@ -116,6 +116,10 @@ class RerollRule:
     keep_old: bool
 
 
+class NoEntryError(DicewrightError):
+    """A table has no cell for a key, and its file foresaw that."""
+
+
 @dataclass(frozen=True)
 class Table:
     """Cells by one key or two. `missing` is the advice for a key with no cell."""

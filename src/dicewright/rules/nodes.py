@@ -68,11 +68,15 @@ class Sets:
 
 @dataclass(frozen=True, slots=True)
 class Cancel:
-    """What is left when each die of `by` removes one die of its face, or `every` such die."""
+    """What is left when each die of `by` removes one die of its face, or `every` such die.
+
+    `inside` says that `by` was taken from `of`, so that no faces have to be matched up.
+    """
 
     of: "View"
     by: "View"
     every: bool = False
+    inside: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,18 +214,18 @@ def is_plain(item: View | Reading) -> bool:
     return isinstance(item, Dice | Join | Only | Total) and all(map(is_plain, inputs(item)))
 
 
-def remap(view: View, change: Callable[[View], View]) -> View:
-    """The view rebuilt from the dice up, with `change` applied at each step."""
+def remap(view: View, change: Callable[[Dice], View]) -> View:
+    """The same view of other dice."""
+    if isinstance(view, Dice):
+        return change(view)
     if isinstance(view, Join):
-        view = joined(*(remap(part, change) for part in view.of))
-    elif isinstance(view, Cancel):
-        view = Cancel(remap(view.of, change), remap(view.by, change), view.every)
-    elif not isinstance(view, Dice):
-        view = replace(view, of=remap(view.of, change))
-    return change(view)
+        return joined(*(remap(part, change) for part in view.of))
+    if isinstance(view, Cancel):
+        return replace(view, of=remap(view.of, change), by=remap(view.by, change))
+    return replace(view, of=remap(view.of, change))
 
 
-def remap_reading(reading: Reading, change: Callable[[View], View]) -> Reading:
+def remap_reading(reading: Reading, change: Callable[[Dice], View]) -> Reading:
     if isinstance(reading, Total):
         return Total(tuple(t._replace(of=remap(t.of, change)) for t in reading.terms))
     if isinstance(reading, PairOff):

@@ -90,8 +90,8 @@ def is_notation(text: str) -> bool:
     )
 
 
-def translate(written: str) -> tuple[Document, str]:
-    """The rule that the notation stands for, and how it was read, in words."""
+def translate(written: str) -> Document:
+    """The rule that the notation stands for. Its description is how it was read, in words."""
     text = plain(written).strip().lower()
     if len(text) > MAX_CHARACTERS:
         raise LimitError(f"The notation is over the limit of {MAX_CHARACTERS:,} characters.")
@@ -110,10 +110,11 @@ def translate(written: str) -> tuple[Document, str]:
     data = {
         "format": FORMAT,
         "name": name,
+        "description": total.words,
         "groups": translator.groups,
         "tallies": {"total": {"value": total.rule, "better": "higher"}},
     }
-    return Document(data, (), (name,)), total.words
+    return Document(data, (), (name,))
 
 
 @dataclass
@@ -210,7 +211,7 @@ class _Translator:
         group = self.groups[name] = {"die": die.name, "count": count}
         sides = "Fate" if tokens[-1] == "f" else f"{die.sides}-sided"
         dice = _Dice(name, counted(count, f"{sides} die", f"{sides} dice"), count)
-        modifiers = [child for child in children if isinstance(child, Tree)]
+        modifiers: list[Any] = [child for child in children if isinstance(child, Tree)]
         for modifier in modifiers:
             if modifier.data != "keep":
                 how, *rest = modifier.children

@@ -66,8 +66,8 @@ class Reader:
                 return [one for one in self.dice(of) if bool(faces.times(one.face)) == keep]
             case nodes.Rank(of, skip, take, from_top):
                 dice = self.dice(of)
-                faces = [one.face for one in (dice[::-1] if from_top else dice)]
-                return _taken(dice, Counter(faces[skip:][:take]))
+                ranked = [one.face for one in (dice[::-1] if from_top else dice)]
+                return _taken(dice, Counter(ranked[skip:][:take]))
             case nodes.Sets(of):
                 dice = self.dice(of)
                 counts = Counter(one.face for one in dice)

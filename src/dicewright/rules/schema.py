@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from dicewright.dice.die import Die, custom
-from dicewright.dice.pool import MAX_DICE, parse_pool, parse_range
+from dicewright.dice.pool import MAX_DICE, Pool, parse_pool, parse_range
 from dicewright.errors import DicewrightError, LimitError
 from dicewright.rules import model
 from dicewright.rules.document import MAIN_KEY, Document, identifier
@@ -69,7 +69,7 @@ class _Entry:
         value = self.data.get(key)
         if value is not None and type(value) is not kind:
             raise self.error(f"'{self._called(key)}' must be {_KINDS[kind]}.", key)
-        return cast(T | None, value)
+        return value
 
     def words(self, key: str) -> tuple[str, ...]:
         items = self.get(key, list) or []
@@ -206,7 +206,7 @@ def _one_die(entry: _Entry, key: str, text: object, dice: Mapping[str, Die]) -> 
         return found.dice[0]
 
 
-def _dice(text: str, dice: Mapping[str, Die]) -> model.Pool:
+def _dice(text: str, dice: Mapping[str, Die]) -> Pool:
     name = identifier(text)
     if name not in dice and not re.search(r"[0-9%+]|^df$", name):
         advice = hint(name, [*dice, "d6"])

@@ -1,9 +1,9 @@
 """One roll about to be made: a rule, its parameters, and the dice in hand."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from dicewright.dice.die import Die, Face
@@ -50,6 +50,12 @@ def _kind(group: str, die: Die, triggers: tuple[tuple[str, FaceChoice], ...]) ->
     return kind
 
 
+def in_order(kinds: Iterable[Kind], program: Program) -> list[Kind]:
+    """The order in which ties between equal faces are broken: by group, larger dice first."""
+    larger_first = sorted(kinds, key=lambda kind: by_size(kind.die), reverse=True)
+    return [kind for group in program.groups for kind in larger_first if kind.group == group.name]
+
+
 @dataclass(frozen=True)
 class Setup:
     ruleset: str
@@ -59,8 +65,7 @@ class Setup:
     parameters: Mapping[str, Value]
     derived: tuple[str, ...]
     """The parameters that were not given, and were worked out from the pool."""
-    dice: tuple[Kind, ...] = field(repr=False)
-    """One entry a die, in the order in which typed faces are read."""
+    runs: tuple[tuple[Kind, int], ...] = field(repr=False)
     expressions: dict[tuple[str, bool], Node] = field(repr=False, compare=False)
 
     @property
@@ -71,15 +76,22 @@ class Setup:
     def steps(self) -> tuple[Step, ...]:
         return self.program.steps
 
+    @property
+    def dice(self) -> list[Kind]:
+        """One entry a die, in the order in which typed faces are read."""
+        return [kind for kind, count in self.runs for _ in range(count)]
+
+    @property
+    def counts(self) -> dict[Kind, int]:
+        counts: dict[Kind, int] = {}
+        for kind, count in self.runs:
+            counts[kind] = counts.get(kind, 0) + count
+        return counts
+
     @cached_property
     def kinds(self) -> dict[Kind, int]:
-        """How many of each kind, in the order in which ties between equal faces are broken."""
-        counts = Counter(self.dice)
-        larger_first = sorted(counts, key=lambda kind: by_size(kind.die), reverse=True)
-        groups = (group.name for group in self.program.groups)
-        return {
-            kind: counts[kind] for name in groups for kind in larger_first if kind.group == name
-        }
+        counts = self.counts
+        return {kind: counts[kind] for kind in in_order(counts, self.program)}
 
     def expression(self, text: str, *, truth: bool = False) -> Node:
         """A user's question, as nodes."""
@@ -126,10 +138,10 @@ class Setups:
                 self._programs.clear()
             made = self._programs[key] = build(_scope(rules, parameters, pool, versus)), {}
         program, expressions = made
-        dice = [kind for group in program.groups for kind in _dice(program, group, pool, versus)]
-        check_size(len(dice))
+        runs = [run for group in program.groups for run in _runs(program, group, pool, versus)]
+        check_size(sum(count for _, count in runs))
         return Setup(
-            self._name, program, pool, versus, parameters, derived, tuple(dice), expressions
+            self._name, program, pool, versus, parameters, derived, tuple(runs), expressions
         )
 
     def pool(self, written: PoolLike) -> Pool | None:
@@ -196,10 +208,13 @@ def _scope(
     return Scope(rules, parameters, pool, "", opponent)
 
 
-def _dice(program: Program, group: GroupPlan, pool: Pool | None, versus: Pool | None) -> list[Kind]:
+def _runs(
+    program: Program, group: GroupPlan, pool: Pool | None, versus: Pool | None
+) -> list[tuple[Kind, int]]:
     theirs = group.name not in program.scope.rules.groups
     named = (versus if theirs else pool) or Pool(())
     swaps = program.swaps[OPPONENT if theirs else ""]
-    dice = named.dice if group.dice is None else group.dice
-    kinds = {die: _kind(group.name, swaps.get(die, die), group.triggers) for die in set(dice)}
-    return [kinds[die] for die in dice]
+    return [
+        (_kind(group.name, swaps.get(die, die) if swaps else die, group.triggers), len(list(run)))
+        for die, run in groupby(named.dice if group.dice is None else group.dice)
+    ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
+from lark import Lark, Token, Transformer, Tree, UnexpectedInput, UnexpectedToken
 
 from dicewright.errors import DicewrightError, LimitError
 from dicewright.support.names import plain
@@ -61,7 +61,7 @@ class Syntax(NamedTuple):
 class _Build(Transformer[Token, Syntax]):
     def __default__(self, data: str, children: list[Any], meta: object) -> Any:
         if data.startswith("_"):
-            return super().__default__(data, children, meta)
+            return Tree(data, children)
         first = children[0]
         at = (first.start_pos or 0) if isinstance(first, Token) else first.at
         tokens = tuple(str(child) for child in children if isinstance(child, Token))

@@ -1,0 +1,159 @@
+"""`dicewright odds`."""
+
+import shutil
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dicewright.cli.common import examples, json_option, print_grid, print_json, say, warn, working
+from dicewright.cli.parameters import RulesetCommand, complete_ruleset, read_subject, set_option
+from dicewright.errors import DicewrightError, TooBigError
+from dicewright.support.grid import markdown_text
+
+if TYPE_CHECKING:
+    from dicewright.results.tables import Style
+    from dicewright.rules.setup import Setup
+    from dicewright.support.grid import Grid
+
+
+@click.command(
+    "odds",
+    cls=RulesetCommand,
+    epilog=examples(
+        "odds peoples-die 5",
+        'odds peoples-die 2..8 --dv 1..3 --where "successes >= 2 and sb == 0"',
+        "odds echelon 3d12 --versus 2d12",
+        "odds 4d6kh3 --plot stats.png",
+    ),
+)
+@click.argument(
+    "words", nargs=-1, metavar="RULESET POOL | NOTATION", shell_complete=complete_ruleset
+)
+@click.option("--where", multiple=True, metavar="CONDITION", help="Give a condition's chance.")
+@click.option("--tally", multiple=True, metavar="NAME", help="List only this tally or expression.")
+@click.option("--at-least", is_flag=True, help="Draw each value or more, not each value.")
+@click.option("--versus", metavar="POOL", help="Make it a contest against this pool.")
+@set_option
+@click.option("--sample", type=int, metavar="N", help="Estimate from N throws instead.")
+@click.option("--seed", type=int, metavar="N", help="Make a sample repeatable.")
+@click.option("--explain", is_flag=True, help="Say which methods were used.")
+@click.option("--fractions", is_flag=True, help="Show exact fractions, not percentages.")
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, one figure a line.")
+@click.option("--markdown", "as_markdown", is_flag=True, help="Print Markdown tables.")
+@click.option("--plot", type=click.Path(), metavar="FILE", help="Draw a chart, as PNG or SVG.")
+def command(words: tuple[str, ...], sets: tuple[str, ...], **options: Any) -> None:
+    """Give the exact odds of a rule.
+
+    RULESET is a built-in name or a rule file. `odds RULESET --help` lists its parameters. POOL
+    and any parameter can be a range (2..8) or a list (d6,d8).
+    """
+    from dicewright.results.estimate import SECONDS
+
+    _check(options)
+    ruleset, pools, given = read_subject(words, sets)
+    sampled = options["sample"] is not None
+    try:
+        with working(SECONDS if sampled else None):
+            rows = _rows(ruleset.setups(pools, options["versus"], given), options)
+            found = _worked_out(rows, options)
+    except TooBigError as error:
+        if not sampled:
+            error.message += " For an estimate with 95% intervals, add --sample 100000."
+        raise
+    _print(rows, found, options)
+    if options["plot"]:
+        from dicewright.cli.plot import plot_odds
+
+        tally, where = options["tally"] or None, options["where"]
+        plot_odds(rows, options["plot"], tally=tally, where=where, at_least=options["at_least"])
+        warn(f"Wrote {options['plot']}.")
+
+
+def _check(options: dict[str, Any]) -> None:
+    if options["as_json"] + options["as_csv"] + options["as_markdown"] > 1:
+        raise DicewrightError("Choose one of --json, --csv and --markdown.")
+    if options["sample"] is None and options["seed"] is not None:
+        raise DicewrightError("Exact odds need no --seed. It goes with --sample.")
+    for name in ("plot", "fractions"):
+        if options["sample"] is not None and options[name]:
+            raise DicewrightError(f"--{name} is for exact odds, so it cannot go with --sample.")
+    if options["plot"]:
+        from dicewright.support.charts import format_of
+
+        format_of(options["plot"])
+
+
+def _rows(setups: "Sequence[Setup]", options: dict[str, Any]) -> Sequence[Any]:
+    from dicewright.results.estimate import Estimate
+    from dicewright.results.odds import Odds
+    from dicewright.ruleset.ruleset import fresh_seed
+
+    for text in options["where"]:
+        setups[0].expression(text, truth=True)
+    for text in options["tally"]:
+        setups[0].expression(text)
+    if options["sample"] is None:
+        return Odds.of(setups)
+    seed = fresh_seed() if options["seed"] is None else options["seed"]
+    rows = [Estimate(setup, options["sample"], seed) for setup in setups]
+    for row in rows:
+        row.prepare(options["where"], options["tally"])
+    return rows
+
+
+def _worked_out(rows: Sequence[Any], options: dict[str, Any]) -> Any:
+    from dicewright.results.tables import odds_csv, odds_grids, odds_json
+
+    where, tallies = options["where"], options["tally"] or None
+    if options["as_json"]:
+        return odds_json(rows, where, tallies)
+    if options["as_csv"]:
+        return odds_csv(rows, where, tallies)
+    return odds_grids(rows, where, tallies, _style(options))
+
+
+def _style(options: dict[str, Any]) -> "Style":
+    from dicewright.results.tables import Style
+
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
+    room = width - (60 if options["sample"] else 36)
+    bar = 0 if options["as_markdown"] or options["fractions"] or room < 6 else min(30, room)
+    blocks = Style.blocks if "utf" in (sys.stdout.encoding or "").lower() else "#"
+    return Style(options["fractions"], options["at_least"], bar, blocks)
+
+
+def _print(rows: Sequence[Any], found: Any, options: dict[str, Any]) -> None:
+    methods = []
+    if options["explain"]:
+        methods = list(dict.fromkeys(method for row in rows for method in row.explain()))
+    if options["as_json"]:
+        print_json(found | ({"methods": methods} if methods else {}))
+    elif options["as_csv"]:
+        print(found, end="")
+    else:
+        _print_grids(rows, found, options["as_markdown"])
+    if methods and not options["as_json"]:
+        (warn if options["as_csv"] else say)(f"\nMethod: {'; '.join(methods)}.")
+
+
+def _print_grids(rows: Sequence[Any], grids: "Sequence[Grid]", as_markdown: bool) -> None:
+    from dicewright.results.tables import BOUNDED, odds_heading
+
+    title, *notes = odds_heading(rows)
+    cells = (cell for grid in grids for row in grid.rows for cell in row)
+    after = [BOUNDED] if any(cell.endswith("%*") for cell in cells) else []
+    if as_markdown:
+        before = [f"**{markdown_text(title)}**", *map(markdown_text, notes)]
+        print(*before, *(grid.markdown() for grid in grids), *map(markdown_text, after), sep="\n\n")
+        return
+    say(title, "bold")
+    for note in notes:
+        say(note, "dim")
+    for grid in grids:
+        say()
+        print_grid(grid)
+    for note in after:
+        say(f"\n{note}", "dim")

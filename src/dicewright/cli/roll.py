@@ -1,0 +1,108 @@
+"""`dicewright roll`."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from dicewright.cli.common import examples, interactive, json_option, print_json, warn
+from dicewright.cli.parameters import RulesetCommand, complete_ruleset, read_subject, set_option
+from dicewright.errors import DicewrightError
+from dicewright.support.names import counted, printable
+
+if TYPE_CHECKING:
+    from dicewright.dice.die import Die, Face
+    from dicewright.rules.throw import Offer, Throw
+
+T = TypeVar("T")
+
+
+class _RollCommand(RulesetCommand):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`--faces 5 5 6` needs no quotes, once the dice have been named before it."""
+        start = end = args.index("--faces") + 1 if "--faces" in args else len(args)
+        while end < len(args) and re.fullmatch(r"[-+]?[\w,+]*", args[end]):
+            end += 1
+        named = start > 2 or (start == 2 and re.search("[0-9]", args[0]))
+        if named and end > start + 1:
+            args = [*args[:start], " ".join(args[start:end]), *args[end:]]
+        return super().parse_args(ctx, args)
+
+
+@click.command(
+    "roll",
+    cls=_RollCommand,
+    epilog=examples(
+        "roll peoples-die 5 --dv 2 --position dominant",
+        "roll peoples-die 5 --faces 5,5,6,2,1",
+        "roll echelon 2d12+d8 --tn 7",
+        "roll 4d6kh3",
+    ),
+)
+@click.argument(
+    "words", nargs=-1, metavar="RULESET POOL | NOTATION", shell_complete=complete_ruleset
+)
+@click.option("--faces", metavar="5,5,6", help="Real dice: the pool, other groups, then re-rolls.")
+@click.option("--seed", type=int, metavar="N", help="Make the roll repeatable.")
+@click.option("--pick", metavar="FACE|#N|none", help="Choose or decline the player's re-roll.")
+@click.option("--versus", metavar="POOL", help="Make it a contest against this pool.")
+@set_option
+@json_option
+def command(
+    words: tuple[str, ...],
+    faces: str | None,
+    seed: int | None,
+    pick: str | None,
+    versus: str | None,
+    sets: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Roll dice by a rule, or read real ones.
+
+    RULESET is a built-in name or a rule file. `roll RULESET --help` lists its parameters.
+    """
+    from dicewright.ruleset.ruleset import make_roll
+
+    ruleset, pool, given = read_subject(words, sets)
+    setup = ruleset.setup(pool, versus=versus, parameters=given)
+    asking = interactive() and not as_json
+    # A roll that is meant to be repeated, or is typed out in full, asks nothing.
+    whole = seed is not None or (faces is not None and _goes_on(faces, len(setup.dice)))
+    choose = _ask_pick if asking and not whole else None
+    roll = make_roll(setup, faces, seed, pick, _ask_face if asking else None, choose)
+    if as_json:
+        print_json(roll.to_json())
+    else:
+        from dicewright.cli.roll_view import print_roll
+
+        print_roll(roll)
+
+
+def _goes_on(faces: str, dice: int) -> bool:
+    from dicewright.dice.sources import split_faces
+
+    return len(split_faces(faces)) > dice
+
+
+def _asked(question: str, read: Callable[[str], T], default: str | None = None) -> T:
+    while True:
+        try:
+            return read(click.prompt(printable(question), default, err=True))
+        except DicewrightError as error:
+            warn(str(error))
+
+
+def _ask_face(die: "Die", why: str) -> "Face":
+    return _asked(f"Throw a {die.label} for {why}", die.face_for)
+
+
+def _ask_pick(throw: "Throw", offer: "Offer") -> Sequence[int]:
+    from dicewright.ruleset.picks import places
+
+    warn("Thrown: " + "  ".join(f"#{n}={die.face}" for n, die in enumerate(throw.dice, 1)))
+    return _asked(
+        f"{offer.why}: re-roll up to {counted(offer.most, 'die', 'dice')}? A face, #N or none",
+        lambda text: places(text, throw, offer),
+        " ".join(f"#{place + 1}" for place in offer.default),
+    )

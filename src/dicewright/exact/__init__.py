@@ -1,0 +1,1 @@
+"""Exact distributions of a rule. The only package that is tuned for speed."""

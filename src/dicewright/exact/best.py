@@ -1,0 +1,106 @@
+"""The best or worst few of like dice: split on the last face kept, with polynomials past it."""
+
+from collections.abc import Sequence
+from math import comb
+
+from dicewright.dice.die import Face
+from dicewright.exact.rings import Dense, Digits, Poly, Sparse, ring_for
+from dicewright.exact.stocks import Stock, scores
+from dicewright.exact.weights import Counts
+from dicewright.rules.nodes import Dice, Rank, Reading, Total, View
+from dicewright.support.budget import check_in, reserve
+
+
+class Best:
+    """With a `ceiling`, the one reading's values from there up are given as the ceiling."""
+
+    name = "a split on the last die kept, with polynomials for the dice past it"
+
+    def __init__(
+        self, view: Rank, stock: Stock, points: Sequence[dict[Face, int]], ceiling: int | None
+    ) -> None:
+        assert isinstance(view.of, Dice)
+        self._view, self._stock, self._ceiling = view, int(view.of.group), ceiling
+        faces = sorted(stock.weights, reverse=view.from_top == (view.take is not None))
+        self._weights = [stock.weights[face] for face in faces]
+        self._points = [[found[face] for face in faces] for found in points]
+
+    @classmethod
+    def fitting(
+        cls, readings: Sequence[Reading], stocks: Sequence[Stock], ceiling: int | None
+    ) -> "Best | None":
+        points: list[dict[Face, int]] = []
+        views: set[View] = set()
+        for reading in readings:
+            if not isinstance(reading, Total) or len(found := scores(reading, stocks)) != 1:
+                return None
+            views |= found.keys()
+            points += found.values()
+        view = views.pop()
+        if views or not isinstance(view, Rank) or not isinstance(view.of, Dice):
+            return None
+        if view.skip and view.take is not None:
+            return None
+        return cls(view, stocks[int(view.of.group)], points, ceiling)
+
+    def count(self, counts: Sequence[int]) -> Counts:
+        size, view = counts[self._stock], self._view
+        keep = max(0, size - view.skip) if view.take is None else min(size, view.take)
+        if not keep:
+            return Counts([[0] for _ in self._points], [1], 1)
+        lows = [min(points) for points in self._points]
+        digits = Digits([keep * (max(points) - min(points)) + 1 for points in self._points])
+        exponents = [
+            sum((one - low) * by for one, low, by in zip(score, lows, digits.strides, strict=True))
+            for score in zip(*self._points, strict=True)
+        ]
+        total, lows = sum(self._weights) ** size, [low * keep for low in lows]
+        cut = digits.slots if self._ceiling is None else max(0, self._ceiling - lows[0])
+        if keep == 1:
+            return self._one(size, total)
+        terms = comb(keep + len(set(exponents)) - 1, keep)
+        ring = ring_for(digits.slots, total.bit_length(), terms)
+        if isinstance(ring, Sparse):
+            reserve(min(terms, digits.slots) * (100 + total.bit_length() // 8))
+        truncating = isinstance(ring, Dense) and cut < digits.slots
+        whole, rest = ring.make({}), sum(self._weights)
+        past: dict[int, int] = {}
+        for index, (exponent, weight) in enumerate(zip(exponents, self._weights, strict=True)):
+            rest -= weight
+            least = min(exponent, min(past, default=exponent))
+            if not truncating or least * keep < cut:
+                die = ring.make({at - least: times for at, times in past.items()})
+                last, power, poly = ring.make({exponent - least: 1}), ring.make({0: 1}), 0
+                for times in _ways(size, keep, weight, rest):
+                    check_in("Keeping the best dice", index / len(exponents))
+                    power = power * last if exponent > least else power
+                    poly = _times(poly, die, cut if truncating else 0) + power * times
+                whole += poly * ring.make({least * keep: 1})
+            past[exponent] = past.get(exponent, 0) + weight
+        found = digits.counts(ring, whole.truncate(cut) if truncating else whole, lows, total)
+        if truncating and (left := total - sum(found.weights)):
+            return Counts([[*found.columns[0], self._ceiling]], [*found.weights, left], total)
+        return found
+
+    def _one(self, size: int, total: int) -> Counts:
+        """One die kept: differences of "every die is at most this"."""
+        weights, rest, before = [], sum(self._weights), total
+        for weight in self._weights:
+            rest -= weight
+            weights.append(before - (before := rest**size))
+        return Counts([list(points) for points in self._points], weights, total)
+
+
+def _times(poly: Poly, die: Poly, cut: int) -> Poly:
+    return poly.mul_low(die, cut) if cut and poly else poly * die
+
+
+def _ways(size: int, keep: int, weight: int, rest: int) -> list[int]:
+    """For keep - 1, ..., 0 dice past a face: the weight of throws whose last kept die shows it."""
+    spare = size - keep
+    ways, enough, short = [], (weight + rest) ** spare, rest ** (spare + 1)
+    for others in range(spare, size):
+        enough = enough * (weight + rest) - comb(others, spare) * short
+        short *= weight
+        ways.append(comb(size, others + 1) * enough)
+    return ways

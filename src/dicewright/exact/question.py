@@ -1,0 +1,178 @@
+"""One branch of one question, planned once and then worked out for any number of dice."""
+
+from collections.abc import Sequence
+from math import gcd
+from typing import Any
+
+from dicewright.exact.best import Best
+from dicewright.exact.endless import STILL, Blur, Drift, drift_of
+from dicewright.exact.spans import ANY, Span
+from dicewright.exact.sums import Sums
+from dicewright.exact.supply import Chance
+from dicewright.exact.unfolding import Branch
+from dicewright.exact.walk import Walk
+from dicewright.exact.weights import Counts, Weights, kept, merged, stacked, tabulate
+from dicewright.rules.arithmetic import apply, plain_sum, substitute
+from dicewright.rules.nodes import (
+    Column,
+    Fault,
+    Given,
+    Node,
+    Reading,
+    Total,
+    is_plain,
+    leaves,
+)
+from dicewright.support.budget import check_in
+
+Hands = Sequence[Sequence[int]]
+
+
+def plan(branch: Branch, hands: Hands) -> "Direct | ByValue":
+    """`hands` lists the numbers of dice, kind by kind, that will be asked about."""
+    for nodes in (branch.conditions, branch.nodes):
+        for leaf in (leaf for node in nodes for leaf in leaves(node)):
+            if isinstance(leaf, Given):
+                return ByValue(branch, hands, leaf.value, nodes is branch.conditions)
+    return Direct(branch, hands)
+
+
+class Direct:
+    def __init__(self, branch: Branch, hands: Hands) -> None:
+        self._supply = supply = branch.supply
+        self._places: dict[Reading, int] = {}
+        holds = [apply("and", *branch.conditions)] if branch.conditions else []
+        self._filtered = bool(holds)
+        self._nodes = [substitute(node, self._column) for node in (*holds, *branch.nodes)]
+        self._guesses = [(guess.stock, self._place(guess.reading)) for guess in supply.guesses]
+        readings, stocks = list(self._places), supply.stocks
+        self._width = len(readings)
+        endless = supply.chains or any(stock.beyond for stock in stocks)
+        self._blur = Blur(readings, stocks) if endless else None
+        self._drifts = {
+            stock: drift_of(readings, stocks, stock, supply.extras + 1)
+            for chain in supply.chains
+            for stock, _ in chain.bursts
+        }
+        readings += [flag.count for flag in self._blur.flags] if self._blur else []
+        totals = [one for one in readings if isinstance(one, Total) and is_plain(one)]
+        ceiling = self._blur.ceilings.get(0) if self._blur and len(readings) == 1 else None
+        self._method: Sums | Best | Walk = (
+            Sums(totals, stocks)
+            if len(totals) == len(readings)
+            else Best.fitting(readings, stocks, ceiling)
+            or Walk(readings, stocks, [supply.limits(hand) for hand in hands])
+        )
+        self._at_once = not supply.guesses and all(len(c.bursts) == 1 for c in supply.chains)
+
+    @property
+    def methods(self) -> set[str]:
+        return {self._method.name}
+
+    def _place(self, reading: Reading) -> int:
+        return self._places.setdefault(reading, len(self._places))
+
+    def _column(self, leaf: Any) -> Node:
+        """Readings that are multiples of each other share a column."""
+        if not isinstance(leaf, Total):
+            return Column(self._place(leaf))
+        times = gcd(*(term.times for term in leaf.terms)) * (1 if leaf.terms[0].times > 0 else -1)
+        if times != 1:
+            leaf = Total(tuple(term._replace(times=term.times // times) for term in leaf.terms))
+        return plain_sum([(times, Column(self._place(leaf)))])
+
+    def weights(self, hand: Sequence[int]) -> Weights:
+        tables = []
+        for drift, counts in self._counts(hand).items():
+            blurred = self._blur and (drift or self._blur.flags or self._blur.ceilings)
+            if self._blur and blurred:
+                counts = counts._replace(columns=self._blur.apply(counts.columns, drift))
+            tables.append(tabulate(self._nodes, counts, not blurred))
+        table = merged(tables)
+        if not self._filtered:
+            return table
+        for row in table.rows:
+            if isinstance(row[0], Fault):
+                raise row[0].error()
+        return table._replace(rows={row[1:]: w for row, w in table.rows.items() if row[0]})
+
+    def _counts(self, hand: Sequence[int]) -> dict[Drift, Counts]:
+        if self._at_once and isinstance(self._method, Sums):
+            return self._method.count_supply(self._supply, hand, self._drifts)
+        parts: dict[Drift, list[tuple[Chance, Counts]]] = {}
+        cases = self._supply.cases(hand)
+        for done, case in enumerate(cases):
+            check_in("Going through the cases", done / len(cases))
+            counts = self._method.count(case.counts)
+            for stock, place in self._guesses:
+                size = case.counts[stock]
+                counts = kept(counts, [found == size for found in counts.columns[place]])
+            drift = STILL.union(*[self._drifts[stock] for stock in case.unfinished])
+            parts.setdefault(drift, []).append((case.chance, counts))
+            if len(parts[drift]) > 200:
+                parts[drift] = [(1, _condensed(parts[drift]))]
+        return {drift: stacked(found, len(found[0][1].columns)) for drift, found in parts.items()}
+
+
+def _condensed(parts: Sequence[tuple[Chance, Counts]]) -> Counts:
+    width = len(parts[0][1].columns)
+    table = tabulate([Column(place) for place in range(width)], stacked(parts, width))
+    columns = [[row[place] for row in table.rows] for place in range(width)]
+    return Counts(columns, list(table.rows.values()), table.denominator)
+
+
+class ByValue:
+    """A reading that depends on a value: solved for each value, keeping throws that have it."""
+
+    def __init__(self, branch: Branch, hands: Hands, value: Node, in_conditions: bool) -> None:
+        self._branch, self._hands, self._value = branch, hands, value
+        conditions = () if in_conditions else branch.conditions
+        self._values = plan(Branch(branch.supply, (value,), conditions), hands)
+        self._cases: dict[int | Fault, Direct | ByValue] = {}
+
+    @property
+    def methods(self) -> set[str]:
+        return self._values.methods.union(*(case.methods for case in self._cases.values()))
+
+    def weights(self, hand: Sequence[int]) -> Weights:
+        values = self._values.weights(hand)
+        tables = [Weights({}, values.denominator)]
+        for done, (value,) in enumerate(values.rows):
+            check_in("Going through the cases", done / len(values.rows))
+            if not isinstance(value, Span):
+                table = self._case(value).weights(hand)
+                rows = {row[1:]: weight for row, weight in table.rows.items() if row[0] == value}
+                tables.append(table._replace(rows=rows))
+        known = merged(tables)
+        if not self._branch.supply.chains and values.whole:
+            return known
+        return _with_unknown(known, self._mass(hand), len(self._branch.nodes))
+
+    def _mass(self, hand: Sequence[int]) -> Weights:
+        """The weight of all the throws in this branch."""
+        if not self._branch.nodes:
+            return Weights({}, 1)
+        return plan(self._branch._replace(nodes=()), self._hands).weights(hand)
+
+    def _case(self, value: int | Fault) -> "Direct | ByValue":
+        def known(leaf: Node) -> Node:
+            if not isinstance(leaf, Given) or leaf.value != self._value:
+                return leaf
+            return value if isinstance(value, Fault) else leaf.then(value)
+
+        if value not in self._cases:
+            supply, nodes, conditions = self._branch
+            nodes = (self._value, *(substitute(node, known) for node in nodes))
+            conditions = tuple(substitute(node, known) for node in conditions)
+            self._cases[value] = plan(Branch(supply, nodes, conditions), self._hands)
+        return self._cases[value]
+
+
+def _with_unknown(known: Weights, whole: Weights, width: int) -> Weights:
+    """The throws whose value is not settled could give anything."""
+    unknown = sum(whole.rows.values()) * known.denominator
+    unknown -= sum(known.rows.values()) * whole.denominator
+    if unknown <= 0:
+        return known
+    rest = Weights({(ANY,) * width: unknown}, known.denominator * whole.denominator, False)
+    return merged([known, rest])

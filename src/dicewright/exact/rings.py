@@ -1,0 +1,113 @@
+"""Polynomials in one variable, three ways. Several readings share the exponent as its digits."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from itertools import compress, count
+from typing import Any, Protocol
+
+from dicewright.exact.weights import Counts, reserve_rows
+from dicewright.support.budget import TABLE_BYTES, reserve
+
+Poly = Any
+
+# Under this size Python's own integers win, and FLINT need not be imported.
+SMALL_BYTES = 6_000
+# A product needs several times its own size while it is made, and cannot be interrupted.
+_DENSE_BYTES = TABLE_BYTES // 4
+
+
+class Ring(Protocol):
+    def make(self, terms: Mapping[int, int]) -> Poly:
+        """The polynomial with these weights at these exponents."""
+
+    def terms(self, poly: Poly) -> tuple[list[int], list[int]]:
+        """Its exponents and weights, leaving out zeros."""
+
+
+class Packed:
+    """One long integer, with `width` bits for each weight."""
+
+    def __init__(self, bits: int, large: bool = False) -> None:
+        self.width = next((size for size in (16, 32, 64) if bits <= size), -(-bits // 8) * 8)
+        self._large = large
+
+    def make(self, terms: Mapping[int, int]) -> Poly:
+        packed = sum(weight << exponent * self.width for exponent, weight in terms.items())
+        if self._large:
+            from flint import fmpz
+
+            return fmpz(packed)
+        return packed
+
+    def terms(self, poly: Poly) -> tuple[list[int], list[int]]:
+        number, size = int(poly), self.width // 8
+        data = number.to_bytes(-(-number.bit_length() // self.width) * size, "little")
+        if size <= 8 and sys.byteorder == "little":
+            code: Any = {2: "H", 4: "I", 8: "Q"}[size]
+            weights: list[int] = memoryview(data).cast(code).tolist()
+        else:
+            read = int.from_bytes
+            weights = [read(data[at : at + size], "little") for at in range(0, len(data), size)]
+        return list(compress(count(), weights)), list(filter(None, weights))
+
+
+class Dense:
+    def make(self, terms: Mapping[int, int]) -> Poly:
+        from flint import fmpz_poly
+
+        weights = [0] * (max(terms, default=0) + 1)
+        for exponent, weight in terms.items():
+            weights[exponent] = weight
+        return fmpz_poly(weights)
+
+    def terms(self, poly: Poly) -> tuple[list[int], list[int]]:
+        weights = poly.coeffs()
+        return list(compress(count(), weights)), list(map(int, filter(None, weights)))
+
+
+class Sparse:
+    def __init__(self) -> None:
+        from flint import fmpz_mpoly_ctx
+
+        self._context = fmpz_mpoly_ctx.get(("x",), "lex")
+
+    def make(self, terms: Mapping[int, int]) -> Poly:
+        return self._context.from_dict({(exponent,): weight for exponent, weight in terms.items()})
+
+    def terms(self, poly: Poly) -> tuple[list[int], list[int]]:
+        reserve(len(poly) * 300)
+        return [int(exponent) for (exponent,) in poly.monoms()], list(map(int, poly.coeffs()))
+
+
+def ring_for(slots: int, bits: int, terms: int) -> Ring:
+    """The quickest ring for a result of this length and size of weight, with at most `terms`."""
+    size = slots * max(bits, 16) // 8
+    if size <= SMALL_BYTES:
+        return Packed(bits)
+    if size > _DENSE_BYTES or slots > 50 * terms:
+        return Sparse()
+    return Packed(bits, large=True) if bits <= 64 else Dense()
+
+
+class Digits:
+    """Readings as the digits of an exponent. Each counts up from its own least value."""
+
+    def __init__(self, sizes: Sequence[int]) -> None:
+        self.sizes = sizes
+        self.strides, self.slots = [], 1
+        for size in sizes:
+            self.strides.append(self.slots)
+            self.slots *= size
+
+    def counts(self, ring: Ring, poly: Poly, lows: Sequence[int], denominator: int) -> Counts:
+        exponents, weights = ring.terms(poly)
+        reserve_rows(len(weights), len(lows), denominator)
+        columns = []
+        for stride, size, low in zip(self.strides, self.sizes, lows, strict=True):
+            if size == 1:
+                columns.append([low] * len(weights))
+            elif size == self.slots:
+                columns.append([at + low for at in exponents] if low else exponents)
+            else:
+                columns.append([at // stride % size + low for at in exponents])
+        return Counts(columns, weights, denominator)

@@ -1,0 +1,109 @@
+"""What a question does not read, and so what the engine need not keep track of."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from dicewright.dice.faces import EVERY
+from dicewright.exact.endless import settles_after
+from dicewright.exact.stocks import copies
+from dicewright.rules.arithmetic import substitute
+from dicewright.rules.nodes import (
+    Dice,
+    Given,
+    Join,
+    Node,
+    Reading,
+    Sets,
+    Term,
+    Total,
+    View,
+    is_plain,
+    leaves,
+    remap,
+    sources,
+    views_under,
+)
+from dicewright.rules.program import Step
+from dicewright.rules.setup import Kind
+
+_MOST_BURST_FACES = 4
+
+
+def is_whole(view: View) -> bool:
+    """Whether the view is whole groups of dice, with none left out."""
+    return all(isinstance(part, Dice | Join) for part in views_under(view))
+
+
+def counting_first(node: Node, kinds: Sequence[Kind], steps: Sequence[Step]) -> Node:
+    """A re-roll leaves the number of dice alone, so count them as first thrown."""
+    if not steps or any(step.keep_old for step in steps) or any(k.explode for k in kinds):
+        return node
+
+    def first(dice: Dice) -> View:
+        return Dice(dice.group, "first") if dice.stage == "final" else dice
+
+    def term(one: Term) -> Term:
+        counts_all = one.faces == EVERY and is_whole(one.of)
+        return one._replace(of=remap(one.of, first)) if counts_all else one
+
+    return substitute(
+        node, lambda leaf: Total(tuple(map(term, leaf.terms))) if isinstance(leaf, Total) else leaf
+    )
+
+
+class Shortcuts:
+    def __init__(self, kinds: Sequence[Kind], steps: Sequence[Step], nodes: Sequence[Node]) -> None:
+        self._kinds, self._steps = kinds, steps
+        found = [leaf for node in nodes for leaf in leaves(node)]
+        self._readings = [leaf for leaf in found if isinstance(leaf, Reading)]
+        # Until its value is known, such a reading might be of anything.
+        self._hidden = any(isinstance(leaf, Given) for leaf in found)
+
+    def explodes_at_once(self, kind: Kind) -> bool:
+        """Whether the dice explode, and nothing looks at them before they do."""
+        if not (kind.explode or kind.compound) or self._steps or self._hidden:
+            return False
+        earlier = {Dice(kind.group, "first"), Dice(kind.group, "thrown")}
+        return not any(sources(reading) & earlier for reading in self._readings)
+
+    def only_summed(self, kind: Kind) -> bool:
+        """If dice are only added up, adding to the same die is the same as adding a die."""
+        dice = Dice(kind.group)
+        return not self._hidden and all(
+            isinstance(reading, Total)
+            and all(
+                t.faces is None and is_whole(t.of) for t in reading.terms if dice in sources(t.of)
+            )
+            for reading in self._readings
+            if dice in sources(reading)
+        )
+
+    @cached_property
+    def bursts_by_face(self) -> bool:
+        """A few dice of each exploding face may settle the question, if counted face by face."""
+        faces = sum(len(kind.explode) for kind in self._kinds)
+        settled = all(settles_after(reading) is not None for reading in self._readings)
+        return faces <= _MOST_BURST_FACES and settled and not self._hidden
+
+    def commonest_cap(self) -> int | None:
+        """A size of set past which it cannot matter which set loses a die to the re-roll."""
+        kind, step, cap = self._kinds[0], self._steps[0], 1
+        alone = len(self._kinds) == len(self._steps) == 1 and not self._hidden
+        if not alone or kind.explode or kind.compound or not is_plain(step.eligible):
+            return None
+        dice = Dice(kind.group)
+        faces = [face for face in kind.die.faces if copies(step.eligible, dice, face)]
+        for reading in self._readings:
+            if dice not in sources(reading):
+                continue
+            if not isinstance(reading, Total):
+                return None
+            for term in reading.terms:
+                view = term.of
+                if isinstance(view, Sets) and view.keep == "one" and is_plain(view.of):
+                    cap = max(cap, view.size + 1)
+                    continue
+                points = {copies(view, dice, face) * term.score(face) for face in faces}
+                if len(points) > 1 or not is_plain(view):
+                    return None
+        return cap

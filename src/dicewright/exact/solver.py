@@ -1,0 +1,110 @@
+"""The engine's door: the joint distribution of any values, for each of some pools."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from threading import RLock
+
+from dicewright.exact.endless import highest_named
+from dicewright.exact.parts import Linked, Split, part_for
+from dicewright.exact.spans import Span
+from dicewright.exact.unfolding import Depth
+from dicewright.exact.weights import Weights
+from dicewright.rules.nodes import Const, Fault, Given, Node, Op, Reading, Sum, leaves
+from dicewright.rules.setup import Setup, in_order
+from dicewright.support.budget import budget
+
+NEGLIGIBLE = Fraction(1, 10**12)
+_FARTHEST = 5_000
+_MOST_PLANS = 32
+
+
+class Solver:
+    """The setups share a program. What is worked out for one pool is kept for the next."""
+
+    def __init__(self, setups: Sequence[Setup]) -> None:
+        self._steps = setups[0].steps
+        counts = [setup.counts for setup in setups]
+        self._kinds = in_order({kind for one in counts for kind in one}, setups[0].program)
+        places = {kind: place for place, kind in enumerate(self._kinds)}
+        self._hands = [[0] * len(places) for _ in counts]
+        for hand, one in zip(self._hands, counts, strict=True):
+            for kind, count in one.items():
+                hand[places[kind]] = count
+        self._endless = any(kind.explode or kind.compound for kind in self._kinds)
+        self._plans: dict[object, tuple[Sequence[Node], Linked | Split]] = {}
+        self._lock = RLock()
+        self.methods: set[str] = set()
+
+    def weights(
+        self, pool: int, nodes: Sequence[Node], enough: Callable[[Weights], bool] | None = None
+    ) -> Weights:
+        """With explosions, rows may hold spans. `enough` says when they are narrow enough."""
+        with budget(), self._lock:
+            if not self._endless:
+                return self._at(pool, nodes, Depth(0, 0))
+            reach = min(_reach(nodes), _FARTHEST)
+            for depth in self._depths(reach):
+                table = self._at(pool, nodes, depth)
+                if table.whole:
+                    break
+                if enough(table) if enough else self._deep(depth, reach) and is_bounded(table):
+                    break
+            return table
+
+    def _depths(self, reach: int) -> Iterator[Depth]:
+        faces = max(kind.die.top.value for kind in self._kinds)
+        depth = Depth(3, max(faces + 1, min(reach + 1, 10 * faces)))
+        while True:
+            yield depth
+            depth = Depth(2 * depth.extras + 1, 2 * depth.level)
+
+    def _deep(self, depth: Depth, reach: int) -> bool:
+        """Whether a comparison with a constant would have been settled by now."""
+        adding = any(kind.explode for kind in self._kinds)
+        return (min(depth) if adding else depth.level) >= reach
+
+    def _at(self, pool: int, nodes: Sequence[Node], depth: Depth) -> Weights:
+        # A node's hash walks its whole tree. The plan keeps the nodes, so their ids stay theirs.
+        key = (depth, *map(id, nodes))
+        if known := self._plans.get(key):
+            part = known[1]
+        else:
+            part = part_for(self._kinds, self._steps, nodes, self._hands, depth)
+            if len(self._plans) >= _MOST_PLANS:
+                del self._plans[next(iter(self._plans))]
+            if len(self._hands) > 1:
+                self._plans[key] = nodes, part
+        table = part.weights(self._hands[pool])
+        if not known:
+            self.methods |= part.methods
+        if not table.whole:
+            for value in (value for row in table.rows for value in row):
+                if isinstance(value, Fault):
+                    raise value.error()
+        return table
+
+
+def unsettled(table: Weights) -> Fraction:
+    """The chance of the throws that are known only within spans."""
+    weights = (w for row, w in table.rows.items() if any(isinstance(v, Span) for v in row))
+    return Fraction(sum(weights), table.denominator)
+
+
+def is_bounded(table: Weights) -> bool:
+    return unsettled(table) <= NEGLIGIBLE
+
+
+def _reach(nodes: Sequence[Node]) -> int:
+    """Roughly how high a reading must go before the question's constants are left behind."""
+
+    def reach(node: Node) -> int:
+        if isinstance(node, Const):
+            return abs(node.value)
+        if isinstance(node, Sum):
+            return abs(node.constant) + max(reach(term) for _, term in node.terms)
+        if isinstance(node, Op):
+            return (max if node.name in ("and", "or", "first") else sum)(map(reach, node.args))
+        return reach(node.value) if isinstance(node, Given) else 0
+
+    named = (highest_named(leaf) for n in nodes for leaf in leaves(n) if isinstance(leaf, Reading))
+    return max([0, *map(reach, nodes), *named])

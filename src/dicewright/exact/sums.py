@@ -1,0 +1,157 @@
+"""Readings that score each die by itself: a power of the die's polynomial."""
+
+from collections.abc import Mapping, Sequence
+from math import comb, lcm, prod
+from typing import NamedTuple
+
+from dicewright.exact.endless import STILL, Drift
+from dicewright.exact.rings import Digits, Poly, Ring, Sparse, ring_for
+from dicewright.exact.stocks import Stock, dice_of, scores
+from dicewright.exact.supply import Supply, extra_dice
+from dicewright.exact.weights import Counts
+from dicewright.rules.nodes import Total
+from dicewright.support.budget import check_in, reserve
+
+Score = tuple[int, ...]
+
+
+class _Die:
+    """Scores by weight, as a die or the course of one gives them."""
+
+    def __init__(self, weights: dict[Score, int]) -> None:
+        self.weights = weights
+        self.total = sum(weights.values())
+        self.lows = [min(column) for column in zip(*weights, strict=True)]
+        self.highs = [max(column) for column in zip(*weights, strict=True)]
+
+    def poly(self, ring: Ring, digits: Digits, lows: Sequence[int] | None = None) -> Poly:
+        def exponent(score: Score) -> int:
+            return sum(map(int.__mul__, score, digits.strides))
+
+        least = exponent(tuple(self.lows if lows is None else lows))
+        return ring.make({exponent(score) - least: w for score, w in self.weights.items()})
+
+
+class _Bursts(NamedTuple):
+    """Exploded dice, with the weight of each number of them. The last is that many or more."""
+
+    die: _Die
+    weights: list[int]
+    drift: Drift
+
+
+class Sums:
+    name = "powers of each die's polynomial"
+
+    def __init__(self, readings: Sequence[Total], stocks: Sequence[Stock]) -> None:
+        self._width = len(readings)
+        points = [scores(reading, stocks) for reading in readings]
+        self._dice = []
+        for index, stock in enumerate(stocks):
+            own = [found.get(dice_of(index), {}) for found in points]
+            weights: dict[Score, int] = {}
+            for face, weight in stock.weights.items():
+                score = tuple([found.get(face, 0) for found in own])
+                weights[score] = weights.get(score, 0) + weight
+            self._dice.append(_Die(weights if len(weights) > 1 else dict.fromkeys(weights, 1)))
+
+    def count(self, counts: Sequence[int]) -> Counts:
+        hand = [pair for pair in zip(self._dice, counts, strict=True) if pair[1]]
+        return self._solve(hand)[STILL]
+
+    def count_supply(
+        self, supply: Supply, sizes: Sequence[int], drifts: Mapping[int, Drift]
+    ) -> dict[Drift, Counts]:
+        """Every case at once, by how the dice that are still exploding could move the readings."""
+        hand, chains = [], []
+        for size, ways in zip(sizes, supply.ways, strict=True):
+            if size and len(ways) == len(ways[0].stocks) == 1:
+                hand.append((self._dice[ways[0].stocks[0]], size))
+            elif size:
+                courses = [(way.weight, self._together(way.stocks)) for way in ways]
+                hand.append((_mixed(courses), size))
+        limits = supply.limits(sizes)
+        for chain in supply.chains:
+            chances = extra_dice(chain, limits[chain.ends], supply.extras).values()
+            total = lcm(*(chance.denominator for chance in chances))
+            ((stock, _),) = chain.bursts
+            if len(chances) > 1 and drifts[stock]:
+                weights = [int(chance * total) for chance in chances]
+                chains.append(_Bursts(self._dice[stock], weights, drifts[stock]))
+        return self._solve(hand, chains)
+
+    def _together(self, stocks: Sequence[int]) -> _Die:
+        weights = {(0,) * self._width: 1}
+        for stock in stocks:
+            before, weights = weights, {}
+            for score, weight in before.items():
+                check_in("Following re-rolls")
+                for more, times in self._dice[stock].weights.items():
+                    both = tuple(map(int.__add__, score, more))
+                    weights[both] = weights.get(both, 0) + weight * times
+        return _Die(weights)
+
+    def _solve(
+        self, hand: Sequence[tuple[_Die, int]], chains: Sequence[_Bursts] = ()
+    ) -> dict[Drift, Counts]:
+        ranges = [(die.lows, die.highs, count) for die, count in hand]
+        floors = [[min(0, low) for low in die.lows] for die, _, _ in chains]
+        for (die, weights, _), floor in zip(chains, floors, strict=True):
+            ranges.append((floor, [max(0, high) for high in die.highs], len(weights) - 1))
+        places = range(self._width)
+        lows = [sum(low[at] * count for low, _, count in ranges) for at in places]
+        highs = [sum(high[at] * count for _, high, count in ranges) for at in places]
+        digits = Digits([high - low + 1 for low, high in zip(lows, highs, strict=True)])
+        total = prod(die.total**count for die, count in hand)
+        total *= prod(sum(ws) * die.total ** (len(ws) - 1) for die, ws, _ in chains)
+        terms = prod(comb(count + len(die.weights) - 1, count) for die, count in hand)
+        terms *= prod(comb(len(ws) + len(die.weights), len(ws)) for die, ws, _ in chains)
+        ring = ring_for(digits.slots, total.bit_length(), terms)
+        each = total.bit_length() // 8 + 100
+        poly = ring.make({0: 1})
+        for die, count in hand:
+            check_in("Multiplying the dice")
+            if isinstance(ring, Sparse):
+                poly = _die_by_die(poly, die.poly(ring, digits), count, each)
+            else:
+                poly *= die.poly(ring, digits) ** count
+        parts = {STILL: poly}
+        for (die, weights, drift), floor in zip(chains, floors, strict=True):
+            idle = _Die({(0,) * self._width: die.total}).poly(ring, digits, floor)
+            done, unfinished = _series(die.poly(ring, digits, floor), idle, weights)
+            before, parts = parts, {}
+            for so_far, part in before.items():
+                check_in("Following explosions")
+                if isinstance(ring, Sparse):
+                    reserve(min(digits.slots, len(part) * len(done)) * each)
+                for key, more in ((so_far, done), (so_far | drift, unfinished)):
+                    parts[key] = parts.get(key, 0) + part * more
+        return {key: digits.counts(ring, part, lows, total) for key, part in parts.items()}
+
+
+def _mixed(courses: Sequence[tuple[int, _Die]]) -> _Die:
+    common = lcm(*(die.total for _, die in courses))
+    weights: dict[Score, int] = {}
+    for times, die in courses:
+        for score, weight in die.weights.items():
+            weights[score] = weights.get(score, 0) + times * weight * (common // die.total)
+    return _Die(weights)
+
+
+def _die_by_die(poly: Poly, die: Poly, count: int, each: int) -> Poly:
+    """A sparse power's size cannot be foreseen, so it is watched as it grows."""
+    for done in range(count):
+        check_in("Multiplying the dice", done / count)
+        reserve(len(poly) * max(each, len(die) * 8))
+        poly *= die
+    return poly
+
+
+def _series(burst: Poly, idle: Poly, weights: Sequence[int]) -> tuple[Poly, Poly]:
+    """The sum of weight * burst**n * idle**(last - n): all but its last term, and the last."""
+    power, done = burst**0, burst * 0
+    for weight in weights[:-1]:
+        check_in("Following explosions")
+        done = (done + power * weight) * idle
+        power *= burst
+    return done, power * weights[-1]

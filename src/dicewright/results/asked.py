@@ -1,0 +1,119 @@
+"""What every result knows: which rule, which dice and which parameters it is about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any
+
+from dicewright.rules.model import Value
+from dicewright.rules.scope import OPPONENT
+from dicewright.rules.setup import Setup
+from dicewright.rules.throw import POLICIES
+from dicewright.support.grid import Grid
+from dicewright.support.names import counted, listed, printable
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class About:
+    setup: Setup
+
+    @property
+    def ruleset(self) -> str:
+        return self.setup.ruleset
+
+    @property
+    def pool(self) -> str:
+        return self.ruleset if self.setup.pool is None else str(self.setup.pool)
+
+    @property
+    def versus(self) -> str | None:
+        return None if self.setup.versus is None else str(self.setup.versus)
+
+    @property
+    def parameters(self) -> Mapping[str, Value]:
+        return MappingProxyType(self.setup.parameters)
+
+    def _heading(self) -> dict[str, Any]:
+        against = {} if self.versus is None else {"versus": self.versus}
+        return {"pool": self.pool, **against, "parameters": dict(self.parameters)}
+
+    def label_of(self, name: str) -> str:
+        """An outcome or a tally in the game's words; any other expression as it was written."""
+        rules = self.setup.rules
+        if self.versus is not None and name in self.setup.program.outcomes:
+            return name.capitalize()
+        if self.versus is not None and name == f"{OPPONENT}{rules.contest}":
+            return f"Opponent's {self.label_of(name.removeprefix(OPPONENT)).lower()}"
+        named = rules.tallies.get(name) or rules.outcomes.get(name)
+        return named.label if named else name
+
+    @property
+    def title(self) -> str:
+        if self.setup.pool is None:
+            return self.pool
+        against = f" against {self.versus}" if self.versus else ""
+        given = f" ({settings(self.setup)})" if settings(self.setup) else ""
+        return f"{self.setup.rules.name}: {self.pool}{against}{given}"
+
+    def assumptions(self) -> list[str]:
+        """What was settled without being asked for."""
+        setup = self.setup
+        found = [f"Read as: {setup.rules.description}."] if setup.pool is None else []
+        if setup.derived:
+            values = [f"{option(name)} is {setup.parameters[name]}" for name in setup.derived]
+            found.append(f"Not given, so worked out by the rule: {listed(values)}.")
+        return found
+
+
+class Asked(About):
+    """Odds or their estimate, which print as tables."""
+
+    @property
+    def tallies(self) -> tuple[str, ...]:
+        return tuple(self.setup.program.tallies)
+
+    def assumptions(self) -> list[str]:
+        found = super().assumptions()
+        for step in self.setup.steps:
+            if step.most is not None:
+                dice = counted(step.most, "die", "dice")
+                found.append(f"{step.why} re-rolls {dice}, taking {POLICIES[step.pick]}.")
+            elif step.optional:
+                found.append(f"{step.why} is always taken, with every die that it allows.")
+        return found
+
+    def _grids(self) -> list[Grid]:
+        from dicewright.results.tables import odds_grids
+
+        return odds_grids([self])
+
+    def __str__(self) -> str:
+        head = printable("\n".join([self.title, *self.assumptions()]))
+        return "\n\n".join([head, *(grid.text() for grid in self._grids())])
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {printable(self.title)}>"
+
+    def _repr_html_(self) -> str:
+        head = Grid([self.title], [[line] for line in self.assumptions()])
+        return "".join(grid.html() for grid in (head, *self._grids()))
+
+
+def option(name: str) -> str:
+    return name.replace("_", "-")
+
+
+def written(value: Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def settings(setup: Setup, without: frozenset[str] = frozenset()) -> str:
+    """The parameters in force, leaving out flags that are off by default and still off."""
+    known = setup.rules.parameters
+    return ", ".join(
+        option(name) if value is True else f"{option(name)} {written(value)}"
+        for name, value in setup.parameters.items()
+        if name not in without and not (value is False and known[name].default is False)
+    )

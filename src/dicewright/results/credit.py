@@ -1,0 +1,91 @@
+"""What each die of a throw counted for."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from dicewright.dice.die import Die, Face
+from dicewright.rules.nodes import (
+    Cancel,
+    Given,
+    Node,
+    Op,
+    PairOff,
+    Pattern,
+    Rank,
+    Reading,
+    Sets,
+    Sum,
+    Total,
+    leaves,
+    sources,
+    views_under,
+)
+from dicewright.rules.reading import Reader
+from dicewright.rules.setup import Setup
+from dicewright.rules.thrown import Throw
+
+
+class DieView(NamedTuple):
+    """`faces` is all that it showed; `kept` is off when the rule dropped or cancelled it."""
+
+    group: str
+    die: Die
+    faces: tuple[Face, ...]
+    face: Face
+    counts: dict[str, int]
+    matched: bool
+    kept: bool
+    why: tuple[str, ...]
+
+
+def die_views(setup: Setup, throw: Throw) -> tuple[DieView, ...]:
+    reader, tallies = Reader(setup, throw), setup.program.tallies
+    counts = [Counter[str]() for _ in throw.dice]
+    for name, node in tallies.items():
+        for place, points in _credits(reader, node):
+            counts[place][name] += points
+    readings = {
+        one for node in tallies.values() for one in leaves(node) if isinstance(one, Reading)
+    }
+    matched, chosen, sifted = set[int](), set[int](), set[str]()
+    for item in {*readings, *(view for one in readings for view in views_under(one))}:
+        if any(dice.stage != "final" for dice in sources(item)):
+            continue
+        if isinstance(item, Sets) or (isinstance(item, Pattern) and item.kind != "straight"):
+            dice = reader.dice(item.of)
+            alike = Counter(one.face for one in dice)
+            matched |= {one.place for one in dice if alike[one.face] > 1}
+    for view in (t.of for one in readings if isinstance(one, Total) for t in one.terms):
+        if isinstance(view, Rank | Cancel):
+            chosen |= {one.place for one in reader.dice(view)}
+            sifted |= {dice.group for dice in sources(view.of)}
+    views = []
+    for place, (die, points) in enumerate(zip(throw.dice, counts, strict=True)):
+        own = {name: number for name, number in points.items() if number}
+        kept = bool(own) or place in chosen or die.group not in sifted
+        views.append(
+            DieView(die.group, die.die, die.faces, die.face, own, place in matched, kept, die.why)
+        )
+    return tuple(views)
+
+
+def _credits(reader: Reader, node: Node) -> Iterator[tuple[int, int]]:
+    """Dice by place, with their points in the part of a tally that is a plain sum."""
+    if isinstance(node, Sum):
+        for times, term in node.terms:
+            yield from ((place, times * points) for place, points in _credits(reader, term))
+    elif isinstance(node, Op) and node.name == "if":
+        yield from _credits(reader, node.args[1 if reader.value(node.args[0]) else 2])
+    elif isinstance(node, Given):
+        yield from _credits(reader, node.then(reader.value(node.value)))
+    elif isinstance(node, Total):
+        for term in node.terms:
+            yield from ((one.place, term.score(one.face)) for one in reader.dice(term.of))
+    elif isinstance(node, PairOff):
+        pairs: Any = zip(reader.dice(node.of)[::-1], reader.dice(node.by)[::-1], strict=False)
+        for ours, theirs in pairs:
+            yield (
+                ours.place,
+                int(ours.face == theirs.face if node.ties else ours.face > theirs.face),
+            )

@@ -1,0 +1,135 @@
+"""Chances by value. Weights stay whole numbers until a chance is looked at."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from math import ceil, floor, inf
+from typing import NamedTuple, TypeVar
+
+from dicewright.exact.solver import is_bounded
+from dicewright.exact.spans import Span, ends
+from dicewright.exact.weights import Weights
+from dicewright.support.budget import check_in
+from dicewright.support.figures import percent
+from dicewright.support.grid import Grid
+
+Key = TypeVar("Key", int, tuple[int, ...])
+
+LISTED_TO = Fraction(1, 10**6)
+_BOUND_PLACES = 10**15
+
+
+class Chances(Mapping[Key, Fraction]):
+    """A read-only mapping from a value, or from several, to its exact chance."""
+
+    def __init__(self, weights: Mapping[Key, int], denominator: int) -> None:
+        self.weights: Mapping[Key, int] = weights
+        self.denominator = denominator
+
+    def __getitem__(self, key: Key) -> Fraction:
+        if self.denominator.bit_length() > 1_000:
+            check_in("Reducing fractions")
+        return Fraction(self.weights[key], self.denominator)
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(sorted(self.weights))
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def _repr_html_(self) -> str:
+        return Grid(["Value", "Chance"], [[str(k), percent(v, 2)] for k, v in self.items()]).html()
+
+
+class Bounds(NamedTuple):
+    """The true figure is between these. They are equal when it is known exactly."""
+
+    at_least: Fraction
+    at_most: Fraction
+
+
+class Spread(NamedTuple):
+    """A tally's distribution, as far as it can be given exactly.
+
+    `tail` is the exact chance of all the values not listed: those from `tail_from` up, or up to
+    `tail_to`. If it has neither, they have no exact chance, and the likely ones are in `bounds`.
+    """
+
+    distribution: Mapping[int, Fraction]
+    tail: Fraction
+    tail_from: int | None
+    mean: Fraction | None
+    mean_at_least: Fraction | None
+    tail_to: int | None = None
+    bounds: Mapping[int, Bounds] = {}
+
+
+def bounds_of(sure: int, unsure: int, denominator: int) -> Bounds:
+    """Inexact ends are rounded outwards, since their hundreds of digits say nothing."""
+    low, high = Fraction(sure, denominator), Fraction(sure + unsure, denominator)
+    if not unsure:
+        return Bounds(low, high)
+    return Bounds(_rounded_down(low), Fraction(ceil(high * _BOUND_PLACES), _BOUND_PLACES))
+
+
+def _rounded_down(value: Fraction) -> Fraction:
+    return Fraction(floor(value * _BOUND_PLACES), _BOUND_PLACES)
+
+
+def mean_of(table: Weights) -> Fraction:
+    return Fraction(sum([row[0] * weight for row, weight in table.rows.items()]), table.denominator)
+
+
+def _listed(table: Weights, way: int) -> tuple[dict[int, int], int | None, int]:
+    """From one end: the weights that are exact, the value where they stop, and what is left."""
+    spans = (value for (value,) in table.rows if isinstance(value, Span))
+    edge = min(value.low if way > 0 else -value.high for value in spans)
+    if edge == -inf:
+        return {}, None, table.denominator
+    known = sorted((v * way, w) for (v,), w in table.rows.items() if not isinstance(v, Span))
+    weights, left = {}, table.denominator
+    for value, weight in known:
+        if value >= edge or left * LISTED_TO.denominator <= table.denominator:
+            return weights, min(value, edge) * way, left
+        weights[value * way] = weight
+        left -= weight
+    return weights, edge * way, left
+
+
+class Listing:
+    """Says when explosions have been followed far enough to list a tally."""
+
+    def __init__(self) -> None:
+        self._left: Fraction | None = None
+
+    def __call__(self, table: Weights) -> bool:
+        left = Fraction(min(_listed(table, way)[2] for way in (1, -1)), table.denominator)
+        stuck, self._left = left == self._left, left
+        return left <= LISTED_TO or (stuck and is_bounded(table))
+
+
+def spread_of(table: Weights, mean: Fraction | None) -> Spread:
+    """`mean` is that of an endless tally, if it is known."""
+    denominator = table.denominator
+    if table.whole:
+        mean = mean_of(table)
+        weights = {row[0]: weight for row, weight in table.rows.items()}
+        return Spread(Chances(weights, denominator), Fraction(), None, mean, mean)
+    lows = [(ends(value)[0], weight) for (value,), weight in table.rows.items()]
+    least = mean
+    if mean is None and all(low > -inf for low, _ in lows):
+        least = _rounded_down(Fraction(sum(low * weight for low, weight in lows), denominator))
+    for way in (1, -1):
+        weights, edge, left = _listed(table, way)
+        if (tail := Fraction(left, denominator)) <= LISTED_TO:
+            above, below = (edge, None) if way > 0 else (None, edge)
+            return Spread(Chances(weights, denominator), tail, above, mean, least, below)
+    unsure = sum(weight for (value,), weight in table.rows.items() if isinstance(value, Span))
+    bounds = {
+        value: bounds_of(weight, unsure, denominator)
+        for (value,), weight in table.rows.items()
+        if not isinstance(value, Span) and weight * LISTED_TO.denominator >= denominator
+    }
+    return Spread({}, Fraction(1), None, mean, least, None, dict(sorted(bounds.items())))

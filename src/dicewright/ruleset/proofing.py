@@ -1,0 +1,49 @@
+"""Finding the faults in a rule file that show only when it is solved."""
+
+from collections.abc import Iterator
+
+from dicewright.errors import TooBigError
+from dicewright.results.asked import option, written
+from dicewright.rules.model import NoEntryError, Value
+from dicewright.ruleset.ruleset import Ruleset
+from dicewright.support.budget import budget, check_in
+
+_SECONDS_EACH = 0.5
+_MOST_POOLS = 12
+
+
+def _settings(ruleset: Ruleset) -> Iterator[dict[str, Value]]:
+    """The defaults, then one parameter changed at a time."""
+    yield {}
+    for name, parameter in ruleset.parameters.items():
+        values: list[Value] = [False, True] if parameter.kind == "flag" else [*parameter.choices]
+        if parameter.kind == "number" and isinstance(parameter.default, int):
+            near = parameter.default + 1
+            values = [near] if parameter.max is None or near <= parameter.max else []
+            values += [] if parameter.min is None else [parameter.min]
+        yield from ({name: value} for value in dict.fromkeys(values) if value != parameter.default)
+
+
+def proof(ruleset: Ruleset) -> tuple[int, list[str]]:
+    """How many cases were solved, and which were not tried. A fault raises."""
+    pools = ruleset.pool_spec.usual[:_MOST_POOLS] if ruleset.pool_spec else ()
+    cases = [(pool, given) for given in _settings(ruleset) for pool in pools or [None]]
+    solved, skipped = 0, []
+    for done, (pool, given) in enumerate(cases):
+        about = " ".join([str(pool), *(f"--{option(n)} {written(v)}" for n, v in given.items())])
+        try:
+            check_in("Checking", done / len(cases))
+        except TooBigError:
+            return solved, [*skipped, f"the last {len(cases) - done} cases, for lack of time"]
+        try:
+            with budget(_SECONDS_EACH):
+                odds = ruleset.odds(pool, parameters=given)
+                odds.outcome_bounds  # noqa: B018 - solving is the check
+                for name in (*ruleset.tallies, *ruleset.rules.effects):
+                    odds.spread(name)
+            solved += 1
+        except TooBigError:
+            skipped.append(f"{about}, which is too slow")
+        except NoEntryError as error:
+            skipped.append(f"{about}, which the file refuses: {error.message}")
+    return solved, skipped

@@ -1,0 +1,219 @@
+"""One rule file: its model, and the doors to the roller, the exact engine and the sampler."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dicewright.dice.die import Die
+from dicewright.dice.pool import check_size, parse_range
+from dicewright.dice.sources import Ask, Typed, source_for
+from dicewright.errors import DicewrightError, LimitError
+from dicewright.results.roll import Roll
+from dicewright.rules import model
+from dicewright.rules.document import Document, open_document, parse_document
+from dicewright.rules.schema import read_rules
+from dicewright.rules.setup import PoolLike, Setup, Setups
+from dicewright.rules.throw import play
+from dicewright.ruleset.picks import Choose, Pick, Picks
+from dicewright.support.names import choose, plain
+
+if TYPE_CHECKING:
+    from dicewright.results.estimate import Estimate
+    from dicewright.results.odds import Odds
+
+MAX_ROWS = 2_000
+Given = Mapping[str, object] | None
+
+
+class Ruleset:
+    """Parameters are keywords. One named like an argument goes in `parameters={...}`."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.id = document.lineage[0]
+        self.rules = rules = read_rules(document)
+        for formula in rules.formulas:
+            formula.items  # noqa: B018 - a fault of syntax is reported now, not when first used
+        self._setups = Setups(self.id, rules)
+        self.name: str = rules.name
+        self.die: Die | None = rules.die
+        self.pool_spec: model.PoolRule | None = rules.pool
+        self.parameters: Mapping[str, model.Parameter] = rules.parameters
+        self.tallies: Mapping[str, model.Tally] = rules.tallies
+        self.outcomes: Mapping[str, model.Outcome] = rules.outcomes
+        self.contest: str | None = rules.contest
+        self.terms, self.rerolls, self.tables = rules.terms, rules.rerolls, rules.tables
+        self.reasons, self.claims = rules.reasons, rules.claims
+
+    def __repr__(self) -> str:
+        return f"<Ruleset {self.id!r}>"
+
+    @property
+    def lineage(self) -> tuple[str, ...]:
+        """Its own id, then those of the rulesets that it extends."""
+        return self._document.lineage
+
+    @property
+    def data(self) -> Mapping[str, Any]:
+        return self._document.data
+
+    @property
+    def text(self) -> str:
+        layers = self._document.layers
+        return layers[0].text if layers and layers[0].text else self.standalone_text()
+
+    def standalone_text(self) -> str:
+        """A rule file that says all of this by itself, with nothing left to `extends`."""
+        layers = self._document.layers
+        if len(layers) == 1:
+            return layers[0].text
+        import tomlkit
+
+        data = {**self.data, "name": self.name, "based_on": list(self.lineage[1:])}
+        return tomlkit.dumps(data)
+
+    def with_changes(self, changes: Mapping[str, Any]) -> "Ruleset":
+        """This ruleset, as a file that extends it with these entries would have it."""
+        return Ruleset(self._document.changed(changes))
+
+    def setup(
+        self,
+        pool: PoolLike,
+        /,
+        *,
+        versus: PoolLike = None,
+        parameters: Given = None,
+        **named: object,
+    ) -> Setup:
+        return self._setups.make(pool, versus, {**parameters, **named} if parameters else named)
+
+    def roll(
+        self,
+        pool: PoolLike,
+        *,
+        faces: Typed | None = None,
+        seed: int | None = None,
+        pick: Pick | None = None,
+        versus: PoolLike = None,
+        parameters: Given = None,
+        **named: object,
+    ) -> Roll:
+        """Throw the dice, or read real ones from `faces`."""
+        setup = self.setup(pool, versus=versus, parameters=parameters, **named)
+        return make_roll(setup, faces, seed, pick)
+
+    def odds(
+        self, pool: PoolLike, *, versus: PoolLike = None, parameters: Given = None, **named: object
+    ) -> "Odds":
+        from dicewright.results.odds import Odds
+
+        return Odds.of([self.setup(pool, versus=versus, parameters=parameters, **named)])[0]
+
+    def sweep(
+        self,
+        pools: Iterable[PoolLike] | str,
+        *,
+        versus: PoolLike = None,
+        parameters: Given = None,
+        **named: object,
+    ) -> "list[Odds]":
+        """The odds of each pool, in order. They share their working, so this beats a loop."""
+        from dicewright.results.odds import Odds
+
+        given = {**(parameters or {}), **named}
+        written = self.pools(str(pools)) if isinstance(pools, str | int) else pools
+        return Odds.of([self._setups.make(pool, versus, given) for pool in written])
+
+    def sample(
+        self,
+        pool: PoolLike,
+        samples: int,
+        *,
+        seed: int | None = None,
+        versus: PoolLike = None,
+        parameters: Given = None,
+        **named: object,
+    ) -> "Estimate":
+        """Estimated odds, for a question too big to work out."""
+        from dicewright.results.estimate import Estimate
+
+        setup = self.setup(pool, versus=versus, parameters=parameters, **named)
+        return Estimate(setup, samples, fresh_seed() if seed is None else seed)
+
+    def pools(self, text: str) -> list[str]:
+        """The pools in `2..8`, `1..4d12` or `d6,d8`."""
+        pools: list[str] = []
+        for part in plain(text).split(","):
+            found = re.fullmatch(
+                r"\s*([0-9]+\s*(?:\.\.\.?|-|to)\s*[0-9]+)\s*(d\w+)?\s*", part, re.I
+            )
+            if found and (span := parse_range(found[1])):
+                check_size(span[-1])
+                pools += [f"{count}{found[2] or ''}" for count in span]
+            else:
+                pools.append(part)
+            _check_rows(len(pools))
+        return pools
+
+    def parameter_values(self, name: str, text: object) -> list[model.Value]:
+        """The values in `1..4` or `dominant,controlled`."""
+        parameter, values = self.parameters[choose(name, self.parameters, "parameter")], []
+        for part in str(text).split(","):
+            span = parse_range(part) if parameter.kind == "number" else None
+            _check_rows(len(values) + len(span or "1"))
+            values += [parameter.accept(value) for value in span or [part]]
+        return values
+
+    def setups(self, pools: str | None, versus: PoolLike, given: Mapping[str, str]) -> list[Setup]:
+        """Every pool in a range with every value in the parameters' ranges."""
+        axes: list[list[Any]] = [[None] if pools is None else list(self.pools(pools))]
+        size = len(axes[0])
+        for name, text in given.items():
+            axes.append(self.parameter_values(name, text))
+            _check_rows(size := size * len(axes[-1]))
+        return [
+            self._setups.make(pool, versus, dict(zip(given, values, strict=True)))
+            for pool, *values in product(*axes)
+        ]
+
+
+def _check_rows(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise LimitError(f"That is over the limit of {MAX_ROWS:,} rows. Narrow a range.")
+
+
+def fresh_seed() -> int:
+    return int.from_bytes(os.urandom(4))
+
+
+def make_roll(
+    setup: Setup,
+    faces: Typed | None,
+    seed: int | None,
+    pick: Pick | None,
+    ask: Ask | None = None,
+    choose: Choose | None = None,
+) -> Roll:
+    """`ask` and `choose` put a question to a person, when the faces or the picks leave one."""
+    source = source_for(faces, seed, ask)
+    picks = None if pick is None else Picks(pick, setup)
+    throw = play(setup, source, picks or choose)
+    source.finish()
+    if picks:
+        picks.finish()
+    return Roll.of(setup, throw)
+
+
+def load(name: str | os.PathLike[str]) -> Ruleset:
+    """A built-in ruleset by its name, or a rule file by its path."""
+    if not isinstance(name, str | os.PathLike):
+        raise DicewrightError("Give a ruleset's name or a rule file's path.")
+    return Ruleset(open_document(name if isinstance(name, str) else Path(name)))
+
+
+def loads(text: str, *, name: str = "custom") -> Ruleset:
+    """A rule file from its text. It reads no file, so it can extend only a built-in ruleset."""
+    return Ruleset(parse_document(text, name, None, None))

@@ -1,0 +1,73 @@
+"""The text of a new rule file."""
+
+import json
+import os
+from pathlib import Path
+
+from dicewright.results.asked import written
+from dicewright.rules.document import FORMAT, builtin_name, open_document
+from dicewright.ruleset.ruleset import Ruleset
+
+_GAME = """\
+die = "d6"    # leave this out to allow mixed pools, such as 2d12+d8
+
+[parameters]    # each becomes an option: --need 3
+need = { default = 2, min = 1, help = "Successes needed" }
+lucky = { default = false, help = "Re-roll the lowest failing die" }
+
+[rerolls.lucky]    # a second step, before the dice are read
+when = "lucky"
+faces = "1..4"
+count = 1
+
+[tallies]    # what is read from the dice; try highest, sum(best(2)) or largest_set
+successes = { value = "count(5, 6)", better = "higher" }
+ones = { value = "count(1)", better = "lower" }
+
+[outcomes]    # the first that holds, so the last is "true"
+success = { when = "successes >= need", good = true }
+fumble = { when = "ones > successes", good = false }
+failure = "true"
+
+[effects]    # shown after a roll, when not 0
+spare = { value = "max(0, successes - need)", text = "{n} extra point{s} to spend." }
+"""
+
+
+def _quoted(text: object) -> str:
+    return json.dumps(" ".join(str(text).split()), ensure_ascii=False)
+
+
+def starter(path: Path, extends: str | None) -> str:
+    name = path.stem.replace("-", " ").replace("_", " ").capitalize()
+    head = f"format = {FORMAT}\nname = {_quoted(name)}\n"
+    if extends is None:
+        return head + _GAME
+    document = open_document(extends)
+    parent = Ruleset(document)
+    source = builtin_name(extends) or _relative(Path(document.layers[0].file or ""), path.parent)
+    defaults = {
+        name: _quoted(one.default) if one.kind == "choice" else written(one.default)
+        for name, one in parent.parameters.items()
+        if one.default is not None
+    }
+    sections = {
+        "parameters": defaults,
+        "terms": {name: _quoted(term.text) for name, term in parent.terms.items()},
+        "tallies": {name: _quoted(one.value.text) for name, one in parent.tallies.items()},
+        "outcomes": {name: _quoted(one.when.text) for name, one in parent.outcomes.items()},
+    }
+    body = "".join(
+        f"\n[{section}]\n" + "".join(f"# {key} = {value}\n" for key, value in entries.items())
+        for section, entries in sections.items()
+        if entries
+    )
+    advice = "# All of this is inherited. Take the # off a line to change it, or add your own.\n"
+    return f"{head}extends = {_quoted(source)}\n\n{advice}{body}"
+
+
+def _relative(file: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:  # Windows has no relative path between two drives.
+        return file.resolve().as_posix()
