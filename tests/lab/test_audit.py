@@ -92,7 +92,7 @@ TABLES = {
     "percent in the heading": "Pool;hit (%);mean SB\n4;60,5;0,89\n5;70,4;1,41\n",
     "no percent sign": "Pool;hit;SB\n4;60.5;0.89\n5;70.4;1.41\n",
     "shares": "Odds, at last\n\n,Pool,hit,SB,\n,4,0.605,0.89,\n,,,,\n,5,0.704,1.41,\n",
-    "aligned": "Pool   P(hit)   E[SB]\n----   ------   -----\n4      60.5%    0.89\n5   70.4%  1.41",
+    "aligned": "Pool  P(hit)  E[SB]\n----  ------  -----\n4     60.5%   0.89\n5     70.4%   1.41",
     "markdown": "Pool | **P(hit)** | E\\[SB\\]\n--|--:|--\n4 | *60.5%* | 0.89\n5 | 70.4% | 1.41",
     "settings": "Pool,DV 2 Controlled P(hit),dv=9 E[SB]\n4,60.5%,0.89\n5,70.4%,1.41\n",
     "a column of DVs": "Pool,DV,P(hit),E[SB]\n4,2,60.5%,0.89\n5,2,70.4%,1.41\n",

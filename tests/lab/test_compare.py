@@ -34,7 +34,7 @@ def test_json_has_exact_values_differences_and_crossings(cli):
     }
     assert [(c["measure"], c["leader"], c["after"], c["pool"]) for c in data["crossings"]] == [
         ("P(hit)", "fates-edge", "7", "8"),
-        ("E[SB]", "peoples-die", "2", "3"),
+        ("E[sb]", "peoples-die", "2", "3"),
     ]
 
 
@@ -54,7 +54,7 @@ def test_each_side_keeps_its_own_settings_over_shared_ones(cli):
 
 def test_a_setting_with_many_values_makes_a_variant_of_each():
     values = lab.compare("peoples-die:sb-rule=all", pools=7, measures="clean").values
-    clean = {label.partition("=")[2]: row["7"] for label, row in values["P(Clean Success)"].items()}
+    clean = {label.partition("=")[2]: row["7"] for label, row in values["P(clean)"].items()}
     assert round(float(clean.pop("free-pair")), 3) == 0.414
     assert clean == dict.fromkeys(["pairs", "cap-2", "largest-match", "largest-set"], 0)
 
@@ -99,7 +99,12 @@ def test_an_inexact_mean_is_never_given_as_exact(cli):
     data = cli("lab", "compare", "savage-worlds", "--pools", "d4", "--measure", "total", "--json")
     [row] = data.json["measures"][0]["rows"]
     assert row["values"] == [None]
-    assert 5.3 < F(row["bounds"][0][0]) < 5.4
+
+    def below(sides, total):
+        return 1 - F(sides - (total - 1) % sides, sides ** ((total - 1) // sides + 1))
+
+    mean = sum(1 - below(4, total) * below(6, total) for total in range(1, 200))
+    assert 0 <= mean - F(row["bounds"][0][0]) < F(1, 10_000)
 
 
 @pytest.mark.parametrize("form", ["csv", "markdown"])
@@ -128,7 +133,7 @@ def test_the_plot_names_both_sides(cli, tmp_path):
         ("peoples-die:dv=1,dv=2", "twice"),
         ("peoples-die:dv=1..40", "40 variants"),
         ("peoples-die:dv=1..10 --pools 1..1000", "10,000 sets of odds"),
-        ("peoples-die --pools 1..999999999", "too large"),
+        ("peoples-die --pools 1..999999999", "over the limit"),
         ("peoples-die --pools 8..2", "backwards"),
         ("peoples-die --pools 5d8", "d6 only"),
         ("peoples-die --plot a.jpg", ".png or .svg"),

@@ -47,10 +47,11 @@ def test_each_d10_dv_gets_the_d6_dv_that_a_direct_sum_picks():
 
     def nearest(dv):
         target = curve([0] * 5 + [1] * 4 + [2], dv)
-        gap = lambda d6: sum(
-            abs(a - b) for a, b in zip(curve([0, 0, 0, 0, 1, 2], d6), target, strict=True)
-        )  # noqa: E731
-        return min(range(1, 7), key=gap)
+        gaps = {
+            d6: sum(abs(a - b) for a, b in zip(curve([0, 0, 0, 0, 1, 2], d6), target, strict=True))
+            for d6 in range(1, 7)
+        }
+        return min(gaps, key=gaps.get)
 
     result = lab.fit(
         "peoples-die", against="fates-edge:dv=1..6", vary=["dv=1..6"], pools="2..8", measures="hit"

@@ -201,7 +201,8 @@ def own_claims(variant: Variant) -> list[Claim]:
 
     data, path = {"claims": variant.ruleset.claims}, variant.path
     own = Variant(variant.ruleset, variant.source, path)
-    return read_entries(data, variant.ruleset.text, path and str(path), path and path.parent, own)
+    file, folder = (str(path), path.parent) if path else (None, None)
+    return read_entries(data, variant.ruleset.text, file, folder, own)
 
 
 def read_claims(

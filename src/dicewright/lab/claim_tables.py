@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -278,4 +276,7 @@ def _groups(row: Row, at: int) -> bool:
 
 
 def _spread(row: Row, width: int) -> list[str]:
-    return list(accumulate((row.cell(i) for i in range(width)), lambda last, cell: cell or last))
+    names = [row.cell(0)]
+    for column in range(1, width):
+        names.append(row.cell(column) or names[-1])
+    return names

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from fractions import Fraction
-from itertools import combinations, pairwise, product
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from dicewright.lab.measure import GOOD, Figure, Measure, Measures, common_groun
 from dicewright.lab.plots import distributions
 from dicewright.lab.pools import Pools
 from dicewright.lab.variant import Settings, Variant, VariantLike, variants
-from dicewright.lab.work import refuse_over, step
+from dicewright.lab.work import step
 from dicewright.support.charts import Chart, Series, save
 from dicewright.support.figures import ratio
 from dicewright.support.grid import Grid
@@ -286,13 +286,12 @@ def compare(
         )
     ground = common_ground(found, pools, measures)
     size = len(found) * len(ground.pools)
-    refuse_over(size, f"{len(found)} variants on {len(ground.pools):,} pools", "Give fewer pools.")
     curves: dict[Measure, list[list[Figure]]] = {m: [[] for _ in found] for m in ground.measures}
-    for done, ((index, variant), pool) in enumerate(product(enumerate(found), ground.pools)):
-        with step(f"Comparing {variant.label}", done / size):
-            odds = variant.odds(pool)
-            for measure in ground.measures:
-                curves[measure][index].append(measure.read(odds))
+    for index, variant in enumerate(found):
+        for done, odds in enumerate(variant.sweep(ground.pools), index * len(ground.pools)):
+            with step(f"Comparing {variant.label}", done / size):
+                for measure in ground.measures:
+                    curves[measure][index].append(measure.read(odds))
     return Comparison(
         distinct_labels(found), tuple(ground.pools), tuple(found), curves, tuple(ground.notes)
     )

@@ -109,7 +109,7 @@ def _message(survey: Survey, one: Sighting, seen: set[Setting]) -> str:
     ]
     if not cures:
         return f"{message} No other setting tried avoids this."
-    return f"{message} Of the settings tried, it is avoided by {some(cures, 'or')}."
+    return f"{message} On these pools, it is avoided by {some(cures, 'or')}."
 
 
 def _cures(survey: Survey, one: Sighting, setting: Setting) -> bool:

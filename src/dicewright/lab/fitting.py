@@ -167,9 +167,8 @@ def _distribution(measure: Measure, odds: Odds) -> Mapping[int, Fraction]:
 
 def _curves(variant: Variant, ground: Ground, doing: str, done: float) -> tuple[Curves, list[str]]:
     curves, pools = [], []
-    for pool in ground.pools:
+    for odds in variant.sweep(ground.pools):
         with step(doing, done):
-            odds = variant.odds(pool)
             curves.append([_distribution(measure, odds) for measure in ground.measures])
             pools.append(odds.pool)
     return curves, pools

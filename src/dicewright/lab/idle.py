@@ -1,6 +1,6 @@
 """Rules that never matter: take one away, and see whether any figure changes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
@@ -9,7 +9,7 @@ from dicewright.dice.pool import Pool
 from dicewright.errors import DicewrightError
 from dicewright.lab.findings import Sighting
 from dicewright.lab.survey import Setting, Survey
-from dicewright.lab.variant import Variant
+from dicewright.lab.variant import Variant, written
 from dicewright.lab.work import step
 from dicewright.results.odds import Odds
 from dicewright.rules.model import Value
@@ -23,10 +23,14 @@ def idle_rules(survey: Survey) -> Iterator[Sighting]:
 
 
 def _places(survey: Survey) -> Iterator[tuple[Setting, Pool, Odds]]:
-    for pool in survey.pools:
-        for setting in survey.settings:
-            if point := survey.at(setting, pool):
-                yield setting, pool, point.odds
+    """Every pool as the variant stands, and a few pools under each single change."""
+    pools = survey.pools
+    few = dict.fromkeys(pools[len(pools) * n // 4 - (n == 4)] for n in (1, 0, 2, 4))
+    changed = [setting for setting in survey.settings if len(setting) < 2]
+    places = [(setting, pool) for pool in few for setting in changed] + [((), p) for p in pools]
+    for setting, pool in dict.fromkeys(places):
+        if point := survey.at(setting, pool):
+            yield setting, pool, point.odds
 
 
 def _differs(odds: Odds, variant: Variant, changes: dict[str, Value], pool: Pool) -> bool | None:
@@ -65,21 +69,30 @@ def _never(verdicts: Iterable[bool | None]) -> bool:
 def _parameters(survey: Survey) -> Iterator[tuple[str, str]]:
     for name, values in survey.values.items():
         parameter = survey.rules.parameters[name]
-        if len(values) > 1 and _never(
-            _differs(odds, survey.variant, {**dict(setting), name: value}, pool)
-            for setting, pool, odds in _places(survey)
-            for value in values
-            if value != odds.parameters.get(name)
-        ):
+        if values[1:] and _alike(survey, name, values):
             yield name, f"The parameter {parameter.option} {_NOTHING}."
         elif parameter.kind == "choice":
-            for one, other in combinations(values, 2):
-                if _never(
-                    _differs(odds, survey.variant, {**dict(setting), name: other}, pool)
-                    for setting, pool, odds in _places(survey)
-                    if odds.parameters.get(name) == one
-                ):
-                    yield name, f"Going from {parameter.option}={one} to {other} {_NOTHING}."
+            for pair in combinations(values, 2):
+                if _alike(survey, name, pair):
+                    yield name, f"Going from {written(name, pair[0])} to {pair[1]} {_NOTHING}."
+
+
+def _alike(survey: Survey, name: str, values: Sequence[Value]) -> bool:
+    """The figures already in hand settle most cases. The rest need whole distributions."""
+    for setting in survey.settings:
+        settings = [survey.setting({**dict(setting), name: value}) for value in values]
+        settings = [one for one in settings if one in survey.settings]
+        for pool in survey.pools:
+            seen = [point[1:] for one in settings if (point := survey.at(one, pool))]
+            if any(figures != seen[0] for figures in seen):
+                return False
+    return _never(
+        _differs(point.odds, survey.variant, {**dict(setting), name: value}, pool)
+        for setting, pool, _ in _places(survey)
+        if name not in dict(setting)
+        and (point := survey.at(survey.setting({**dict(setting), name: values[0]}), pool))
+        for value in dict.fromkeys([values[1], values[-1]])
+    )
 
 
 def _removable(survey: Survey) -> Iterator[tuple[str, str]]:

@@ -41,7 +41,7 @@ class Measure:
 
     @property
     def name(self) -> str:
-        return f"P({self.label})" if self.kind == "chance" else f"E[{self.label}]"
+        return f"P({self.expression})" if self.kind == "chance" else f"E[{self.expression}]"
 
     @property
     def words(self) -> str:
@@ -60,14 +60,16 @@ class Measure:
         asked = self.asked_of(odds.setup.rules)
         if self.kind == "chance":
             parts = asked.split(" or ")
-            if all(part in odds.outcomes for part in parts):
-                chance = sum((odds.outcomes[part] for part in set(parts)), Fraction())
-                return Figure(chance, chance)
+            if all(part in odds.setup.program.outcomes for part in parts):
+                lows, highs = zip(*(odds.bounds(part) for part in set(parts)), strict=True)
+                return Figure(sum(lows, Fraction()), sum(highs, Fraction()))
             return Figure(*odds.bounds(asked))
         try:
             mean = odds.mean(asked)
         except InexactError:
-            return Figure(odds.spread(asked).mean_at_least, None)
+            if (least := odds.spread(asked).mean_at_least) is None:
+                raise
+            return Figure(least, None)
         return Figure(mean, mean)
 
     def show(self, value: Fraction, extra: int = 0) -> str:

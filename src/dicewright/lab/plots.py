@@ -1,11 +1,11 @@
 """Charts of one ruleset's odds: bars for a single row, curves for a sweep."""
 
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate
 
 from dicewright.lab.variant import written
+from dicewright.results.distribution import Spread
 from dicewright.results.odds import Odds
 from dicewright.support.charts import Chart, Series
 from dicewright.support.names import choose, shorten
@@ -26,15 +26,15 @@ def odds_charts(
     chosen = [choose(name, known, "tally") for name in tallies] or known
     axis, names = row_names(rows)
     charts = []
-    if rows[0].outcomes and not tallies:
+    if not tallies and rows[0].outcome_bounds:
         labels = {name: outcome.label for name, outcome in rules.outcomes.items()}
         outcomes = [
-            Series(labels.get(name, name.capitalize()), [row.outcomes[name] for row in rows])
-            for name in rows[0].outcomes
+            Series(labels.get(name, name.capitalize()), [row.bounds(name)[0] for row in rows])
+            for name in rows[0].outcome_bounds
         ]
         charts.append(_chances("Outcomes", "Outcome", axis, names, outcomes))
     if where:
-        conditions = [Series(text, [row.chance(text) for row in rows]) for text in where]
+        conditions = [Series(text, [row.bounds(text)[0] for row in rows]) for text in where]
         charts.append(_chances("Conditions", "Condition", axis, names, conditions))
     for name in chosen:
         label = rules.tallies[name].label if name in rules.tallies else name.replace("_", " ")
@@ -77,32 +77,40 @@ def distributions(
     """Each curve is an expression and the odds to read it from. Of many, a few are picked."""
     picks = sorted({round(i * (len(curves) - 1) / (_MOST_CURVES - 1)) for i in range(_MOST_CURVES)})
     spreads = [curves[i][1].spread(curves[i][0]) for i in picks]
-    tables = []
-    for spread in spreads:
-        table = dict(spread.distribution)
-        if at_least:
-            above = accumulate((table[v] for v in sorted(table, reverse=True)), initial=spread.tail)
-            table = dict(zip(sorted(table, reverse=True), list(above)[1:], strict=True))
-        tables.append(table)
-    values, whole = _places([spread.distribution for spread in spreads])
-    ends = [spread.tail_from for spread in spreads if spread.tail_from is not None]
-    values = [value for value in values if not ends or value < min(ends)]
-    series = [
-        Series(names[i], _heights(table, values, at_least))
-        for i, table in zip(picks, tables, strict=True)
+    # A tally that is endless both ways has only bounds, which are too close to draw apart.
+    tables = [
+        dict(spread.distribution) or {value: low for value, (low, _) in spread.bounds.items()}
+        for spread in spreads
     ]
-    cut = "" if whole and not ends else " (the rarest values are left out)"
+    values, whole = _places(tables)
+    series = [
+        Series(names[i], _heights(spread, table, values, at_least))
+        for i, spread, table in zip(picks, spreads, tables, strict=True)
+    ]
+    whole = whole and not any(spread.tail for spread in spreads)
+    cut = "" if whole else " (the rarest values are left out)"
     title = f"{shorten(label)}: {'at least' if at_least else 'exactly'}"
     x = [str(value) for value in values]
     return Chart("bars" if len(series) < 3 else "lines", title, label + cut, x, series)
 
 
-def _heights(table: dict[int, Fraction], values: list[int], at_least: bool) -> list[Fraction]:
-    if not at_least:
-        return [table.get(value, Fraction()) for value in values]
-    listed = sorted(table)
-    places = (bisect_left(listed, value) for value in values)
-    return [table[listed[place]] if place < len(listed) else Fraction() for place in places]
+def _heights(
+    spread: Spread, table: Mapping[int, Fraction], values: list[int], at_least: bool
+) -> list[Fraction | None]:
+    """None past the end of an endless tally's list."""
+    heights = [table.get(value, Fraction()) for value in values]
+    if at_least and values:
+        beyond = sum(chance for value, chance in table.items() if value > values[-1])
+        above = beyond + (Fraction() if spread.tail_from is None else spread.tail)
+        heights = list(accumulate(heights[::-1], initial=above))[:0:-1]
+    low, high = min(table, default=0), max(table, default=0)
+    return [
+        None
+        if (spread.tail_from is not None and value > high)
+        or (spread.tail_to is not None and value < low)
+        else height
+        for value, height in zip(values, heights, strict=True)
+    ]
 
 
 def _places(tables: Sequence[Mapping[int, Fraction]]) -> tuple[list[int], bool]:

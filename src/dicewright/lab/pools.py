@@ -2,22 +2,32 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Literal
 
 from dicewright.dice.die import Die
 from dicewright.dice.pool import Pool, by_size, parse_pool
 from dicewright.errors import DicewrightError
-from dicewright.lab.variant import Variant, pieces
+from dicewright.lab.variant import Variant
+from dicewright.lab.work import refuse_over
 from dicewright.rules.model import RuleFile
+from dicewright.ruleset.ruleset import MAX_ROWS
+from dicewright.support.names import counted
 
 Pools = str | int | Iterable[int | str] | None
 
 _LADDER = 4
 
 
-def asked_pools(pools: Pools) -> list[str]:
-    found = list(dict.fromkeys(map(str, pieces(pools))))
+def listed_pools(variant: Variant, pools: Pools) -> list[str]:
+    """The pools in `2..8`, `1..4d12`, `d6,d8` or a Python sequence, with any repeats."""
+    items = [pools] if isinstance(pools, str) or not isinstance(pools, Iterable) else pools
+    text = ",".join(map(str, islice(items, MAX_ROWS + 1)))
+    return [pool.strip() for pool in variant.ruleset.pools(text) if pool.strip()]
+
+
+def asked_pools(variant: Variant, pools: Pools) -> list[str]:
+    found = list(dict.fromkeys(listed_pools(variant, pools)))
     if not found:
         raise DicewrightError("No pools are given. Write a range, such as 2..8.")
     return found
@@ -36,10 +46,12 @@ def shared_pools(variants: Sequence[Variant], pools: Pools) -> list[str]:
         usual = limits[0].usual
         found = [one for one in usual if least <= len(_pool(pooled[0], one)) <= most] or list(usual)
     else:
-        found = asked_pools(pools)
+        found = asked_pools(variants[0], pools)
     if not any(rules.die for rules in pooled):
         die = _middle(usual_dice(pooled[0]))
         found = [str(_pool(pooled[0], one, die)) for one in found]
+    made_of = f"{counted(len(variants), 'variant')} on {counted(len(found), 'pool')}"
+    refuse_over(len(variants) * len(found), made_of, "Give fewer pools.")
     for variant in variants:
         for pool in found:
             variant.odds(pool)  # Odds are lazy: this only refuses a pool that cannot be thrown.
@@ -48,7 +60,7 @@ def shared_pools(variants: Sequence[Variant], pools: Pools) -> list[str]:
 
 def claimed_pools(variants: Sequence[Variant], pools: Pools) -> list[str]:
     """In a claim, a count of dice must not be given a size of the lab's choosing."""
-    for pool in [] if pools is None else asked_pools(pools):
+    for pool in [] if pools is None else asked_pools(variants[0], pools):
         for variant in variants:
             variant.odds(pool)
     return shared_pools(variants, pools)
@@ -75,20 +87,21 @@ class Ladder:
     pools: tuple[Pool, ...]
 
 
-def ladders(rules: RuleFile, pools: Pools) -> list[Ladder]:
+def ladders(variant: Variant, pools: Pools) -> list[Ladder]:
     """Where the player picks the dice, counts are tried with several sizes, alike and mixed."""
+    rules = variant.rules
     if rules.pool is None:
         raise DicewrightError("Dice notation has no pool to sweep. Give a ruleset or a rule file.")
-    asked = list(rules.pool.usual) if pools is None else asked_pools(pools)
+    asked = list(rules.pool.usual) if pools is None else asked_pools(variant, pools)
     sizes = usual_dice(rules)
     middle = _middle(sizes)
-    counted = all(text.isdecimal() for text in asked)
+    bare = all(text.isdecimal() for text in asked)
     given = [_pool(rules, text, middle) for text in asked]
-    if rules.die or middle is None or not (counted or pools is None):
+    if rules.die or middle is None or not (bare or pools is None):
         return _climbs(given)
     fewest = max(1, min(map(len, given)))
     found = _climbs(given)
-    if counted:
+    if bare:
         found += _climbs([Pool((die,) * fewest) for die in sizes])
     elif all(ladder.by == "size" for ladder in found):
         counts = range(fewest, min(rules.pool.max, fewest + _LADDER - 1) + 1)

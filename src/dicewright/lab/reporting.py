@@ -112,19 +112,25 @@ class Report(Shown):
             yield from crossed
 
     def _findings(self) -> Iterator[Block]:
-        known = {one._fault for one in self._base_check.findings}
+        theirs = self._base_check.findings
+        known = {(one._fault, bool(one.parameters)) for one in theirs}
+        known |= {(one._fault, True) for one in theirs}
         base = self.comparison.labels[0]
         yield Heading("Where it breaks")
         yield self.check._summary()
         points = [
-            (one.severity.capitalize() + ("" if one._fault in known else ", new"), one.message)
+            (
+                one.severity.capitalize()
+                + ("" if (one._fault, bool(one.parameters)) in known else ", new"),
+                one.message,
+            )
             for one in self.check.findings
         ]
         if points:
             yield Points(points)
             yield Text(f"A finding marked new has no like in {base}.", aside=True)
-        kept = {one._fault for one in self.check.findings}
-        gone = [f for f in self._base_check.findings if f._fault not in kept and not f.parameters]
+        kept = {one._fault for one in self.check.findings if not one.parameters}
+        gone = [f for f in theirs if f._fault not in kept and not f.parameters]
         if mended := [("", one.message) for one in gone if one.severity != "minor"]:
             yield Text(f"Found in {base}, and not here:")
             yield Points(mended)
@@ -173,7 +179,7 @@ class Report(Shown):
         if path.suffix.lower().startswith(".htm"):
             write_file(path, self.html())
             return [path]
-        parts, pictures = [f"# {markdown_text(self.title)}"], {}
+        parts, pictures = [f"# {markdown_text(self.title)}"], dict[Path, bytes]()
         for block in self._blocks():
             if isinstance(block, Chart):
                 slug = "-".join(re.findall(r"[a-z0-9]+", block.title.lower()))[:40]
@@ -207,11 +213,11 @@ def _described(chart: Chart) -> str:
 
 
 def _command(
-    sides: Sequence[Variant], pools: Pools, measures: Measures, claims: Sequence[str | Path]
+    sides: Sequence[Variant], pools: str | None, measures: Measures, claims: Sequence[str | Path]
 ) -> str:
     words = ["dicewright", "lab", "report", sides[0].spec, "--against", sides[1].spec]
     if pools is not None:
-        words += ["--pools", pools if isinstance(pools, str) else ",".join(asked_pools(pools))]
+        words += ["--pools", pools]
     for option, values in (("--measure", measures or ()), ("--claims", claims)):
         for value in [values] if isinstance(values, str) else values:
             words += [option, str(value)]
@@ -232,7 +238,8 @@ def report(
     if len(sides) > 2:
         raise DicewrightError("A report takes one value for each parameter.")
     variant, base = sides
-    pools = pools if pools is None or isinstance(pools, str) else asked_pools(pools)
+    if pools is not None and not isinstance(pools, str):
+        pools = ",".join(asked_pools(variant, pools))
     comparison = compare(base, variant, pools=pools, measures=measures)
     if len(comparison._curves) > MOST_CHARTS:
         raise LimitError(f"A report holds {MOST_CHARTS} measures. Name some with --measure.")
@@ -242,15 +249,14 @@ def report(
         found, remarks = read_claims(source, [variant, base])
         stated += found
         notes += remarks
-    swept = None if pools is None else comparison.pools
     return Report(
         tuple(changes(variant, base)),
         comparison,
-        check(variant, pools=swept),
+        check(variant, pools=pools),
         judge(stated, notes),
         _command(sides, pools, measures, sources),
         variant,
         base,
-        check(base, pools=swept),
+        check(base, pools=pools),
         tuple(sources),
     )

@@ -99,18 +99,18 @@ def _up_the_ladder(
         (small, before, after, large)
         for small, large in pairwise(ladder.pools)
         if (before := survey.at(setting, small))
-        and (after := survey.at(survey.same_task(setting, before), large))
+        and (after := survey.step_up(setting, before, large))
     ]
     for gauge in gauges:
         steps = [step for pair in pairs if (step := gauge.step(*pair))]
         worse = [step for step in steps if step.harm > 0]
         # A cost that every die can add to is the price of more dice, and growth is checked apart.
         cost = not gauge.outcomes and gauge.sign < 0 and ladder.by == "count"
-        if not worse or cost:
+        if not worse or (cost and all(step.harm >= 0 for step in steps)):
             continue
         runs = _runs(worse)
         figures = [
-            "from {} on {} to {} on {}".format(was, run.pool, now, run.to)
+            f"from {was} on {run.pool} to {now} on {run.to}"
             for run in runs
             for was, now in [gauge.measure.show_apart(run.was, run.now)]
         ]

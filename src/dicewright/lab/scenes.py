@@ -12,8 +12,9 @@ from dicewright.lab import chain
 from dicewright.lab.chain import Chain, Race, Result, mean
 from dicewright.lab.document import Block, Points, Shown, Text
 from dicewright.lab.measure import GOOD, Measure, good_outcomes, labels
+from dicewright.lab.pools import listed_pools
 from dicewright.lab.printed import try_printed
-from dicewright.lab.variant import Settings, Variant, VariantLike, one_variant, pieces
+from dicewright.lab.variant import Settings, Variant, VariantLike, one_variant
 from dicewright.lab.work import step
 from dicewright.support.charts import Chart, Series, save
 from dicewright.support.figures import decimal, percent, ratio
@@ -288,7 +289,7 @@ def scene(
     each point spent.
     """
     variant = one_variant(ruleset, parameters)
-    party = [str(pool) for pool in pieces(pools)]
+    party = listed_pools(variant, pools)
     if not 1 <= len(party) <= _MOST_IN_PARTY:
         raise DicewrightError(f"A party has 1 to {_MOST_IN_PARTY} pools, such as 5 6 7.")
     if variant.rules.pool is None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
@@ -44,13 +45,14 @@ class Survey:
     """Settings that the rule file refuses on some pool, with its reason."""
     broken: dict[tuple[Setting, Pool], DicewrightError] = field(default_factory=dict)
     _too_big: dict[Setting, Pool] = field(default_factory=dict)
+    _sweeps: dict[Setting, dict[Pool, Odds]] = field(default_factory=dict)
     _points: dict[tuple[Setting, Pool], Point | None] = field(default_factory=dict)
 
     @property
     def rules(self) -> RuleFile:
         return self.variant.rules
 
-    @property
+    @cached_property
     def pools(self) -> list[Pool]:
         return list(dict.fromkeys(pool for ladder in self.ladders for pool in ladder.pools))
 
@@ -77,7 +79,7 @@ class Survey:
             self.skipped[setting, pool] = self.skipped[setting, self._too_big[setting]]
             return None
         try:
-            odds = self.variant.with_settings(dict(setting)).odds(pool)
+            odds = self._odds(setting, pool)
             return Point(odds, odds.outcomes, dict(_means(odds)))
         except DicewrightError as error:
             if not setting and (odds or not self._works_elsewhere(pool)):
@@ -89,6 +91,19 @@ class Survey:
             else:
                 self.broken[setting, pool] = error
             return None
+
+    def _odds(self, setting: Setting, pool: Pool) -> Odds:
+        """The pools of one setting share their working."""
+        variant = self.variant.with_settings(dict(setting))
+        if setting not in self.settings:
+            return variant.odds(pool)
+        if setting not in self._sweeps:
+            setups = {}
+            for one in self.pools:
+                with suppress(DicewrightError):
+                    setups[one] = variant.ruleset.setup(one, parameters=variant.parameters)
+            self._sweeps[setting] = dict(zip(setups, Odds.of([*setups.values()]), strict=True))
+        return self._sweeps[setting].get(pool) or variant.odds(pool)
 
     def _works_elsewhere(self, pool: Pool) -> bool:
         """A pool that the file allows can still fall on a blank cell of one of its tables."""
@@ -104,14 +119,17 @@ class Survey:
     def climb(self, setting: Setting, ladder: Ladder) -> list[tuple[Pool, Point]]:
         return [(pool, point) for pool in ladder.pools if (point := self.at(setting, pool))]
 
-    def same_task(self, setting: Setting, point: Point) -> Setting:
-        """The setting with what was derived from this pool held still, for a fair step up."""
+    def step_up(self, setting: Setting, point: Point, pool: Pool) -> Point | None:
+        """The next pool at the same task: what was derived from this one is held still."""
+        own = self.at(setting, pool)
+        if own and own.odds.parameters == point.odds.parameters:
+            return own
         known, held = self.rules.parameters, dict(setting)
         for name in point.odds.setup.derived:
             given = [*held, *self.variant.parameters]
             if not any(n in known[name].excludes or name in known[n].excludes for n in given):
                 held[name] = point.odds.parameters[name]
-        return self.setting(held)
+        return self.at(self.setting(held), pool)
 
     def scope(self) -> str:
         spans = [
@@ -136,7 +154,7 @@ def survey(variant: Variant, pools: Pools, vary: Mapping[str, object]) -> Survey
     tried together if that is little work.
     """
     known = variant.rules.parameters
-    found = Survey(variant, ladders(variant.rules, pools), {}, [()])
+    found = Survey(variant, ladders(variant, pools), {}, [()])
     if vary:
         names = {choose(name, known, "parameter"): values for name, values in vary.items()}
         crossed = {name: values_of(known[name], values) for name, values in names.items()}

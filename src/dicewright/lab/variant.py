@@ -71,6 +71,10 @@ class Variant:
     def odds(self, pool: str | Pool) -> Odds:
         return self.ruleset.odds(pool if self.rules.pool else None, parameters=self.parameters)
 
+    def sweep(self, pools: Sequence[str]) -> list[Odds]:
+        thrown = [pool if self.rules.pool else None for pool in pools]
+        return self.ruleset.sweep(thrown, parameters=self.parameters)
+
     def to_json(self) -> dict[str, Any]:
         return {"label": self.label, "ruleset": self.ruleset.id, "parameters": self.in_force}
 
@@ -85,7 +89,8 @@ def written(name: str, value: Value) -> str:
 def split_spec(text: str) -> tuple[str, dict[str, str]]:
     """The ruleset's name, which may be empty, and the text of each setting."""
     found = _SPEC.fullmatch(text.strip()) if len(text) < 2_000 else None
-    if not found or text.strip().lower().endswith(".toml"):
+    dice = found and not found["name"] and re.match(r"(?i)d[0-9]", found["settings"])
+    if not found or dice or text.strip().lower().endswith(".toml"):
         return text.strip(), {}
     _, *parts = re.split(r"(?:^|[,;\s]+)([^\W\d][\w-]*)\s*=", plain(found["settings"]))
     names = [fold(name) for name in parts[::2]]

@@ -51,6 +51,11 @@ def _answer(name: str, *arguments: Any) -> Any:
     return getattr(explorer_answers, name)(*arguments)
 
 
+async def _ask(request: Request, name: str, *arguments: Any) -> dict[str, Any]:
+    answer: dict[str, Any] = await work(request, _answer, name, *arguments)
+    return answer
+
+
 @router.get("/explorer", include_in_schema=False)
 async def explorer() -> HTMLResponse:
     return page("Odds explorer", "js/explorer.js", "css/explorer.css")
@@ -58,27 +63,27 @@ async def explorer() -> HTMLResponse:
 
 @router.get(f"{_API}/rulesets", summary="List the built-in rulesets")
 async def rulesets(request: Request) -> dict[str, Any]:
-    return await work(request, _answer, "rulesets")
+    return await _ask(request, "rulesets")
 
 
 @router.post(f"{_API}/rules", summary="Read a ruleset: its text, pools and parameters")
 async def rules(request: Request, question: Rules) -> dict[str, Any]:
-    return await work(request, _answer, "rules", question)
+    return await _ask(request, "rules", question)
 
 
 @router.post(f"{_API}/odds", summary="The exact odds of one pool, with charts")
 async def odds(request: Request, question: OddsQuestion) -> dict[str, Any]:
-    return await work(request, _answer, "odds", question)
+    return await _ask(request, "odds", question)
 
 
 @router.post(f"{_API}/compare", summary="Curves across pools, alone or beside another ruleset")
 async def compare(request: Request, question: CompareQuestion) -> dict[str, Any]:
-    return await work(request, _answer, "compare", question)
+    return await _ask(request, "compare", question)
 
 
 @router.post(f"{_API}/check", summary="The lab's findings")
 async def check(request: Request, question: CheckQuestion) -> dict[str, Any]:
-    return await work(request, _answer, "check", question)
+    return await _ask(request, "check", question)
 
 
 Form = Literal["csv", "png", "svg"]
