@@ -111,7 +111,8 @@ def test_bad_input_is_named(new, folder, line, message):
 def test_the_guide_shows_what_is_left_and_asks_again(answering):
     run = answering(
         "|Tam|4|3|3|melee 3|melee 2, ranged 2|unarmed 1 insight 1 lore 2|Debt||"
-        "Backstap|8, backstab||Keep:major||Pip:5|Pip:2||Axe|heavy||Bow||ranged||bow|light||Rope|Mira|"
+        "Backstap|8, backstab||Keep:major||Pip:5|Pip:2||"
+        "Axe|heavy||Bow||ranged||bow|light||Rope|Mira|"
     )
     assert run.status == 0
     for shown in (

@@ -78,7 +78,7 @@ class Reckoner:
         self._rules = rules
         self._parameters = parameters
         self._known: dict[tuple[str, object, object], Chances] = {}
-        self.called = rules.odds(1, **parameters).parameters
+        self.called = rules.setup(1, **parameters).parameters
 
     def __call__(self, character: PeoplesDieCharacter, roll: Situation) -> Chances:
         pool = peoples_die_pool(

@@ -130,7 +130,7 @@ def peoples_die_pool(
         raise DicewrightError(f"Harm is from 0 to {MOST_HARM - 1}: at {MOST_HARM}, nobody can act.")
     attribute, skill = approach(character, attribute, skill, weapon, path)
     given = {choose(name, game.parameters, "parameter"): v for name, v in parameters.items()}
-    called = game.odds(1, **given).parameters
+    called = game.setup(1, **given).parameters
     tags, use = several(tags), several(use)
 
     def built(*extra: Modifier) -> SheetPool:

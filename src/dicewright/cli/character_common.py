@@ -10,6 +10,7 @@ import click
 from click.core import ParameterSource
 
 from dicewright.cli.common import say
+from dicewright.cli.parameters import read_parameters, set_option
 from dicewright.errors import DicewrightError
 from dicewright.support.names import counted, fold, listed, plain
 
@@ -35,16 +36,15 @@ def rules_options(function: _F) -> _F:
     rules = click.option(
         "--rules", type=click.Path(), metavar="FILE", help="A house rule that extends the game."
     )
-    sets = click.option(
-        "--set", "sets", multiple=True, metavar="NAME=VALUE", help="A parameter of the rules."
-    )
-    return rules(sets(function))
+    return rules(set_option(function))
 
 
 def open_character(file: str, *, to_change: bool = False) -> "Character":
     """A file, or where there is none of that name, a sample."""
     from dicewright import characters
 
+    if file.startswith("--"):
+        raise DicewrightError(f"Name the character's file before {file}.")
     if os.path.lexists(file) or fold(file) not in map(fold, characters.SAMPLES):
         return characters.load(file)
     if to_change:
@@ -59,11 +59,11 @@ def rules_and_parameters(
     character: "Character", rules: str | None, sets: Sequence[str]
 ) -> tuple["Ruleset", dict[str, Any]]:
     from dicewright.characters.pools import rules_for
-    from dicewright.cli.parameters import read_parameters
     from dicewright.ruleset import load
 
     game = rules_for(character, None if rules is None else load(rules))
-    return game, dict(read_parameters(game, click.get_current_context().args, sets))
+    given = read_parameters(game, click.get_current_context().args, sets)
+    return game, {name: game.parameters[name].accept(text) for name, text in given.items()}
 
 
 def own_talents(file: str | None) -> tuple["Talent", ...]:

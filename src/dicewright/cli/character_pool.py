@@ -1,6 +1,7 @@
 """`dicewright character pool` and `roll`: from a sheet and a situation to dice."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -9,7 +10,7 @@ from dicewright.cli import character_common as shared
 from dicewright.cli.character_typed import words
 from dicewright.cli.common import examples, json_option, print_grid, print_json, say, warn, working
 from dicewright.cli.parameters import RulesetCommand
-from dicewright.support.grid import Grid
+from dicewright.support.figures import decimal
 
 if TYPE_CHECKING:
     from dicewright.characters import CharacterPool
@@ -67,17 +68,26 @@ def pool(as_json: bool, **situation: Any) -> None:
     The game's parameters are options too, such as --dv, --position, --tn, --task, --difficulty
     and --alternate.
     """
+    from dicewright.results.tables import odds_grids
+
     with working():
         made = _pool(situation)
         if as_json:
             print_json(made.to_json())
             return
-        chances, means = _odds(made)
+        odds = made.odds()
+        tallies = ["value"] if made.effect else list(odds.tallies)
+        # An effect has no outcome, and a check is read by its outcome.
+        grid = odds_grids([odds], tallies=tallies if made.effect else [])[-1]
+        means = [f"{odds.label_of(name)} {decimal(odds.mean(name))}" for name in tallies]
         warnings = made.warnings()
     _print_pool(made)
     say()
-    print_grid(chances)
-    say(means)
+    if made.effect:
+        print_grid(grid)
+        return
+    print_grid(replace(grid, title=odds.title))
+    say(f"Means: {', '.join(means)}")
     for warning in warnings:
         say(f"Warning: {warning}", "yellow")
 
@@ -93,7 +103,7 @@ def pool(as_json: bool, **situation: Any) -> None:
 @_situation
 @click.option("--faces", help="Real dice, in the order of the pool.")
 @click.option("--seed", type=int, help="Make the roll repeatable.")
-@click.option("--pick", help="The die to re-roll when that is your choice, from 1; or none.")
+@click.option("--pick", metavar="FACE|#N|none", help="Choose or decline the player's re-roll.")
 @json_option
 def roll(
     faces: str | None, seed: int | None, pick: str | None, as_json: bool, **situation: Any
@@ -144,7 +154,3 @@ def _print_pool(made: "CharacterPool") -> None:
     print_grid(made.grid)
     for note in made.notes:
         say(note)
-
-
-def _odds(made: "CharacterPool") -> tuple[Grid, str]:
-    raise NotImplementedError

@@ -18,7 +18,7 @@ from dicewright.errors import DicewrightError
         "character show mira.toml --html mira.html",
     ),
 )
-@click.argument("file", type=click.Path())
+@click.argument("file", type=click.Path(), required=False, metavar="FILE")
 @click.option(
     "--html",
     type=click.Path(),
@@ -30,7 +30,7 @@ from dicewright.errors import DicewrightError
 @rules_options
 @json_option
 def show(
-    file: str, html: str | None, rules: str | None, sets: tuple[str, ...], as_json: bool
+    file: str | None, html: str | None, rules: str | None, sets: tuple[str, ...], as_json: bool
 ) -> None:
     """The sheet, with the chances of its usual rolls.
 
@@ -39,6 +39,10 @@ def show(
     from dicewright.characters import sheet
     from dicewright.support.files import write_file
 
+    if file is None:
+        if html in (None, "-"):
+            raise click.UsageError("Missing argument 'FILE'.")
+        file, html = str(html), "-"  # In `show --html mira.toml`, the option took the argument.
     if html == "-" and as_json:
         raise DicewrightError("Name a file for --html, or leave out --json.")
     if html and html.lower().endswith(".toml"):

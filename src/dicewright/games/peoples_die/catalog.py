@@ -7,7 +7,15 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from dicewright.support.names import fold
-from dicewright.support.validation import Model, Name, Note, Whole, choice, comma_separated
+from dicewright.support.validation import (
+    Model,
+    Name,
+    Note,
+    Whole,
+    choice,
+    comma_separated,
+    one_or_many,
+)
 
 ATTRIBUTES = ("body", "wits", "spirit", "presence")
 SKILLS = (
@@ -105,7 +113,7 @@ class Talent(Model):
     cost: Annotated[Whole, Field(ge=0, le=1_000)]
     summary: Note = ""
     requires: Annotated[tuple[Name, ...], comma_separated] = ()
-    effects: tuple[Effect, ...] = ()
+    effects: Annotated[tuple[Effect, ...], Field(max_length=20), one_or_many] = ()
 
 
 class WeaponClass(Model):

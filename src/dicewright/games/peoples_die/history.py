@@ -10,7 +10,7 @@ from dicewright.support.validation import validate
 def with_history(character: Character, earned: int, note: str) -> Character:
     """The cheapest starting build, an award, and the purchases that lead to the same figures.
 
-    Taken as the starting build, a veteran's ratings would be free, and their XP left to spend again.
+    As a starting build, a veteran's ratings would be free, and their XP left to spend again.
     """
     by_rating = sorted(ATTRIBUTES, key=character.attributes.__getitem__)
     slots = dict(zip(by_rating, ARRAY, strict=True))
