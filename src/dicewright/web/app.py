@@ -3,14 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from fastapi import FastAPI
 
 from dicewright.errors import DicewrightError
-from dicewright.web import api, pages, questions
+from dicewright.web import api, explorer, pages, questions
 from dicewright.web.api.shapes import document_commands
 from dicewright.web.guards import Guards, Rate, Reach
 from dicewright.web.links import Links
@@ -58,8 +56,7 @@ def create_app(folder: Path, reach: Reach | None = None, rate: Rate | None = Non
     app.add_middleware(Guards, links=app.state.links, reach=app.state.reach, rate=rate or Rate())
     app.include_router(pages.router)
     app.include_router(api.router)
-    if find_spec("dicewright.web.explorer"):
-        app.include_router(import_module("dicewright.web.explorer").router)
+    app.include_router(explorer.router)
     app.mount("/static", pages.Static())
     document_commands(app)
     return app
