@@ -62,7 +62,8 @@ def test_what_a_boon_is_worth(start, position, better, sticky):
         "reroll": chances(3, position, sticky, boon=True),
     }
     assert {one["use"]: [Fraction(one["hit"]), Fraction(one["clean"])] for one in lines} == expected
-    assert [one["use"] for one in lines if one["best"]] == [max(expected, key=expected.get)]
+    (best,) = (one["use"] for one in lines if one["best"])
+    assert expected[best][0] == max(hit for hit, _ in expected.values())
 
 
 @pytest.mark.parametrize(

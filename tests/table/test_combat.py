@@ -190,6 +190,12 @@ def test_leaving_close_gives_a_free_attack_unless_one_disengages(fight):
     fight.refuses(TURN, "attack", "Ash", "Thug")
 
 
+def test_an_attack_left_unanswered_is_reported_when_the_fight_ends(fight):
+    fight.strike("Thug", "Ash")
+    assert "Thug's attack on Ash was never resisted" in fight.end_scene()
+    assert fight["Ash"]["threats"] == []
+
+
 def test_a_dash_goes_two_bands_and_makes_one_defense_desperate(fight):
     fight.place("Ash", "Thug", "far")
     fight.dash("Ash", toward="Thug")

@@ -43,8 +43,8 @@ def test_the_chi_squared_tail_matches_the_printed_tables(statistic, freedom, tai
 
 
 def test_the_recap_goes_by_scene_and_leaves_out_what_was_undone(table):
-    table.start_scene("The bridge")
     table.seat("Ash")
+    table.start_scene("The bridge")
     table.note("A mistake")
     table.undo()
     table.note("<b>*bold*</b>\n# plans")

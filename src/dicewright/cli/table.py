@@ -15,6 +15,7 @@ from dicewright.errors import DicewrightError
 from dicewright.support.names import fold, hint, listed, shorten
 
 _GAMES = {"peoples-die": "The People's Die", "echelon": "Echelon", "plain": "other rulesets"}
+_FIRST_TOPICS = ("The campaign", "Table", "Rolls")
 _SPELLINGS = {"stabilise": "stabilize", "status": "show"}
 
 
@@ -71,7 +72,7 @@ class _Table(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         from dicewright.table import commands_of
 
-        topics = defaultdict(list)
+        topics: dict[str, list[tuple[str, str]]] = defaultdict(list, {t: [] for t in _FIRST_TOPICS})
         topics["The campaign"] = [(n, c.get_short_help_str(80)) for n, c in self.commands.items()]
         first, *others = _games_here(ctx)
         for game in (first, *others):

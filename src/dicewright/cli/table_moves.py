@@ -41,12 +41,12 @@ def command_for(model: type[Command], ruleset: Ruleset | None) -> click.Command:
     main = spec.positional.split()
     own = [_argument(key, fields[key]) for key in main]
     own += [_option(key, field) for key, field in fields.items() if key not in main]
-    described = [f"  {_label(key, fields[key])}: {_help(fields[key])}" for key in main]
+    described = [f"{_label(key, fields[key])}: {_help(fields[key])}" for key in main]
     command = _Move(
         spec.name,
         params=own,
         callback=partial(_run, model),
-        help="\n".join([model.__doc__ or "", *(["", "\b", *described] if main else [])]),
+        help="\n\n".join([model.__doc__ or "", *described]),
         epilog=examples(f"table {spec.example}"),
     )
     shared = [table_option, json_option]

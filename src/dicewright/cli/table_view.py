@@ -55,7 +55,7 @@ def print_preview(preview: Json) -> None:
         for name, mean in preview["means"].items():
             say(f"Mean {name}: {decimal(Fraction(mean))}")
     for line in preview["advice"]:
-        say(f"  {line['text']}{' Best for a hit.' if line['best'] else ''}")
+        say(f"  {line['text']}{' (best for a hit)' if line['best'] else ''}")
     for note in preview["notes"]:
         say(note, "dim")
     for refusal in preview["refusals"]:

@@ -9,18 +9,28 @@ from dicewright.table.standing import heading, standing
 _BOOKKEEPING = ("undo", "redo", "throw", "call", "campaign")
 
 
+def _same_scene(heading: str, title: str) -> bool:
+    return heading.partition(":")[0] == f"### {title.partition(':')[0]}"
+
+
 def recap(view: Json, entries: Iterable[Json]) -> str:
     blocks = [f"# {markdown_text(view['title'])}", markdown_text(view["ruleset"]["name"])]
     headings = {"##": "Session 1", "###": "Scene 1"}
+    last = 0
     for entry in entries:
         text = markdown_text(entry["text"])
         if entry["undone"] or entry["kind"] in _BOOKKEEPING:
+            continue
+        if entry["kind"] == "scene" and not headings and _same_scene(blocks[last], text):
+            blocks[last] = f"### {text}"
             continue
         if entry["kind"] in ("session", "scene"):
             headings["##" if entry["kind"] == "session" else "###"] = text
             continue
         # A heading waits for its first line, so that an empty scene leaves no trace.
-        blocks += [f"{level} {headings.pop(level)}" for level in sorted(headings)]
+        for level in sorted(headings):
+            last = len(blocks)
+            blocks.append(f"{level} {headings.pop(level)}")
         line = f"- {text}{' *(secret)*' if entry['secret'] else ''}"
         if blocks[-1].startswith("- "):
             blocks[-1] += f"\n{line}"

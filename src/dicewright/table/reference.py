@@ -31,6 +31,13 @@ def card(ruleset: Ruleset, view: Json) -> list[Grid]:
 
 def _peoples_die(view: Json) -> list[Grid]:
     commands = commands_of("peoples-die")
+    ladders = [
+        ["DV", ", ".join(f"{dv} {word}" for word, dv in position.DIFFICULTIES.items())],
+        ["Position", ", ".join(position.POSITIONS)],
+        ["Effect", ", ".join(position.EFFECTS)],
+        ["Range", ", ".join(position.BANDS)],
+        ["Harm", "1 costs related rolls a die, 2 costs most rolls a die, 3 is down and dying"],
+    ]
     limits = [
         ["Boons held", str(economy.MOST_BOONS)],
         ["Boons kept at a scene's end", str(economy.BOONS_KEPT)],
@@ -50,7 +57,7 @@ def _peoples_die(view: Json) -> list[Grid]:
         for weight, one in weights.items()
     ]
     return [
-        Grid(["DV", "Name"], [[str(dv), word] for word, dv in position.DIFFICULTIES.items()]),
+        Grid(["Ladder", "Steps"], ladders),
         Grid(["Limit", "At most"], limits),
         Grid(["SB", "Spend", "Buys"], spends),
         Grid(

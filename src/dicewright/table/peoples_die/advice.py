@@ -41,7 +41,11 @@ def boon_advice(ruleset: Ruleset, hands: Mapping[str, Hand]) -> list[Json]:
     pool, parameters = hands["none"]
     kept = _kept(_Question(ruleset, pool, parameters))
     worth |= {"reroll": kept} if kept else {}
-    best = max(worth, key=worth.__getitem__) if kept else None
+    # At equal chances of a hit, a Boon is best unspent, and next best kept until it is needed.
+    ranks = {
+        use: (one.hit, use == "none", use == "reroll", one.clean) for use, one in worth.items()
+    }
+    best = max(ranks, key=ranks.__getitem__) if kept else None
     lines = [
         {"use": use, **_figures(chances), "text": _line(use, chances), "best": use == best}
         for use, chances in worth.items()

@@ -81,7 +81,11 @@ def close_fight(play: Table) -> None:
     _fresh_turns(books)
     for name in [name for name, foe in books.foes.items() if foe.down]:
         forget(books, name)
-    for character in books.characters.values():
+    for name, character in books.characters.items():
+        for threat in character.threats:
+            play.tell(
+                "cancel", f"{threat.foe}'s attack on {name} was never resisted, and lapses.", name
+            )
         character.defending = character.dashed = False
         character.protecting, character.threats = None, []
     if fought:

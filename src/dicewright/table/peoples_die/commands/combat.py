@@ -62,7 +62,7 @@ class Move(Command):
 
 
 class Dash(Move):
-    """Use the Action to go two bands. The next defence is Desperate."""
+    """Use the Action to go two bands. The next defense is Desperate."""
 
     spec = Spec("dash", "player", "Combat", "name", "dash Rogue --away Bandit")
 
@@ -147,7 +147,7 @@ class Interact(Command):
 
 
 class Defend(Command):
-    """Use the Action or the Move to better the next defence."""
+    """Use the Action or the Move to better the next defense."""
 
     spec = Spec("defend", "player", "Combat", "name", "defend Fighter --using move")
     name: Name = who()
@@ -165,7 +165,7 @@ class Strike(Command):
 
 
 class Resist(Rolling):
-    """Roll a defence against the attack that waits. On a Miss the blow lands."""
+    """Roll a defense against the attack that waits. On a Miss the blow lands."""
 
     spec = Spec("resist", "player", "Combat", "name", "resist Fighter", previews=True)
     cover: Cover = about("The defender's cover from a ranged attack.", "none")

@@ -150,6 +150,6 @@ class Settle(Command):
     spec = Spec("settle", "gm", "Magic", "name words", "settle Mage 'The lamps burst' --fatigue 1")
     name: Name = who()
     words: Words = about("The consequence.", min_length=1)
-    harm: int = about("Harm that it deals, past armour.", 0, ge=0, le=3)
+    harm: int = about("Harm that it deals, past armor.", 0, ge=0, le=3)
     fatigue: int = about("Fatigue that it deals.", 0, ge=0, le=10)
     hostile: bool = about("The freed spirit turns hostile, and becomes a foe.", False)
