@@ -35,7 +35,7 @@ def test_the_largest_match_fix_and_kinder_at_eight_fail(examples):
     claims = lab.audit(examples / "peoples-die-claims.toml").claims
     assert [one.holds for one in claims] == [True] * 10 + [False] * 3
     assert claims[-3].true == {"5d6": F(25, 324), "6d6": F(5, 324), "7d6": 0, "8d6": 0}
-    assert claims[-1].message == "It is 88.3% against 89.5% on 8d6."
+    assert claims[-1].message == "True: 88.3% against 89.5% on 8d6."
 
 
 def test_echelons_half_needs_meets_and_not_exceeds(examples):

@@ -49,7 +49,7 @@ class Verdict:
         relation = {"is": "", "same_as": "the same as "}.get(claim.relation, f"{claim.relation} ")
         other = target.text if isinstance(target, Printed) else f"in {target.label}"
         return (
-            f"In {claim.variant.label}{self._on(self._trials)}, {claim.measure.name} is "
+            f"{claim.measure.name} in {claim.variant.label}{self._on(self._trials)} is "
             f"{relation.replace('_', ' ')}{other}."
         )
 
@@ -76,7 +76,7 @@ class Verdict:
         failed = [trial for trial in self._trials if not trial.holds]
         shown = failed or list(dict.fromkeys([self._trials[0], self._trials[-1]]))
         figures = [self._truth(t) + (f" on {t.pool}" if self._trials[1:] else "") for t in shown]
-        return f"It is {some(figures, most=3)}."
+        return f"True: {some(figures, most=3)}."
 
     def to_json(self) -> dict[str, Any]:
         claim, target = self._claim, self._claim.target
@@ -174,9 +174,9 @@ def _figures(verdicts: Sequence[Verdict], title: str) -> Grid:
 def _points(verdicts: Sequence[Verdict]) -> Points:
     def text(verdict: Verdict) -> str:
         claim = verdict._claim
-        said = f'"{claim.says}" ' if claim.says else ""
+        said = f"{claim.says.rstrip('.')}. " if claim.says else ""
         line = f" (Line {claim.line}.)" if claim.line and not verdict.holds else ""
-        return f"{said}{verdict.statement} {verdict.message}{line}"
+        return f"{said}Claimed: {verdict.statement} {verdict.message}{line}"
 
     return Points([(_word(verdict), text(verdict)) for verdict in verdicts])
 

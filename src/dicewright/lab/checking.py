@@ -60,9 +60,11 @@ def check(
     parameters: Settings | None = None,
 ) -> Check:
     """Find where a ruleset breaks, over its usual pools and the parameters that are not set."""
-    variant = one_variant(ruleset, parameters)
-    swept = survey(variant, pools, read_vary(vary))
-    notes = _notes(swept)
+    return examine(survey(one_variant(ruleset, parameters), pools, read_vary(vary) or None))
+
+
+def examine(swept: Survey) -> Check:
+    variant, notes = swept.variant, _notes(swept)
     seen = chain(*(look(swept) for look in (errors, extremes, growth, reversals, idle_rules)))
     findings = gather(swept, seen)
     check_in("Checking")  # A search that ran out of time must not pass for one that found nothing.

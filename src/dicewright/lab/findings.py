@@ -25,7 +25,7 @@ class Finding:
     severity: Severity
     pools: tuple[str, ...]
     parameters: Mapping[str, Value]
-    _fault: Hashable = field(repr=False)
+    _cause: Hashable = field(repr=False)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -72,7 +72,7 @@ def gather(survey: Survey, sightings: Iterable[Sighting]) -> tuple[Finding, ...]
             one.severity,
             tuple(map(str, one.pools)),
             dict(one.setting),
-            (one.kind, one.subject, one.cause),
+            one.cause,
         )
         for one, group in told
     )
@@ -100,7 +100,8 @@ def _message(survey: Survey, one: Sighting, seen: set[Setting]) -> str:
                 describe(s) for s in survey.settings if len(s) == 1 and s in seen - {one.setting}
             ]
         return f"{message} Likewise with {some(others)}." if others else message
-    if one.kind not in ("impossible", "certain", "outgrows") or len(survey.settings) == 1:
+    curable = one.kind in ("impossible", "certain", "outgrows") and one.severity == "serious"
+    if not curable or len(survey.settings) == 1:
         return message
     cures = [
         describe(setting)
@@ -115,7 +116,7 @@ def _message(survey: Survey, one: Sighting, seen: set[Setting]) -> str:
 def _cures(survey: Survey, one: Sighting, setting: Setting) -> bool:
     points = [survey.at(setting, pool) for pool in one.pools]
     if one.kind == "outgrows":
-        return all(points)
+        return all(point and point.means.get(one.subject) for point in points)
     return all(point and 0 < point.outcomes[one.subject] < 1 for point in points)
 
 

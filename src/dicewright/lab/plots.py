@@ -21,15 +21,13 @@ def odds_charts(
     at_least: bool = False,
 ) -> list[Chart]:
     """With no tallies named, the outcomes and every tally are drawn."""
-    rules = rows[0].setup.rules
     known = list(rows[0].setup.program.tallies)
     chosen = [choose(name, known, "tally") for name in tallies] or known
     axis, names = row_names(rows)
     charts = []
     if not tallies and rows[0].outcome_bounds:
-        labels = {name: outcome.label for name, outcome in rules.outcomes.items()}
         outcomes = [
-            Series(labels.get(name, name.capitalize()), [row.bounds(name)[0] for row in rows])
+            Series(rows[0].label_of(name), [row.bounds(name)[0] for row in rows])
             for name in rows[0].outcome_bounds
         ]
         charts.append(_chances("Outcomes", "Outcome", axis, names, outcomes))
@@ -37,7 +35,7 @@ def odds_charts(
         conditions = [Series(text, [row.bounds(text)[0] for row in rows]) for text in where]
         charts.append(_chances("Conditions", "Condition", axis, names, conditions))
     for name in chosen:
-        label = rules.tallies[name].label if name in rules.tallies else name.replace("_", " ")
+        label = rows[0].label_of(name)
         means = [row.spread(name).mean for row in rows]
         if len(set(means)) > 1 and None not in means:
             series = [Series(label, means)]

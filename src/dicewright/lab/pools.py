@@ -103,7 +103,7 @@ def ladders(variant: Variant, pools: Pools) -> list[Ladder]:
     found = _climbs(given)
     if bare:
         found += _climbs([Pool((die,) * fewest) for die in sizes])
-    elif all(ladder.by == "size" for ladder in found):
+    elif rules.pool.max > fewest and all(ladder.by == "size" for ladder in found):
         counts = range(fewest, min(rules.pool.max, fewest + _LADDER - 1) + 1)
         found += _climbs([Pool((middle,) * count) for count in counts])
     if rules.pool.max > 1 and (pools is None or max(map(len, given)) > 1):

@@ -3,7 +3,7 @@
 import base64
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
@@ -14,7 +14,7 @@ from urllib.parse import quote
 from dicewright.errors import DicewrightError, LimitError
 from dicewright.lab.auditing import Audit, judge, own_claims, read_claims
 from dicewright.lab.changes import Change, changes
-from dicewright.lab.checking import Check, check
+from dicewright.lab.checking import Check, check, examine
 from dicewright.lab.comparison import Comparison, compare
 from dicewright.lab.document import (
     Block,
@@ -26,8 +26,10 @@ from dicewright.lab.document import (
     as_html,
     as_markdown,
 )
+from dicewright.lab.findings import Finding
 from dicewright.lab.measure import Measures
 from dicewright.lab.pools import Pools, asked_pools
+from dicewright.lab.survey import survey
 from dicewright.lab.variant import Settings, Variant, VariantLike, one_variant, variants
 from dicewright.support.budget import check_in
 from dicewright.support.charts import MOST_CHARTS, Chart, draw
@@ -104,7 +106,11 @@ class Report(Shown):
     def _figures(self) -> Iterator[Block]:
         yield Heading("The figures")
         yield from self.comparison._asides()
-        for measure in self.comparison._curves:
+        curves = self.comparison._curves
+        moved = [m for m, (old, new) in curves.items() if old != new] or list(curves)
+        if same := [m.words[0].lower() + m.words[1:] for m in curves if m not in moved]:
+            yield Text(f"The same in both, on every pool: {listed(same)}.")
+        for measure in moved:
             yield self.comparison._chart(measure)
             yield self.comparison._table(measure)
         if crossed := self.comparison._crossed():
@@ -112,25 +118,21 @@ class Report(Shown):
             yield from crossed
 
     def _findings(self) -> Iterator[Block]:
-        theirs = self._base_check.findings
-        known = {(one._fault, bool(one.parameters)) for one in theirs}
-        known |= {(one._fault, True) for one in theirs}
+        ours, theirs = (_faults(side) for side in (self.check, self._base_check))
+        new = [one for fault, one in ours.items() if fault not in theirs]
+        gone = [one for fault, one in theirs.items() if fault not in ours]
         base = self.comparison.labels[0]
         yield Heading("Where it breaks")
         yield self.check._summary()
         points = [
             (
-                one.severity.capitalize()
-                + ("" if (one._fault, bool(one.parameters)) in known else ", new"),
+                one.severity.capitalize() + (f", and not in {base}" if one in new else ""),
                 one.message,
             )
             for one in self.check.findings
         ]
         if points:
             yield Points(points)
-            yield Text(f"A finding marked new has no like in {base}.", aside=True)
-        kept = {one._fault for one in self.check.findings if not one.parameters}
-        gone = [f for f in theirs if f._fault not in kept and not f.parameters]
         if mended := [("", one.message) for one in gone if one.severity != "minor"]:
             yield Text(f"Found in {base}, and not here:")
             yield Points(mended)
@@ -142,7 +144,9 @@ class Report(Shown):
             yield from self.audit._blocks()
         yield Heading("To reproduce this")
         yield Command(self.command)
-        yield Text("Every figure is exact, and is rounded half up only for print.", aside=True)
+        yield Text(
+            "Figures are exact unless marked, and rounded half up only for print.", aside=True
+        )
         credits = {
             ", ".join(filter(None, (data.get(key) for key in ("credit", "licence", "license"))))
             for data in (self._variant.ruleset.data, self._base.ruleset.data)
@@ -208,6 +212,15 @@ class Report(Shown):
         }
 
 
+def _faults(found: Check) -> dict[Hashable, Finding]:
+    """The findings that come from the pool alone, which is all that the base is checked for."""
+    return {
+        (one.kind, one.subject, one._cause): one
+        for one in found.findings
+        if not one.parameters and one._cause in ("pool", "count", "size")
+    }
+
+
 def _described(chart: Chart) -> str:
     return f"{chart.title}, for {listed(series.name for series in chart.series)}"
 
@@ -257,6 +270,6 @@ def report(
         _command(sides, pools, measures, sources),
         variant,
         base,
-        check(base, pools=pools),
+        examine(survey(base, pools, {})),
         tuple(sources),
     )

@@ -133,7 +133,7 @@ class Survey:
 
     def scope(self) -> str:
         spans = [
-            f"{ladder.pools[0]} to {ladder.pools[-1]}" if ladder.pools[1:] else str(ladder.pools[0])
+            " to ".join(dict.fromkeys(map(str, (ladder.pools[0], ladder.pools[-1]))))
             for ladder in self.ladders
         ]
         names = [name.replace("_", "-") for name in self.values]
@@ -147,7 +147,7 @@ def _means(odds: Odds) -> Iterator[tuple[str, Fraction]]:
             yield name, odds.mean(name)
 
 
-def survey(variant: Variant, pools: Pools, vary: Mapping[str, object]) -> Survey:
+def survey(variant: Variant, pools: Pools, vary: Mapping[str, object] | None) -> Survey:
     """Parameters that the caller varies are tried in every combination.
 
     Otherwise each that is not already set is tried alone, and those with a better end are also
@@ -155,7 +155,7 @@ def survey(variant: Variant, pools: Pools, vary: Mapping[str, object]) -> Survey
     """
     known = variant.rules.parameters
     found = Survey(variant, ladders(variant, pools), {}, [()])
-    if vary:
+    if vary is not None:
         names = {choose(name, known, "parameter"): values for name, values in vary.items()}
         crossed = {name: values_of(known[name], values) for name, values in names.items()}
         found.values = {

@@ -65,7 +65,7 @@ def _everywhere(
     message = f"{outcome.label} is {kind} on every pool tried."
     if not setting:
         if not _needs_other_dice(survey, outcome, kind):
-            yield Sighting(kind, outcome.name, "all", (), pools, message, "serious", Fraction(1))
+            yield Sighting(kind, outcome.name, "pool", (), pools, message, "serious", Fraction(1))
         return
     usual = [point.outcomes[outcome.name] for pool in pools if (point := survey.at((), pool))]
     # Where one outcome is certain, it goes without saying that the others are impossible.
@@ -98,6 +98,8 @@ def growth(survey: Survey) -> Iterator[Sighting]:
 
 
 def _outgrows(setting: Setting, tally: Tally, curve: Curve) -> Iterator[Sighting]:
+    if setting and tally.better == "higher":
+        return  # Any threshold or opposing die does this to a gain, and it harms nobody.
     curve = [(pool, mean) for pool, mean in curve if mean > 0]
     rates = [mean / len(pool) for pool, mean in curve]
     if len(rates) < 3 or rates[-1] < rates[0] * _OUTGROWN:
@@ -112,7 +114,7 @@ def _outgrows(setting: Setting, tally: Tally, curve: Curve) -> Iterator[Sighting
         f"{_times(Fraction(len(large), len(small)))} times the dice."
     )
     severity: Severity = "minor" if setting or tally.better == "higher" else "serious"
-    yield Sighting("outgrows", tally.name, "", setting, rising, message, severity, most)
+    yield Sighting("outgrows", tally.name, "pool", setting, rising, message, severity, most)
 
 
 def _small(mean: Fraction) -> str:
@@ -140,7 +142,7 @@ def _stalls(setting: Setting, tally: Tally, curve: Curve) -> Iterator[Sighting]:
     )
     pools = [pool for pool, _ in curve[last + 1 :]]
     severity: Severity = "notable" if flat and not setting and tally.better != "lower" else "minor"
-    yield Sighting("plateau", tally.name, "", setting, pools, message, severity)
+    yield Sighting("plateau", tally.name, "pool", setting, pools, message, severity)
 
 
 def errors(survey: Survey) -> Iterator[Sighting]:

@@ -80,7 +80,12 @@ def odds(question: explorer.OddsQuestion) -> dict[str, Any]:
     exactly, at_least = (odds_charts([row], (), question.where, view) for view in (False, True))
     first_tally = len(exactly) - len(row.setup.program.tallies)
     tallies = [
-        {"mean": _mean(row, name), "exactly": _chart(one), "at_least": _chart(other)}
+        {
+            "label": row.label_of(name),
+            "mean": _mean(row, name),
+            "exactly": _chart(one),
+            "at_least": _chart(other),
+        }
         for name, one, other in zip(
             row.setup.program.tallies, exactly[first_tally:], at_least[first_tally:], strict=True
         )

@@ -1,6 +1,6 @@
 // The odds explorer. It keeps the question in the address, and asks the server for every answer.
 
-import { checkAnswer, compareAnswer, oddsAnswer } from "./explorer/answers.js";
+import { checkAnswer, compareAnswer, glance, oddsAnswer } from "./explorer/answers.js";
 import { editorCard, fileStem, rollCard, rulesetCard, textField } from "./explorer/controls.js";
 import { freshState, readAddress, writeAddress } from "./explorer/state.js";
 import { api, download, pause, request } from "./lib/api.js";
@@ -17,6 +17,7 @@ let read = {}; // The rules as the server last read them: { key, rules, original
 let answer = {}; // { tab, data }
 let fault = null;
 let busy = true;
+let wide = false;
 let asking = new AbortController();
 
 const tab = () => (Object.hasOwn(TABS, state.tab) ? state.tab : "odds");
@@ -117,7 +118,7 @@ function toolbar() {
     writeAddress(state);
     draw();
   };
-  const others = rulesets.map(({ id, name }) => [id, id === state.ruleset ? `${name} (the original)` : name]);
+  const others = rulesets.map(({ id, name }) => [id, id === state.ruleset ? "The original" : name]);
   const typed = (key) => (text) => change({ [key]: text }, { typing: true });
   const button = (label, ...file) => h("button", { onclick: () => save(...file), disabled: Boolean(fault) }, label);
   return h(
@@ -143,6 +144,10 @@ function draw() {
   const views = { odds: (data) => oddsAnswer(data, state.view), compare: compareAnswer, check: checkAnswer };
   const derived = answer.tab === "odds" ? answer.data.rows[0].parameters : {};
   const context = { state, rulesets, ...read, pool: pool(), derived, fault: inFile, pick, change };
+  const widen = () => {
+    wide = !wide;
+    draw();
+  };
   const compare = () => change({ tab: "compare", against: null });
   const message = inFile ? "The rule file has a fault. The figures wait until it is mended." : fault?.message;
   render(
@@ -150,7 +155,13 @@ function draw() {
     topbar("Odds explorer", h("button.quiet", { onclick: share }, "Copy link")),
     h(
       "main.page.explorer",
-      h(".stack.asking", rulesetCard(context), rollCard(context)),
+      { class: wide && "wide" },
+      h(
+        ".stack.asking",
+        rulesetCard(context),
+        rollCard({ ...context, onePool: tab() === "odds" }),
+        !fault && tab() === "odds" && answer.tab === "odds" && glance(answer.data),
+      ),
       h(
         ".stack.answering",
         toolbar(),
@@ -161,7 +172,7 @@ function draw() {
           answer.tab === tab() ? views[tab()](answer.data) : busy && h("p.muted", "Working it out..."),
         ),
       ),
-      editorCard({ ...context, compare }),
+      editorCard({ ...context, compare, wide, widen }),
     ),
   );
 }

@@ -9,8 +9,7 @@ const TONES = { serious: "bad", notable: "warn" };
 const notes = (all) => all.length > 0 && h("p.muted.small", all.join(" "));
 
 export function oddsAnswer({ title, charts }, view) {
-  const tally = ({ mean, exactly, at_least }) => {
-    const label = exactly.title.replace(/: exactly$/, "");
+  const tally = ({ label, mean, exactly, at_least }) => {
     const rows = exactly.x.map((value, i) => [value, exactly.series[0].shown[i], at_least.series[0].shown[i]]);
     return card(
       label,
@@ -24,6 +23,14 @@ export function oddsAnswer({ title, charts }, view) {
     charts.chances.map((chart) => card(chart.title, meters(chart))),
     h(".grid", charts.tallies.map(tally)),
   ];
+}
+
+/** On a phone the answer is below the controls, so its gist stays in sight while they move. */
+export function glance({ charts: { chances, tallies } }) {
+  const figures = chances.length
+    ? chances.flatMap(({ x, series }) => x.map((name, i) => [name, series[0].shown[i]]))
+    : tallies.map(({ label, mean }) => [`Mean ${label}`, mean]);
+  return h(".glance", { "aria-hidden": true }, figures.map(([name, shown]) => h("div", h("b", shown), h("small", name))));
 }
 
 export function compareAnswer({ variants, views, crossings, changes, notes: remarks }) {

@@ -2,8 +2,8 @@
 
 import { h } from "../lib/dom.js";
 
-const [WIDTH, HEIGHT] = [420, 230];
-const EDGE = { left: 50, right: 12, top: 16, bottom: 40 };
+const [WIDTH, HEIGHT] = [360, 210];
+const EDGE = { left: 54, right: 12, top: 16, bottom: 40 };
 const DASHES = ["none", "7 4", "2 3", "9 3 2 3"];
 const MOST_BARS = 80;
 
@@ -61,7 +61,7 @@ function bars(series, index, { x, y, slot, names, count }) {
     return h(
       "g",
       h("rect", { ...box, rx: 1.5, fill: colour(index) }, h("title", `${names[i]}: ${series.shown[i]}`)),
-      width > 28 && h("text.mid.figure", { x: left + width / 2, y: box.y - 4 }, series.shown[i]),
+      width > 34 && h("text.mid.figure", { x: left + width / 2, y: box.y - 4 }, series.shown[i]),
     );
   });
 }

@@ -22,19 +22,21 @@ export function rulesetCard({ state, rulesets, rules, pick, change }) {
   );
 }
 
-export function rollCard({ state, rules, pool, derived, change }) {
-  if (!rules) return null;
+export function rollCard({ state, rules, pool, derived, onePool, change }) {
+  if (!rules || !(onePool || rules.parameters.length)) return null;
   const type = (key) => (text) => change({ [key]: text }, { typing: true });
   const names = [...rules.tallies, ...rules.outcomes].join(", ");
   return card(
     "Roll",
-    rules.pool && poolField(rules, pool, state.pool, change),
+    onePool && rules.pool && poolField(rules, pool, state.pool, change),
     rules.parameters.map((parameter) => parameterField(parameter, state, rules, derived, change)),
-    rules.contest && textField("Versus", state.versus, type("versus"), { placeholder: "An opponent's pool" }),
-    textField("Condition", state.where, type("where"), {
-      placeholder: `${rules.tallies[0] ?? "dice"} >= 2`,
-      help: `Its chance is added to the odds. It can use ${names}.`,
-    }),
+    onePool && [
+      rules.contest && textField("Versus", state.versus, type("versus"), { placeholder: "An opponent's pool" }),
+      textField("Condition", state.where, type("where"), {
+        placeholder: `${rules.tallies[0] ?? "dice"} >= 2`,
+        help: `Its chance is added to the odds. It can use ${names}.`,
+      }),
+    ],
   );
 }
 
@@ -53,7 +55,7 @@ function poolField({ die, pool: limits }, pool, typed, change) {
   return h(
     ".stack.tight",
     { key: "count" },
-    numberField(`Pool (${die})`, pool, choose, limits),
+    numberField("Pool", Number.parseInt(pool), choose, { ...limits, help: `How many ${die}` }),
     h("input", {
       type: "range",
       "aria-label": "Pool slider",
@@ -109,7 +111,7 @@ function parameterField(parameter, state, rules, derived, change) {
 }
 
 /** `fault` is the server's error, if the text cannot be read. */
-export function editorCard({ state, original, fault, change, compare }) {
+export function editorCard({ state, original, fault, change, compare, wide, widen }) {
   const text = state.text ?? original;
   if (text == null) return null;
   const edit = (next, options) => change({ text: next === original ? null : next }, options);
@@ -117,7 +119,13 @@ export function editorCard({ state, original, fault, change, compare }) {
   const size = { rows: lines.length + 1, cols: lines.reduce((most, line) => Math.max(most, line.length), 40) + 2 };
   return card(
     "Rule file",
-    { class: "editor", tools: state.text !== null && h("span.tag.warn", "Edited") },
+    {
+      class: "editor",
+      tools: [
+        state.text !== null && h("span.tag.warn", "Edited"),
+        h("button.quiet.widen", { onclick: widen }, wide ? "Narrow" : "Widen"),
+      ],
+    },
     h(
       ".source",
       h(
@@ -144,7 +152,7 @@ export function editorCard({ state, original, fault, change, compare }) {
         h("span.mono", fault.message),
       ),
     h(
-      ".row",
+      ".row.actions",
       state.text !== null && h("button.primary", { onclick: compare }, "Compare with the original"),
       state.text !== null && h("button", { onclick: () => edit(original, { step: true }) }, "Undo all edits"),
       fileButton("Open", ".toml,text/plain", async (file) => edit(await readFile(file), { step: true })),

@@ -1,0 +1,49 @@
+import pytest
+from fastapi.testclient import TestClient
+
+from dicewright.ruleset import builtin_names
+from dicewright.web.app import create_app
+
+
+@pytest.fixture(scope="module")
+def ask(tmp_path_factory):
+    with TestClient(create_app(tmp_path_factory.mktemp("data")), "http://127.0.0.1") as client:
+        yield lambda route, **body: client.post(f"/api/v1/explorer/{route}", json=body)
+
+
+def test_odds_are_those_of_the_command_line(ask, cli):
+    answer = ask("odds", ruleset="peoples-die", pool="5", parameters={"dv": 3}, where=["hit"])
+    same = cli("odds", "peoples-die", "5", "--dv", "3", "--where", "hit", "--json")
+    assert answer.json()["rows"] == same.json["rows"]
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_every_ruleset_has_a_chart_for_each_tally(ask, name):
+    rules = ask("rules", ruleset=name).json()
+    charts = ask("odds", ruleset=name, pool=rules["pool"]["usual"][1]).json()["charts"]["tallies"]
+    assert len(charts) == len(rules["tallies"])
+    for chart in charts:
+        assert sum(chart["exactly"]["series"][0]["values"]) == pytest.approx(1, abs=0.002)
+        assert chart["at_least"]["series"][0]["values"][0] == pytest.approx(1, abs=0.002)
+
+
+def test_no_request_makes_the_server_read_a_path(ask, examples):
+    path = (examples / "free-pair.toml").as_posix()
+    start = 'format = 1\nextends = "peoples-die"\n[[claims]]\npool = 2\nchance = "hit"\n'
+    both = {"ruleset": "peoples-die", "against": "peoples-die", "pools": "2"}
+    for route, body in (
+        ("rules", {"ruleset": path}),
+        ("rules", {"ruleset": "blades", "text": f'format = 1\nextends = "{path}"'}),
+        ("compare", both | {"against": path}),
+        ("report.html", both | {"text": f'{start}same_as = "{path}"'}),
+        ("report.html", both | {"text": f'{start}is = "33%"\nruleset = "{path}"'}),
+    ):
+        answer = ask(route, **body)
+        assert answer.status_code == 422
+        assert "ruleset" in answer.json()["error"]["message"]
+        assert "The free pair" not in answer.text
+
+
+def test_a_fault_in_sent_text_has_its_line(ask):
+    text = 'format = 1\ndie = "d6"\n[tallies]\nx = "hihgest"'
+    assert ask("odds", ruleset="blades", text=text, pool="2").json()["error"]["line"] == 4
