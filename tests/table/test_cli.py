@@ -110,6 +110,7 @@ def test_every_command_is_in_the_manual():
         ("roll Fighter --attribute body --dv 0", "at least 1"),
         ("roll Fighter --attribute body --faces 5,5 --seed 1", "either faces or a seed"),
         ("roll Fighter --atribute body", "--attribute"),
+        ("roll Fighter --attribute body --position \udcff", "Unknown position"),
         ("harm Fighter -1", "at least 1"),
         ("harm Fighter two", "whole number"),
         ("stunt Fighter Leap", "a command for Echelon"),

@@ -34,6 +34,10 @@ def test_the_texts_nine_pools(table, tags, pool):
     assert table.preview("roll", HER, tags=tags)["pool"] == pool
 
 
+def test_a_tag_that_nothing_answers_to_is_pointed_out(table):
+    assert "Did you mean 'bow'?" in table.roll(HER, tags="bows", faces="3")
+
+
 def test_the_gm_rules_talents_in_and_out_and_allows_dice(table):
     shown = table.preview(
         "roll", HER, tags="axe", exclude="Axe Mastery", include="Mounted Combat", extra="d4"

@@ -190,3 +190,19 @@ def test_the_other_games_format_1_exports_open_too(tmp_path, name, who):
         campaign.verify()
         assert campaign.view()["characters"][who]["call"]["note"] == "Hold the gate"
         assert campaign.luck()["players"][0]["rolls"] == 1
+
+
+def test_a_value_set_as_text_is_logged_as_its_own_type(table, tmp_path):
+    table.timer("Doom")
+    assert table.set("Doom", "hidden", "yes").endswith("to true (it was false).")
+    table.set("Doom", "hidden", "false")
+    assert [entry["secret"] for entry in table.campaign.log(last=2)] == [True, False]
+    Campaign.restore(tmp_path / "copy.table", table.campaign.export()).close()
+
+
+def test_an_imported_roll_that_lacks_a_term_plays_by_the_rulesets_own(table, tmp_path):
+    table.seat("Ash", 1)
+    table.roll("Ash", attribute="body", faces="5 1 2", pause=True)
+    text = "".join(table.campaign.export()).replace(',"position":"controlled"', "")
+    with Campaign.restore(tmp_path / "copy.table", text) as copy:
+        assert "DV 2, Controlled" in Table(copy).finish("Ash")

@@ -112,7 +112,9 @@ class Conversation:
         roll = who["roll"]
         if roll["offer"] or who["boons"]:
             with suppress(InexactError, TooBigError):
-                print_advice(self._campaign.advice(said["name"]))
+                advice = self._campaign.advice(said["name"])
+                if roll["offer"] or any(advice["best"].values()):
+                    print_advice(advice)
         if offer := roll["offer"]:
             none = ", or none" if offer["optional"] else ""
             _until_it_works(

@@ -49,6 +49,7 @@ def print_preview(preview: Json) -> None:
         say(f"Position: {terms['position'].title()}{why}. Effect: {preview['effect'].title()}.")
     if preview["odds"]:
         target = "".join(f" at {key.upper()} {terms[key]}" for key in ("dv", "tn") if key in terms)
+        target = "" if preview["odds"][0]["outcome"] == "win" else target
         odds = ", ".join(f"{row['label']} {row['percent']}" for row in preview["odds"])
         say(f"Odds{target}: {odds}")
     else:

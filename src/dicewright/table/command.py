@@ -11,7 +11,7 @@ from pydantic import model_validator as validator
 from pydantic.fields import FieldInfo
 
 from dicewright.errors import DicewrightError
-from dicewright.support.names import choose
+from dicewright.support.names import choose, printable
 
 
 class RefusedError(DicewrightError):
@@ -133,7 +133,7 @@ class Command(BaseModel):
                     listed = value.split(",") if isinstance(value, str) else value
                     fields[key] = [choose(str(word), words, key) for word in listed]
             except DicewrightError as error:
-                raise ValueError(error.message) from None
+                raise ValueError(printable(error.message)) from None
         return fields
 
     def gm_fields(self) -> list[str]:

@@ -66,7 +66,7 @@ def options(play: AnyPlay, command: commands.Options) -> None:
 def set_value(play: AnyPlay, command: commands.Set, on_sheet: Sequence[str] = ()) -> None:
     """`on_sheet` are the keys that the game sets itself, to be offered for a near miss."""
     state = play.state
-    owners = {**state.timers, **state.foes, **state.characters, "table": state}
+    owners = _owners(state)
     name = choose(command.name, owners, "character, foe or timer")
     holder, key, path = _find(
         owners[name], command.field, on_sheet if name in state.characters else ()
@@ -82,10 +82,23 @@ def set_value(play: AnyPlay, command: commands.Set, on_sheet: Sequence[str] = ()
     except ValidationError as error:
         reason = error.errors()[0]["msg"]
         raise DicewrightError(f"{path} cannot be '{command.value}'. {reason}.") from None
-    secret = getattr(owners[name], "hidden", False) or key in _GM_SEES
+    owner = _owners(play.state)[name]
+    holder, key, path = _find(owner, path, ())
+    after = (holder if isinstance(holder, dict) else holder.__dict__)[key]
+    secret = getattr(owner, "hidden", False) or key in _GM_SEES
     whose = "the table's" if name == "table" else f"{name}'s"
-    text = f"The GM sets {whose} {path} to {values[key]} (it was {before})."
+    text = f"The GM sets {whose} {path} to {_shown(after)} (it was {_shown(before)})."
     play.tell("set", text, None if name == "table" else name, secret=secret)
+
+
+def _owners(state: Any) -> dict[str, Any]:
+    return {**state.timers, **state.foes, **state.characters, "table": state}
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return counted(len(value), "item") if value else "none"
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
 def _find(owner: BaseModel, field: str, more: Sequence[str]) -> tuple[Any, str, str]:

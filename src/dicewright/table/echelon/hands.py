@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 from dicewright.dice.pool import Pool, parse_pool
 from dicewright.dice.sources import Source
@@ -50,7 +51,10 @@ def foe_hand(ruleset: Ruleset, dice: str, extra: str | None = None) -> Hand:
 
 
 def _from_sheet(sheet: Sheet, made: pools.SheetPool) -> Hand:
-    notes = [f"No talent answers to the tag '{tag}'." for tag in made.unmatched]
+    notes = []
+    for tag in made.unmatched:
+        near = "".join(f" Did you mean '{one}'?" for one in get_close_matches(tag, sheet.tags, 1))
+        notes.append(f"No talent answers to the tag '{tag}'.{near}")
     return Hand(made.pool, sheet.tier, [(one.source, one.die.name) for one in made.dice], notes)
 
 

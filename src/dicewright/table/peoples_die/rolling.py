@@ -181,7 +181,9 @@ _BOOKED = ("boons", "story_beats", "benefits", "big_effect", "legendary")
 def _in_hand(play: Table, name: str) -> tuple[str, InHand]:
     name, character = seated(play, name)
     if character.roll is None:
-        raise DicewrightError(f"{name} has no roll in progress. Roll with pause to make one.")
+        raise DicewrightError(
+            f"{name} has no roll in progress. A roll given --pause waits for its choices."
+        )
     return name, InHand(play.ruleset, character.roll)
 
 
@@ -253,9 +255,7 @@ def _finish(play: Table, name: str, hand: InHand, benefits: Sequence[str], sourc
     play.require(len(set(wanted)) == len(wanted), "crits", "Crit benefits must differ.")
     cost = len(benefits) + ("big-effect" in benefits)
     play.require(cost <= allowed, "crits", f"This roll has {counted(allowed, 'crit benefit')}.")
-    terms = (
-        f"{scored.pool} at DV {roll.parameters['dv']}, {str(roll.parameters['position']).title()}"
-    )
+    terms = f"{scored.pool} at DV {scored.parameters['dv']}, {str(scored.parameters['position']).title()}"
     terms += "" if roll.effect == "standard" else f", {roll.effect.title()} Effect"
     legendary = " It is legendary." if scored.effects.get("legendary") else ""
     text = f"{name} {roll.title}, {terms}: {faces_text(scored)}. {_tallies(scored)}.{legendary}"

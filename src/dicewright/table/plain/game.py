@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from dicewright.dice.pool import parse_pool
 from dicewright.ruleset import Ruleset
 from dicewright.support.names import fold, printable
 from dicewright.table import procedures
@@ -52,6 +53,7 @@ def call(play: Table, command: commands.Call) -> None:
     parameters = procedures.with_standing(play, terms.parameters)
     if terms.pool is not None or play.previewing:
         pool = str(play.ruleset.setup(terms.pool, parameters=parameters).pool)
+        terms.pool = pool
         if play.previewing:
             raise Proposal(name, "rolls", pool, parameters)
     play.tell("call", f"The GM asks {name} for {terms}.", name)
@@ -65,7 +67,8 @@ def _answer(play: Table, player: Player | None, given: Terms) -> Terms:
         key: on_the_call(play, key, asked.parameters.get(key), given.parameters.get(key))
         for key in asked.parameters | given.parameters
     }
-    pool = on_the_call(play, "the pool", asked.pool, given.pool)
+    own = given.pool and str(parse_pool(given.pool, play.ruleset.die, play.ruleset.rules.dice))
+    pool = on_the_call(play, "the pool", asked.pool, own)
     return Terms(pool=pool, parameters=parameters, note=given.note or asked.note)
 
 
