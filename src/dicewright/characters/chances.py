@@ -15,8 +15,9 @@ from dicewright.games.peoples_die.catalog import ASSET_COSTS, ATTRIBUTES, SKILLS
 from dicewright.games.peoples_die.usual import Situation, best_roll, rating_roll, talent_roll
 from dicewright.results.odds import Odds
 from dicewright.ruleset import Ruleset
+from dicewright.support.budget import check_in
 from dicewright.support.figures import ratio
-from dicewright.support.names import fold
+from dicewright.support.names import counted, fold
 
 # A name for what is only being priced, unlike any on a sheet.
 _UNNAMED = "(new)"
@@ -118,6 +119,7 @@ def purchases(
     spent = xp.xp_of(character).spent
     found = []
     for kind, name, buy in _offers(character, tuple(own_talents)):
+        check_in("Weighing purchases")
         try:
             after = buy()
         except DicewrightError:
@@ -143,6 +145,16 @@ def _offers(
         yield "asset", f"{size.title()} Asset", partial(xp.buy_asset, character, _UNNAMED, size)
 
 
+def _terms(roll: Situation, character: PeoplesDieCharacter) -> str:
+    """What a talent's odds would hide if they were shown bare."""
+    pool = roll.pool(character)
+    terms = [*roll.tags, *(f"once a {effect.per}" for _, effect in pool.applied if effect.per)]
+    terms += [f"for {counted(pool.total('boons'), 'Boon')}"] * bool(pool.total("boons"))
+    terms += [f"each of {pool.attacks} attacks"] * (pool.attacks > 1)
+    text = ", ".join(terms)
+    return text[:1].upper() + text[1:]
+
+
 def _weighed(
     bought: Purchase, before: PeoplesDieCharacter, after: PeoplesDieCharacter, reckon: Reckoner
 ) -> Purchase:
@@ -150,16 +162,16 @@ def _weighed(
     if bought.kind == "asset":
         return replace(bought, note="Used for a Boon; it adds a die only while Flourishing.")
     if bought.kind == "follower":
-        roll = replace(best_roll(before), use=(_UNNAMED,))
-        bought = replace(bought, note="While the Follower assists.")
+        roll = replace(best_roll(before), use=(_UNNAMED,), label="When assisted")
     elif raised := after.ledger[-1].raised:
         roll = rating_roll(after, raised)
     else:
         talent = after.known_talents[-1]
-        if after.has_mastery and after.weapons and not any(w.mastered for w in after.weapons):
-            after = xp.master(after, after.weapons[0].name) if not before.has_mastery else after
+        unmarked = after.weapons and not any(weapon.mastered for weapon in after.weapons)
+        if unmarked and after.has_mastery and not before.has_mastery:
+            after = xp.master(after, after.weapons[0].name)
         roll = talent_roll(after, talent)
-        roll = roll and replace(roll, label=", ".join(roll.tags))
+        roll = roll and replace(roll, label=_terms(roll, after))
         bought = replace(bought, note=talent.summary)
         # Without the talent, the sheet would not know its tags.
         before = xp.changed(before, custom_talents=after.custom_talents)

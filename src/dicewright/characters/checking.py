@@ -1,7 +1,7 @@
 """The verdict on a character of either game, and the GM's waiver."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from dicewright.characters.files import Character, EchelonCharacter
 from dicewright.errors import DicewrightError
@@ -62,4 +62,4 @@ def waive(character: AnyCharacter, reason: str) -> AnyCharacter:
     if not rules:
         raise DicewrightError(f"{character.name} breaks no rule, so there is nothing to waive.")
     waiver = validate(Waiver, {"reason": reason, "rules": rules})
-    return character.model_copy(update={"waiver": waiver})
+    return cast(AnyCharacter, character.model_copy(update={"waiver": waiver}))

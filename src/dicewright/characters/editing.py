@@ -67,14 +67,13 @@ def _with_head(text: str, lines: str) -> str:
     """Top-level keys go after the last one there is, ahead of any comment on the first table."""
     if not lines:
         return text
-    parts = [(key is not None, key, item) for key, item in tomlkit.parse(text).body]
     document = tomlkit.document()
     size = 0
-    for keyed, key, item in parts:
-        if keyed and (isinstance(item, AoT) or (item.is_table() and not key.is_dotted())):
+    for key, item in tomlkit.parse(text).body:
+        if key is not None and (isinstance(item, AoT) or (item.is_table() and not key.is_dotted())):
             break
         document.body.append((key, item))
-        if keyed:
+        if key is not None:
             size = len(tomlkit.dumps(document))
     return text[:size] + lines + text[size:]
 

@@ -4,17 +4,19 @@ import codecs
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from dicewright.errors import DicewrightError
-from dicewright.games.echelon.character import Character as EchelonCharacter
-from dicewright.games.peoples_die.character import Character as PeoplesDieCharacter
+from dicewright.games.echelon import character as echelon
+from dicewright.games.peoples_die import character as peoples_die
 from dicewright.support.files import clean_text, decode, read_text, write_file
 from dicewright.support.names import choose, fold, hint, shorten
 from dicewright.support.toml import check_format, line_of, parse_toml
 from dicewright.support.validation import validate
 
-Character = PeoplesDieCharacter | EchelonCharacter
+EchelonCharacter: TypeAlias = echelon.Character
+PeoplesDieCharacter: TypeAlias = peoples_die.Character
+Character: TypeAlias = PeoplesDieCharacter | EchelonCharacter
 
 FORMAT = 1
 GAMES: dict[str, type[Character]] = {
@@ -108,7 +110,7 @@ def game_named(typed: str) -> str:
 
 def _read(data: Mapping[str, Any], text: str | None, file: str | None) -> Character:
     keys = {fold(str(key)): key for key in data}
-    head = {name: data[keys[name]] for name in ("format", "game") if name in keys}
+    head: dict[str, Any] = {name: data[keys[name]] for name in ("format", "game") if name in keys}
     check_format(head, FORMAT, file)
     if not isinstance(head.get("game"), str):
         raise DicewrightError(

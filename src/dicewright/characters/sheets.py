@@ -98,8 +98,9 @@ def _peoples_die(
         unusual = [f"DV {odds.dv}"] * (odds.dv != dv)
         unusual += [odds.position.title()] * (odds.position != position)
         name = f"{roll} ({', '.join(unusual)})" if unusual else str(roll)
-        clean = "never" if odds.never_clean else percent(odds.clean)
-        rows.append((name, odds.pool, percent(odds.hit), clean, decimal(odds.mean_sb)))
+        rows.append(
+            (name, odds.pool, percent(odds.hit), percent(odds.clean), decimal(odds.mean_sb))
+        )
         if odds.never_clean:
             never.setdefault(odds.never_clean, []).append(f"{roll.lead or roll} ({odds.pool})")
     warnings = [f"{listed(names)} can never be Clean: {why}." for why, names in never.items()]

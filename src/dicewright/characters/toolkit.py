@@ -20,7 +20,6 @@ from dicewright.support.validation import validate
 
 MOST_CHARACTERS = 200
 _OLD_NAMES = {"wits": "mind", "spirit": "soul"}
-_TALENTS = {fold(name): talent for name, talent in catalog.TALENTS.items()}
 
 
 @dataclass(frozen=True)
@@ -215,7 +214,7 @@ def _talents(source: _Source) -> dict[str, Any]:
         name, cost = item["name"], _cost(item)
         if fold(name) in names:
             source.dropped.append(f"talents: a second {name}")
-        elif known := _TALENTS.get(fold(name)):
+        elif known := catalog.TALENTS_BY_KEY.get(fold(name)):
             names[fold(name)] = known.name
             if cost not in (None, known.cost):
                 source.changed.append(f"{known.name} is repriced from {cost} to {known.cost} XP.")

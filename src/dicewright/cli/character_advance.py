@@ -1,5 +1,6 @@
 """`dicewright character advance`: award and spend XP, and see what XP would buy."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +15,7 @@ from dicewright.support.grid import Grid
 
 if TYPE_CHECKING:
     from dicewright.characters import Character, EchelonCharacter, PeoplesDieCharacter, Purchase
+    from dicewright.games.peoples_die.catalog import Talent
 
 _PURCHASES = ("raises", "talents", "assets", "followers", "spend", "master")
 _XP_ONLY = ("award", "raises", "assets", "followers", "spend", "master", "note", "custom_talents")
@@ -88,11 +90,11 @@ def advance(file: str, dry_run: bool, as_json: bool, **options: Any) -> None:
     if asked:
         say(f"Saved {file}." if written else f"{file} is unchanged.")
     if offers is not None:
-        _print_offers(offers)
+        _print_offers(offers, game.setup(1, parameters=parameters).parameters)
 
 
 def _advanced(
-    before: "PeoplesDieCharacter", options: dict[str, Any], own: Any
+    before: "PeoplesDieCharacter", options: dict[str, Any], own: tuple["Talent", ...]
 ) -> tuple["PeoplesDieCharacter", list[str]]:
     from dicewright import characters
     from dicewright.games.peoples_die import xp
@@ -149,7 +151,7 @@ def _promoted(
     return after, changes
 
 
-def _print_offers(offers: list["Purchase"]) -> None:
+def _print_offers(offers: list["Purchase"], called: Mapping[str, object]) -> None:
     if not offers:
         say("\nThe banked XP buys nothing yet.")
     rows, others = [], []
@@ -158,12 +160,19 @@ def _print_offers(offers: list["Purchase"]) -> None:
         if old is None or new is None:
             others.append((offer.name, str(offer.cost), offer.note))
             continue
-        harder = f", DV {old.dv} > {new.dv}" if old.dv != new.dv else ""
+        unusual = "".join(
+            f", {label}{' > '.join(dict.fromkeys(str(value).title() for value in values))}"
+            for label, usual, *values in (
+                ("DV ", called["dv"], old.dv, new.dv),
+                ("", called["position"], old.position, new.position),
+            )
+            if set(values) != {usual}
+        )
         rows.append(
             (
                 offer.name,
                 str(offer.cost),
-                f"{offer.roll}{harder}",
+                f"{offer.roll}{unusual}",
                 f"{old.dice} > {new.dice}",
                 f"{percent(old.hit)} > {percent(new.hit)}",
                 f"{percent(old.clean)} > {percent(new.clean)}",
@@ -171,8 +180,11 @@ def _print_offers(offers: list["Purchase"]) -> None:
         )
     if rows:
         say()
-        head = ("Purchase", "XP", "Best roll that it changes", "Dice", "Hit", "Clean")
-        print_grid(Grid(head, rows, "Before > after, the most gain in Hit for each XP first"))
+        head = ("Purchase", "XP", "Best roll changed", "Dice", "Hit", "Clean")
+        terms = f"DV {called['dv']}, {str(called['position']).title()}"
+        print_grid(
+            Grid(head, rows, f"Before > after at {terms}; most Hit gained for each XP first")
+        )
     if others:
         say()
         print_grid(Grid(("Purchase", "XP", "What it does"), others, "Other purchases"))

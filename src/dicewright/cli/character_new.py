@@ -1,6 +1,7 @@
 """`dicewright character new`: a character from questions, from options or from a sample."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -13,6 +14,7 @@ from dicewright.errors import DicewrightError
 if TYPE_CHECKING:
     from dicewright.characters import Character
 
+_F = TypeVar("_F", bound=Callable[..., Any])
 _ATTRIBUTES = ("body", "wits", "spirit", "presence")
 _ONLY = {
     "peoples-die": (
@@ -23,7 +25,7 @@ _ONLY = {
 }
 
 
-def _many(option: str, name: str, metavar: str, help: str) -> Any:
+def _many(option: str, name: str, metavar: str, help: str) -> Callable[[_F], _F]:
     return click.option(option, name, multiple=True, metavar=metavar, help=help)
 
 

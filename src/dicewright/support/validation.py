@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
@@ -51,9 +52,16 @@ class Model(BaseModel):
     @model_validator(mode="wrap")
     @classmethod
     def _as_typed(cls, data: Any, read: Any) -> Any:
+        if isinstance(data, cls):
+            return read(data)
         if cls.shorthand and isinstance(data, str):
             data = {cls.shorthand: data}
         return read_keys(data, cls.file_keys(), read, cls.synonyms)
+
+
+@lru_cache(maxsize=256)
+def _by_folded(keys: tuple[str, ...]) -> dict[str, str]:
+    return {fold(key): key for key in keys}
 
 
 def read_keys(
@@ -66,12 +74,12 @@ def read_keys(
     """Read a table under its proper keys, reporting stray keys beside any other faults."""
     if not isinstance(data, Mapping):
         return read(data)
-    proper = {fold(key): key for key in known} | dict(synonyms or {})
+    proper = _by_folded(tuple(known)) | dict(synonyms or {})
     kept: dict[str, Any] = {}
     stray: list[tuple[Place, str]] = []
     for typed, value in data.items():
         written = str(typed).encode("utf-8", "replace").decode()
-        key = proper.get(fold(written))
+        key = written if written in known else proper.get(fold(written))
         if key is None:
             advice = hint(written, known) if len(stray) < _MOST_FAULTS else ""
             stray.append(((written,), f"Unknown {what} '{shorten(written)}'. {advice}"))

@@ -1,6 +1,7 @@
 """The game's lists: attributes and skills, and the talents, gear and paths of catalog.toml."""
 
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
@@ -37,12 +38,19 @@ TAGS = {
     "perception": "a roll to notice something",
     "foe-rolls": "the foe throws dice",
 }
+_TAG_SPELLINGS = {fold(name): name for name in TAGS} | dict.fromkeys(
+    ("defence", "defend"), "defense"
+)
 
 
 def tag(typed: str) -> str:
     """A tag in its usual spelling."""
-    key = fold(typed).replace("defence", "defense")
-    return next((known for known in TAGS if fold(known) == key), typed.strip().lower())
+    return _TAG_SPELLINGS.get(fold(typed), typed.strip().lower())
+
+
+@lru_cache(maxsize=1024)
+def _folded(tags: frozenset[str] | tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(fold, tags))
 
 
 Attribute = Annotated[str, choice(ATTRIBUTES, "attribute")]
@@ -91,10 +99,10 @@ class Effect(Model):
         return any((*figures, self.foe_dice, self.foe_dv, self.attacks > 1))
 
     def fits(self, attribute: str, skill: str | None, tags: frozenset[str]) -> bool:
-        present = {fold(name) for name in tags}
+        present = _folded(tags)
         return (
-            present.issuperset(map(fold, self.when))
-            and present.isdisjoint(map(fold, self.unless))
+            present >= _folded(self.when)
+            and present.isdisjoint(_folded(self.unless))
             and (not self.attribute or attribute in self.attribute)
             and (not self.skill or skill in self.skill)
         )
@@ -133,6 +141,7 @@ class MagicPath(Model):
 _DATA = tomllib.loads(Path(__file__).with_name("catalog.toml").read_text(encoding="utf-8"))
 
 TALENTS = {entry["name"]: Talent.model_validate(entry) for entry in _DATA["talents"]}
+TALENTS_BY_KEY = {fold(name): talent for name, talent in TALENTS.items()}
 WEAPONS = {
     kind: {weight: WeaponClass.model_validate(entry) for weight, entry in weights.items()}
     for kind, weights in _DATA["weapons"].items()

@@ -18,7 +18,6 @@ from dicewright.games.peoples_die import catalog
 from dicewright.games.peoples_die.catalog import (
     ATTRIBUTES,
     SKILLS,
-    TALENTS,
     Count,
     Effect,
     Gear,
@@ -218,7 +217,7 @@ class Character(Model):
     @property
     def talent_list(self) -> dict[str, Talent]:
         """Every talent that could be bought: the game's, and this table's own."""
-        own = {fold(talent.name): talent for talent in (*TALENTS.values(), *self.custom_talents)}
+        own = catalog.TALENTS_BY_KEY | {fold(talent.name): talent for talent in self.custom_talents}
         return {talent.name: talent for talent in own.values()}
 
     @property
@@ -297,19 +296,15 @@ def _proper_names(character: Character) -> dict[str, Any]:
     for i, talent in enumerate(character.custom_talents):
         for name in talent.requires:
             proper(name, "talent", "custom_talents", i, "requires")
-    ledger = tuple(
-        entry.model_copy(
-            update={
-                what: proper(name, what, "ledger", i, what)
-                for what in lists
-                if (name := getattr(entry, what))
-            }
-        )
-        for i, entry in enumerate(character.ledger)
-    )
+    ledger = list(character.ledger)
+    for i, entry in enumerate(character.ledger):
+        for what in lists:
+            typed = getattr(entry, what)
+            if typed and (name := proper(typed, what, "ledger", i, what)) != typed:
+                ledger[i] = entry.model_copy(update={what: name})
     if unknown:
         raise faults_at(
             (place, f"Unknown {what} '{shorten(name)}'. {hint(name, lists[what].values())}")
             for place, what, name in unknown[:50]
         )
-    return {"talents": talents, "ledger": ledger}
+    return {"talents": talents, "ledger": tuple(ledger)}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from dicewright.games.peoples_die import xp
-from dicewright.games.peoples_die.catalog import ATTRIBUTES, PATHS, SKILLS, TAGS, TALENTS
+from dicewright.games.peoples_die.catalog import ATTRIBUTES, PATHS, SKILLS, TAGS, TALENTS_BY_KEY
 from dicewright.games.peoples_die.character import NUMERALS, Character
 from dicewright.games.problems import Problem, error, judge, repeats, warning
 from dicewright.support.names import counted, fold, hint, listed
@@ -141,9 +141,8 @@ def _names(character: Character) -> Iterator[Problem]:
 
 
 def _custom(character: Character) -> Iterator[Problem]:
-    standard = {fold(name) for name in TALENTS}
     for talent in character.custom_talents:
-        if fold(talent.name) in standard:
+        if fold(talent.name) in TALENTS_BY_KEY:
             message = f"The sheet's own {talent.name} replaces the game's."
             yield warning("custom-talent", message, "Rename it, unless that is a house rule.")
         tags = (tag for effect in talent.effects for tag in effect.when + effect.unless)

@@ -11,6 +11,11 @@ from dicewright.games.peoples_die.character import Character, Weapon
 from dicewright.support.names import choose, fold, listed
 
 _ATTACKS = {"melee": {"melee"}, "ranged": {"ranged"}, "unarmed": {"melee", "unarmed"}}
+_ASSIST = Effect(optional=True, dice=1)
+_ASSET_USE = {
+    state: Effect(boons=catalog.ASSET_BOONS, dice=dice)
+    for state, dice in catalog.ASSET_DICE.items()
+}
 
 
 @dataclass(frozen=True)
@@ -139,14 +144,15 @@ def _effects(
     tags: frozenset[str],
     use: Iterable[str],
 ) -> tuple[tuple[tuple[str, Effect], ...], tuple[tuple[str, Effect], ...]]:
+    effects = character.effects
     fitting = [
         (source, effect)
-        for source, effect in character.effects
+        for source, effect in effects
         if effect.changes_roll and effect.fits(attribute, skill, tags)
     ]
     fitting += _resources(character)
     owned = [
-        *(source for source, _ in character.effects),
+        *(source for source, _ in effects),
         *(own.name for own in character.assets),
         *(own.name for own in character.followers),
     ]
@@ -163,14 +169,11 @@ def _effects(
 
 def _resources(character: Character) -> Iterator[tuple[str, Effect]]:
     for asset in character.assets:
-        if asset.state in catalog.ASSET_DICE:
-            yield (
-                asset.name,
-                Effect(boons=catalog.ASSET_BOONS, dice=catalog.ASSET_DICE[asset.state]),
-            )
+        if asset.state in _ASSET_USE:
+            yield asset.name, _ASSET_USE[asset.state]
     for follower in character.followers:
         if follower.can_assist:
-            yield follower.name, Effect(optional=True, dice=1)
+            yield follower.name, _ASSIST
 
 
 def _why_not(character: Character, name: str) -> str:
