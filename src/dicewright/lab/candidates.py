@@ -64,10 +64,12 @@ class Space:
         elif builtin_name(variant.source) and variant.ruleset.data == load(variant.source).data:
             parent = variant.source
         else:
-            whole = variant.ruleset.with_changes(changes | {"name": name, "reasons": {"fit": why}})
+            whole = variant.ruleset.with_changes(
+                changes | {"name": name, "reasons": {"The fit": why}}
+            )
             return whole.standalone_text()
         top = {"format": 1, "name": name, "extends": parent}
-        reasons = {**variant.ruleset.reasons, "fit": why}
+        reasons = {**variant.ruleset.reasons, "The fit": why}
         return tomlkit.dumps(top | changes | {"reasons": reasons})
 
 

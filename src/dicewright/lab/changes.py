@@ -57,7 +57,7 @@ def _entries(path: str, entry: Any, main: str | None) -> Iterator[tuple[str, str
         yield path, _shown(entry)
         return
     for key, value in entry.items():
-        if key != "help":
+        if key not in ("help", "text", "why") or path.startswith(("tables", "scores")):
             yield from _entries(path if key == main else f"{path}.{key}", value, None)
 
 

@@ -1,5 +1,6 @@
 """Variants side by side, pool by pool."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from fractions import Fraction
@@ -22,6 +23,7 @@ from dicewright.support.names import counted, listed
 MOST_VARIANTS = 16
 _WIDEST = 6
 _MOST_PAIRED = 3
+_MOST_ROWS = 40
 
 
 @dataclass(frozen=True)
@@ -105,14 +107,13 @@ class Comparison(Shown):
     def _chart(self, measure: Measure) -> Chart:
         curves = self._curves[measure]
         mean = measure.words if measure.kind == "mean" else ""
-        if len(self.pools) == 1 and mean:
-            rows = [(measure.expression, one.odds(self.pools[0])) for one in self._variants]
-            return distributions(measure.label, rows, self.labels, at_least=False)
+        if len(self.pools) == 1 and mean and len(self.labels) <= _WIDEST:
+            return self._distributions(measure, at_least=False)
         bounded = any(figure.exact is None for curve in curves for figure in curve)
         title = measure.words + (" (lower bound)" if bounded else "")
         if len(self.pools) == 1:
             series = [Series(title, [curve[0].low for curve in curves])]
-            return Chart("bars", title, "Variant", self.labels, series)
+            return Chart("bars", title, "Variant", self.labels, series, mean)
         series = [
             Series(label, [figure.low for figure in curve])
             for label, curve in zip(self.labels, curves, strict=True)
@@ -141,7 +142,7 @@ class Comparison(Shown):
     def _table(self, measure: Measure) -> Grid:
         columns = {}
         for index, curve in enumerate(self._curves[measure]):
-            label = self.labels[index]
+            label = self._variants[index].settings if self._one_game else self.labels[index]
             cells = [measure.show_figure(figure) for figure in curve]
             gaps = self._differences(measure, index)
             if index and len(self.labels) > 2:
@@ -153,7 +154,34 @@ class Comparison(Shown):
             columns["Difference"] = self._differences(measure, 1)
         return self._grid(columns, measure.words)
 
+    @property
+    def _one_game(self) -> bool:
+        """Whether the variants are one ruleset's, so that their settings alone can name them."""
+        first = self._variants[0]
+        settings = {one.settings for one in self._variants} - {""}
+        alike = all(one.ruleset is first.ruleset for one in self._variants)
+        return alike and len(settings) == len(self._variants) > 1
+
+    def _reaching(self, measure: Measure) -> list[Block]:
+        """On one pool, the whole distribution says more than its mean."""
+        if self.pools[1:] or measure.kind != "mean" or len(self.labels) > _WIDEST:
+            return []
+        chart = self._distributions(measure, at_least=True)
+        every = math.ceil(len(chart.x) / _MOST_ROWS) or 1
+        rows = zip(chart.x, *(map(chart.shown, one.values) for one in chart.series), strict=True)
+        return [Grid([measure.label, *self.labels], list(rows)[::every], "Chance of at least")]
+
+    def _distributions(self, measure: Measure, at_least: bool) -> Chart:
+        rows = [(measure.expression, one.odds(self.pools[0])) for one in self._variants]
+        return distributions(measure.label, rows, self.labels, at_least)
+
     def _key(self) -> list[Block]:
+        if self._one_game:
+            first, *others = self._variants
+            differ = [
+                n for n, v in first.in_force.items() if any(o.in_force.get(n) != v for o in others)
+            ]
+            return [Text(first.describe(without=differ))]
         points = [
             (label, variant.describe())
             for label, variant in zip(self.labels, self._variants, strict=True)
@@ -167,7 +195,9 @@ class Comparison(Shown):
         if crossings := self.crossings:
             return [Points([(crossing.measure, crossing.message) for crossing in crossings])]
         paired = len(self.labels) <= _MOST_PAIRED
-        return [Text("No curves cross." if paired else f"No curve crosses {self.labels[0]}'s.")]
+        return [
+            Text("No curves cross." if paired else f"No curve crosses that of {self.labels[0]}.")
+        ]
 
     def _asides(self) -> list[Block]:
         notes = self._remarks()
@@ -182,10 +212,9 @@ class Comparison(Shown):
             }
             notes.append(f"A good outcome is {'; or '.join(sorted(goods))}.")
         if len(self.labels) > 1:
-            notes.append(
-                f"A difference is from {self.labels[0]}: in percentage points for a chance, "
-                "and taken before rounding."
-            )
+            chances = any(measure.kind == "chance" for measure in self._curves)
+            unit = "; those of chances are in percentage points" if chances else ""
+            notes.append(f"Differences are from {self.labels[0]}, taken before rounding{unit}.")
         figures = (f for curves in self._curves.values() for curve in curves for f in curve)
         if any(figure.exact is None for figure in figures):
             notes.append("A figure marked >= is a lower bound, since those dice can explode.")
@@ -204,6 +233,7 @@ class Comparison(Shown):
             tables = [self._sheet(), self._grid(gaps, f"Difference from {self.labels[0]}")]
         else:
             tables = [self._table(measure) for measure in self._curves]
+        tables += [grid for measure in self._curves for grid in self._reaching(measure)]
         crossed = self._crossed()
         heading = [Heading("Where the curves cross")] if crossed else []
         return [*self._key(), *tables, *heading, *crossed, *self._asides()]

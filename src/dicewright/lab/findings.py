@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from dicewright.dice.pool import Pool
 from dicewright.lab.survey import Setting, Survey, describe
 from dicewright.rules.model import Value
-from dicewright.support.names import counted, listed
+from dicewright.support.names import listed
 
 Kind = Literal["error", "impossible", "certain", "outgrows", "reversal", "idle", "plateau"]
 Severity = Literal["serious", "notable", "minor"]
@@ -123,4 +123,4 @@ def _cures(survey: Survey, one: Sighting, setting: Setting) -> bool:
 def some(items: Sequence[object], word: str = "and", most: int = 4) -> str:
     if len(items) <= most + 1:
         return listed(items, word)
-    return listed([*items[:most], counted(len(items) - most, "other")], word)
+    return listed([*items[:most], f"{len(items) - most:,} more"], word)

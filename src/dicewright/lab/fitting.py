@@ -26,7 +26,7 @@ Curves = list[list[Mapping[int, Fraction]]]
 
 _SHOWN = 10
 _METHOD = (
-    "Distance is the mean gap over {}, in percentage points; 0 is the same game. "
+    "Distance is the mean gap in percentage points, over {}. "
     "A chance's gap is its difference. A tally's is the share of throws that would have to "
     "change for its two distributions to match."
 )
@@ -80,7 +80,7 @@ class Fit(Shown):
             f"{_points(chosen.distance)} percentage points away on average, and "
             f"{_points(chosen.worst_distance)} at worst, on {chosen.worst_pool}."
         )
-        name = f"{variant.rules.name}, fitted"
+        name = f"{variant.rules.name} (fitted)"
         text = self._space.rule_file(chosen.choices, name, why, Path(path).parent)
         write_file(path, text, overwrite=overwrite)
 
@@ -112,7 +112,7 @@ class Fit(Shown):
             ]
             head = ["Reference", *head, *(["Next best"] if first[1:] else [])]
             blocks = [Grid(head, rows, f"The nearest of {title} to each reference")]
-        method = _METHOD.format(f"pools {_span(self.pools)} and {listed(measures)}")
+        method = _METHOD.format(f"pools {_span(self.pools)}, of {listed(measures)}")
         more = [f"The JSON lists all {len(first):,}."] if first[_SHOWN:] else []
         return [*blocks, Text(" ".join([method, *more, *self.notes]), aside=True)]
 
@@ -189,7 +189,9 @@ def _scored(
 
     gaps = [list(map(_gap, one, other)) for one, other in zip(ours, theirs, strict=True)]
     by_pool = [mean(row) for row in gaps]
-    by_measure = {m.name: mean([row[i] for row in gaps]) for i, m in enumerate(ground.measures)}
+    by_measure = {
+        m.expression: mean([row[i] for row in gaps]) for i, m in enumerate(ground.measures)
+    }
     worst = by_pool.index(max(by_pool))
     return Candidate(choices, mean(by_pool), pools[worst], by_pool[worst], by_measure)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from dicewright.errors import DicewrightError
-from dicewright.support.figures import decimal, percent
+from dicewright.support.figures import decimal, percent, ratio
 from dicewright.support.names import plain, shorten
 
 _NUMBER = r"[-+]?(?:\d{1,30}(?:[.,]\d{0,30})?|[.,]\d{1,30})(?:e[-+]?\d{1,2})?"
@@ -43,6 +43,8 @@ class Printed:
 
     def show(self, truth: Fraction) -> str:
         """The truth in this figure's form, with one more digit."""
+        if self.places is None and truth.denominator < 10**9:
+            return ratio(truth)
         places = 4 if self.places is None else max(self.places + 1, 1 if self.percentage else 2)
         return percent(truth, places) if self.percentage else decimal(truth, places)
 

@@ -104,11 +104,14 @@ class Scene(Shown):
             (name, percent(within), percent(ever))
             for name, within, ever in zip(names, self.race, self.race_to_the_end, strict=True)
         ]
-        danger = terms.counts.get("danger_ticks") or f"each {terms.name('bank')} that is spent"
+        own = terms.counts.get("danger_ticks")
+        danger = f"'{own}'" if own else f"the {terms.name('bank')} spent"
         title = f"A progress timer of {terms.timers[0]} against a danger timer of {terms.timers[1]}"
         return [
             Grid(("", f"In {counted(terms.rolls, 'roll')}", "Played out"), rows, title),
-            Text(f"Progress ticks by: {terms.counts['ticks']}. Danger ticks by: {danger}.", True),
+            Text(
+                f"A roll adds '{terms.counts['ticks']}' to progress, and {danger} to danger.", True
+            ),
         ]
 
     def _blocks(self) -> list[Block]:

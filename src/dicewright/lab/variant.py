@@ -57,8 +57,11 @@ class Variant:
         idle = {other for name in self.parameters for other in known[name].excludes}
         return {n: value for n, value in values.items() if value is not None and n not in idle}
 
-    def describe(self) -> str:
-        shown = [written(n, value) for n, value in self.in_force.items() if value is not False]
+    def describe(self, without: Sequence[str] = ()) -> str:
+        values = self.in_force.items()
+        shown = [
+            written(n, value) for n, value in values if value is not False and n not in without
+        ]
         die = [str(self.rules.die)] if self.rules.die else []
         return ", ".join([self.rules.name, *die, *shown])
 
