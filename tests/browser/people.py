@@ -33,6 +33,23 @@ class Person:
             self.page.locator("input, textarea")
         ).first.fill(str(text))
 
+    def check(self, label):
+        self.front.get_by_role("checkbox", name=label).check()
+
+    def choose(self, label, option):
+        self.front.get_by_role("combobox", name=label).select_option(label=option)
+
+    def move(self, button, **fields):
+        self.tap(button)
+        for label, text in fields.items():
+            self.fill(label, text)
+        self.confirm()
+
+    def download(self, button):
+        with self.page.expect_download() as started:
+            self.tap(button)
+        return started.value.path().read_text(encoding="utf-8")
+
     def confirm(self):
         self.front.locator(".dock .primary").click()
         expect(self.page.locator("dialog")).to_have_count(0)
@@ -71,15 +88,18 @@ def start_campaign(visit, server, game, title="The Toll Bridge", **options):
     if game in ("The People's Die", "Echelon"):
         gm.tap(game)
     else:
-        gm.page.get_by_label("Or another game").select_option(label=game)
+        gm.choose("Or another game", game)
     gm.tap("Start the campaign", "Invite players")
     invitation = gm.page.get_by_role("textbox", name="Invitation").input_value()
     gm.tap("Close")
     return gm, invitation
 
 
-def join(visit, invitation, character, **options):
+def join(visit, invitation, character, build=False, **options):
     player = Person(visit(invitation, phone=True, **options))
-    player.tap(character)
+    if build:
+        player.tap("Build a character")
+        player.fill("Character's name", character)
+    player.tap(f"Seat {character}" if build else character)
     expect(player.page.get_by_role("heading", level=1)).to_contain_text(character)
     return player

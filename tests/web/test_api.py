@@ -123,7 +123,7 @@ def test_the_log_is_read_in_pages(party):
 
 def test_a_sheet_comes_back_as_a_file_and_as_a_page(party):
     assert party.fighter.ask("GET", "/sheet", params={"name": "fighter"}).text == sample_text("fighter")
-    page = party.fighter.ask("GET", "/sheet", params={"name": "Fighter", "html": True})
+    page = party.fighter.ask("GET", "/sheet", params={"name": "Fighter", "form": "html"})
     assert "Weapon Master" in page.text
 
 

@@ -7,6 +7,7 @@ from dicewright.characters import loads
 from dicewright.characters.sheets import sheet
 from dicewright.ruleset import load
 from dicewright.table import Actor, Campaign, commands_of
+from dicewright.web.sheets import verdict
 
 
 def warm_up() -> None:
@@ -33,6 +34,12 @@ def luck(path: Path, actor: Actor) -> dict[str, Any]:
 def recap(path: Path, actor: Actor, public: bool) -> str:
     with Campaign.open(path) as campaign:
         return campaign.recap(Actor() if public else actor)
+
+
+def priced_sheet(path: Path, actor: Actor, name: str) -> dict[str, Any]:
+    with Campaign.open(path) as campaign:
+        text = campaign.sheet(name)
+    return verdict(loads(text), text)
 
 
 def printable_sheet(path: Path, actor: Actor, name: str) -> str:

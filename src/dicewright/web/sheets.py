@@ -4,8 +4,10 @@ from functools import cache
 from typing import Any
 
 from dicewright import characters
-from dicewright.characters import Character, EchelonCharacter
+from dicewright.characters import Character, EchelonCharacter, PeoplesDieCharacter
 from dicewright.characters.choices import form_choices
+from dicewright.games.peoples_die import xp
+from dicewright.games.peoples_die.catalog import ATTRIBUTES, SKILLS
 from dicewright.support.files import clean_text
 
 
@@ -35,14 +37,14 @@ def _summary(character: Character) -> str:
 
 
 def check_build(data: dict[str, Any]) -> dict[str, Any]:
-    return _verdict(characters.from_data(data))
+    return verdict(characters.from_data(data))
 
 
 def read_upload(text: str) -> dict[str, Any]:
     """A character file keeps its own text, comments and all."""
     text = clean_text(text)
     if not _is_json(text):
-        return {"format": 1, "characters": [_verdict(characters.loads(text), text)], "dropped": []}
+        return {"format": 1, "characters": [verdict(characters.loads(text), text)], "dropped": []}
     found = characters.import_toolkit(text)
     losses = [
         f"{one.character.name}: {line}"
@@ -51,7 +53,7 @@ def read_upload(text: str) -> dict[str, Any]:
     ]
     return {
         "format": 1,
-        "characters": [_verdict(one.character) for one in found.characters],
+        "characters": [verdict(one.character) for one in found.characters],
         "dropped": [*losses, *found.skipped, *found.dropped],
     }
 
@@ -61,5 +63,23 @@ def _is_json(text: str) -> bool:
     return text.lstrip().startswith(("{", "["))
 
 
-def _verdict(character: Character, text: str | None = None) -> dict[str, Any]:
-    return characters.check(character).to_json() | {"text": text or characters.dumps(character)}
+def verdict(character: Character, text: str | None = None) -> dict[str, Any]:
+    """What `character check` says, with the character's file and all that XP could buy next."""
+    shown = characters.check(character).to_json() | {"text": text or characters.dumps(character)}
+    if isinstance(character, PeoplesDieCharacter):
+        shown["prices"] = _prices(character)
+    return shown
+
+
+def _prices(character: PeoplesDieCharacter) -> list[dict[str, Any]]:
+    rows = [
+        ("rating", name, f"{name.title()} {new}", xp.raise_cost(name, new), "")
+        for name in ATTRIBUTES + SKILLS
+        if (new := character.rating(name) + 1) <= xp.HIGHEST_RATING
+    ]
+    rows += [
+        ("talent", name, name, talent.cost, talent.summary)
+        for name, talent in character.talent_list.items()
+        if not character.has(name)
+    ]
+    return [dict(zip(("kind", "what", "label", "cost", "summary"), r, strict=True)) for r in rows]

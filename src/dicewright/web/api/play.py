@@ -1,7 +1,7 @@
 """One campaign: its view, commands, odds, log and live stream, as the asker may see them."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
@@ -116,15 +116,23 @@ async def export_campaign(request: Request, visit: AtTable) -> Response:
     return Response(await _ask(request, visit, questions.export), media_type="application/jsonl")
 
 
-@router.get("/sheet", response_class=Response, responses=sends("application/toml", "The file."))
-async def read_sheet(request: Request, visit: AtTable, name: Name, html: bool = False) -> Response:
-    """A character's file as it now stands, or a page to print, for the GM or its player."""
+@router.get(
+    "/sheet",
+    response_class=Response,
+    responses=sends("application/toml text/html application/json", "The sheet."),
+)
+async def read_sheet(
+    request: Request, visit: AtTable, name: Name, form: Literal["toml", "html", "json"] = "toml"
+) -> Response:
+    """For the GM or its player: a character's file, a page to print, or its XP and prices."""
     room = visit.room
     view = await room.call(room.campaign.view, visit.actor)
     name = choose(name, view["characters"], "character")
     if not visit.actor.gm and visit.actor.character != name:
         raise RequestError(403, "A character's file is for its player and the GM.")
-    if html:
+    if form == "json":
+        return Json(await _ask(request, visit, questions.priced_sheet, name))
+    if form == "html":
         return HTMLResponse(await _ask(request, visit, questions.printable_sheet, name))
     return Response(await room.call(room.campaign.sheet, name), media_type="application/toml")
 

@@ -6,10 +6,11 @@ import { h } from "./lib/dom.js";
 import { icon } from "./lib/icons.js";
 import { card, iconButton, openDialog, topbar } from "./lib/ui.js";
 import { openInvite } from "./table/invite.js";
-import { connection, followPlay, panes, showPane } from "./table/layout.js";
+import { connection, panes, showPane } from "./table/layout.js";
 import { logCard, sheetButtons } from "./table/log.js";
 import { formButton, moveButton, openMove, openMoveList } from "./table/moves.js";
-import { member, sceneLine, timersCard } from "./table/parts.js";
+import { followPlay } from "./table/news.js";
+import { effectTags, member, sceneLine, timersCard } from "./table/parts.js";
 import { rollFor, rollerCard } from "./table/roller.js";
 import { newCharacter } from "./table/seating.js";
 import { send } from "./table/send.js";
@@ -34,7 +35,7 @@ function openSheet(name) {
 
 function partyMember([name, own]) {
   const parts = game();
-  const waits = own.roll ? "Rolling…" : own.call?.text;
+  const waits = own.roll ? "Rolling…" : own.call && `Called: ${own.call.text}`;
   return member(
     name,
     [
@@ -47,9 +48,9 @@ function partyMember([name, own]) {
       ),
     ],
     parts.vitals?.(name),
-    own.effects?.map((text) => h("p.small.muted", text)),
+    effectTags(name),
     waits && h(".notice.small.row", { key: "waits" }, h("span.grow", waits), moveButton("Cancel", "cancel", { name }, { class: "quiet" })),
-    h(".row.buttons", { key: "buttons" }, h("button", { onclick: () => (rollFor(name), showPane("roll")) }, "Call"), parts.gmButtons?.(name)),
+    h(".row.buttons", { key: "buttons" }, h("button", { onclick: () => (rollFor(name), showPane("call")) }, "Call"), parts.gmButtons?.(name)),
   );
 }
 
@@ -80,26 +81,30 @@ function page() {
   const { title, ruleset, can_undo: canUndo, can_redo: canRedo } = table.view;
   const parts = game();
   document.title = `${title} · GM`;
-  const history = (verb, label, able) => iconButton(verb, label, () => send({ command: verb }), { disabled: !able });
+  const history = (verb, label, able) => iconButton(verb, label, () => send({ command: verb }), { key: verb, disabled: !able });
   const tool = (picture, label, onclick) => h("button.tool", { "aria-label": label, onclick }, icon(picture), h("span", label));
   const prompts = parts.gmPrompts?.().flat(Infinity).filter(Boolean);
+  const ownDice = "throw" in table.commands && formButton([icon("die"), "Throw dice of your own"], "throw", {}, { props: { key: "own" } });
   return [
     topbar(
       [title, h("small", ruleset.name)],
+      canRedo && history("redo", "Redo", true),
       history("undo", "Undo", canUndo),
-      history("redo", "Redo", canRedo),
       tool("more", "All moves", () => openMoveList()),
       tool("link", "Invite", openInvite),
     ),
     connection(),
     panes(
       [
-        { id: "party", label: "Party", picture: "people", content: [partyCard(), parts.foesCard?.()] },
-        { id: "roll", label: "Roll", picture: "die", alert: prompts?.length > 0, content: [trays(), prompts, rollerCard(parts)] },
-        { id: "story", label: "Story", picture: "clock", content: [parts.storyCard?.(), timersCard(), timeCard()] },
-        { id: "log", label: "Log", picture: "log", content: logCard() },
+        [
+          { id: "party", label: "Party", picture: "people", content: partyCard() },
+          parts.foesCard && { id: "foes", label: "Foes", picture: "bolt", content: parts.foesCard() },
+        ].filter(Boolean),
+        [{ id: "call", label: "Call", picture: "call", content: [rollerCard(parts), ownDice] }],
+        [{ id: "dice", label: "Dice", picture: "die", alert: prompts?.length > 0, content: [trays(), prompts, logCard()] }],
+        [{ id: "story", label: "Story", picture: "clock", content: [parts.storyCard?.(), timersCard(), timeCard()] }],
       ],
-      "party",
+      { first: "party", dice: "dice" },
     ),
   ];
 }

@@ -5,10 +5,11 @@ import { memory } from "./lib/api.js";
 import { h } from "./lib/dom.js";
 import { icon } from "./lib/icons.js";
 import { card, topbar } from "./lib/ui.js";
-import { connection, followPlay, panes } from "./table/layout.js";
+import { connection, panes } from "./table/layout.js";
 import { logCard, sheetButtons } from "./table/log.js";
 import { openMoveList } from "./table/moves.js";
-import { member, sceneLine, timersCard } from "./table/parts.js";
+import { followPlay } from "./table/news.js";
+import { effectTags, member, sceneLine, timersCard } from "./table/parts.js";
 import { rollerCard } from "./table/roller.js";
 import { enter, me, table } from "./table/session.js";
 import { trays } from "./table/tray.js";
@@ -33,14 +34,14 @@ function page() {
   }
   document.title = `${name} · ${table.view.title}`;
   const prompts = parts.prompts?.(name);
-  const effects = own.effects?.length > 0 && h(".row", { key: "effects" }, own.effects.map((text) => h("span.tag", text)));
+  const roller = [prompts, effectTags(name), !own.roll && rollerCard(parts)];
   const list = [
     {
       id: "roll",
       label: "Roll",
       picture: "die",
       alert: own.call || own.roll || prompts,
-      content: [trays(), prompts, effects, !own.roll && rollerCard(parts)],
+      content: own.call && !own.roll ? [roller, trays()] : [trays(), roller],
     },
     parts.actions && {
       id: "act",
@@ -57,7 +58,9 @@ function page() {
     },
     { id: "table", label: "Table", picture: "people", content: [partyCard(parts), timersCard(), logCard()] },
   ];
-  return [head, connection(), parts.vitals && h("section.strip", { key: "strip", "aria-label": "Condition" }, parts.vitals(name)), panes(list.filter(Boolean), "roll")];
+  const strip = parts.vitals && h("section.strip", { key: "strip", "aria-label": "Condition" }, parts.vitals(name));
+  const columns = list.filter(Boolean).map((pane) => [pane]);
+  return [head, connection(), strip, panes(columns, { first: "roll", dice: "roll" })];
 }
 
 const token = location.hash.slice(1) || Object.keys(memory.get("seats", {})).at(-1);

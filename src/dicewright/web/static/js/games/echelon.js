@@ -53,7 +53,7 @@ export function prompts(name) {
   const command = commandFor("damage", { name });
   return h(
     ".notice.good.stack.tight",
-    { key: `hit ${name}` },
+    { key: `hit ${name}`, role: "group", "aria-label": "Damage" },
     h("b", `${name} has hit ${hit.target}.`),
     h(".row", throwButtons(command, previewOf(`damage ${name}`, command), { label: "Roll damage" })),
   );

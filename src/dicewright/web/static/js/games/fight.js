@@ -15,7 +15,7 @@ const ACTIONS = ["charge", "skirmish", "defend", "observe", "setup", "protect", 
 export function threats(name) {
   const [first, ...others] = table.view.characters[name].threats;
   if (!first || table.view.characters[name].roll) return null;
-  const show = ["attribute", "skill", "boon", ...(first.ranged ? ["cover"] : [])];
+  const show = first.ranged ? ["cover"] : [];
   return h(
     ".notice.bad.row",
     { key: `threat ${name}` },
@@ -46,10 +46,11 @@ function gmFoe(name, foe) {
 }
 
 function playerFoe(name) {
-  const show = ["boon", "stealth"];
+  const show = ["weapon", "stealth"];
+  const free = table.view.characters[me()].openings.includes(name);
   return h(
     ".row.buttons",
-    formButton("Attack", "attack", { target: name }, { title: `Attack ${name}`, show, props: { class: "primary" } }),
+    formButton(free ? "Free attack" : "Attack", "attack", { target: name }, { title: `Attack ${name}`, show, props: { class: "primary" } }),
     moveButton("Move toward", "move", { name: me(), toward: name }),
     moveButton("Move away", "move", { name: me(), away: name }),
   );

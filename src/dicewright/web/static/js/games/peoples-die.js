@@ -1,55 +1,62 @@
 // The People's Die: attribute and skill, Boons, Fatigue, Harm, magic and the SB bank.
 
 import { h } from "../lib/dom.js";
-import { card, chip, words } from "../lib/ui.js";
-import { control } from "../table/fields.js";
+import { card, words } from "../lib/ui.js";
+import { boonChip, control, termsRow } from "../table/fields.js";
 import { formButton, mayGive, moveButton, openMove, titleOf } from "../table/moves.js";
 import { meter } from "../table/parts.js";
 import { isGm, me, table } from "../table/session.js";
+import { openAdvance } from "./advance.js";
 import { foesCard, threats } from "./fight.js";
 
 export { foesCard };
 
 export const remembers = [];
 
+const NUMERALS = ["I", "II", "III", "IV", "V"];
 const character = (name) => table.view.characters[name];
 
-export function roller(draft, call) {
-  const { name, boon } = draft.values;
-  const { attributes, skills, boons } = character(name);
-  const chosen = (field) => draft.values[field] ?? call?.[field];
-  const tiles = (field, ratings) =>
-    h(
-      ".tiles",
-      { class: field, role: "group", "aria-label": words(field) },
-      Object.entries(ratings).map(([each, rating]) =>
-        h(
-          "button.tile",
-          {
-            class: !rating && "untrained",
-            "aria-pressed": chosen(field) === each,
-            disabled: Boolean(call?.[field]) && call[field] !== each,
-            onclick: () => draft.toggle(field, each),
-          },
-          h("span", words(each)),
-          " ",
-          h("b", String(rating)),
-        ),
-      ),
-    );
-  const term = (field, start) => control("roll", field, draft, { terse: true, start });
+export function usualTerms() {
   const { dv, position } = table.view.parameters;
+  return { dv: dv.value, position: position.value };
+}
+
+/** Once the odds have come up from below, the terms above them should still be in sight. */
+function revealTerms() {
+  const behavior = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" : "smooth";
+  setTimeout(() => document.querySelector(".roller .extras")?.scrollIntoView({ block: "nearest", behavior }), 50);
+}
+
+export function roller(draft, call) {
+  const { attributes, skills } = character(draft.values.name);
+  const chosen = (field) => draft.values[field] ?? call?.[field];
+  const settled = () => Boolean(chosen("attribute") && (chosen("skill") || call));
+  const tile = (field, each, rating) =>
+    h(
+      "button.tile",
+      {
+        class: !rating && "untrained",
+        "aria-pressed": chosen(field) === each,
+        onclick: () => (draft.toggle(field, each), settled() && revealTerms()),
+      },
+      h("span", words(each)),
+      " ",
+      h("b", String(rating)),
+    );
+  const tiles = (field, ratings) =>
+    !call?.[field] &&
+    h(".tiles", { class: field, role: "group", "aria-label": words(field) }, Object.entries(ratings).map((pair) => tile(field, ...pair)));
+  const term = (field, start) => h(".grow", control("roll", field, draft, { terse: true, start }));
   return {
     shown: ["attribute", "skill", "dv", "position", ...(isGm() ? ["effect", "note"] : ["boon"])],
+    settled: settled(),
     controls: [
-      h(".stack.tight", tiles("attribute", attributes), tiles("skill", skills)),
-      !call && h(".row.fields.terms", { key: "terms" }, term("dv", dv.value), h(".grow", term("position", position.value))),
-      isGm() && h(".row.fields.terms", { key: "effect" }, h(".grow", term("effect", "standard")), h(".grow", term("note"))),
-      !isGm() && (boons > 0 || boon) && h(".row", { key: "boon" }, chip("Spend a Boon on Position", boon, () => draft.toggle("boon", true))),
+      tiles("attribute", attributes),
+      tiles("skill", skills),
+      !call && termsRow("roll", draft, usualTerms()),
+      isGm() ? h(".row.fields.terms", { key: "effect" }, term("effect", "standard"), term("note")) : boonChip(draft),
     ],
-    hint:
-      !chosen("attribute") &&
-      (isGm() ? "Choose an attribute and a skill to see the odds, or leave them to the player." : "Tap an attribute and a skill."),
+    hint: !chosen("attribute") && (isGm() ? "Choose an attribute and a skill, or leave them to the player." : "Tap an attribute and a skill."),
   };
 }
 
@@ -116,17 +123,25 @@ export function bank() {
 
 export function storyCard() {
   const { sb, surplus, spend_menu: menu } = table.view;
-  const spend = ({ on, cost, text, needs }) => {
-    const show = { name: ["name"], timer: ["timer"], gear: ["name", "gear"] }[needs] ?? [];
-    const onclick = () => openMove("spend", { on }, { title: text, show: [...show, ...(on === "other" ? ["cost"] : []), "note"] });
-    return h("button.chip", { class: cost > sb + surplus && "dear", title: text, onclick }, words(on));
+  const gearOf = (name) => {
+    const { choices, armor, shield } = character(name);
+    const worn = [armor !== "none" && "armor", shield !== "none" && "shield"];
+    return [...choices.weapon, ...worn].filter((gear) => gear && gear !== "unarmed" && !choices.broken.includes(gear));
+  };
+  const spend = ({ on, cost, text, needs, open }) => {
+    const needed = { name: ["name"], timer: ["timer"], gear: ["name", "gear"] }[needs] ?? [];
+    const only = [...needed, ...(["foe", "reinforcements"].includes(on) ? ["foe"] : []), ...(open ? ["cost"] : []), "note"];
+    const choices = ({ name }) => ({ gear: name ? gearOf(name) : [] });
+    const title = `Spend ${cost} SB${open ? " or more" : ""} on ${text}`;
+    const onclick = () => openMove("spend", { on }, { title, only, choices, start: open ? { cost } : {} });
+    return h("button.chip", { class: cost > sb + surplus && "dear", title, onclick }, words(on));
   };
   const costs = [...new Set(menu.map(({ cost }) => cost))];
   const group = (cost) =>
     h(
       ".spends",
-      { role: "group", "aria-label": cost ? `For ${cost} SB` : "For any SB" },
-      h("b.cost", { "aria-hidden": true }, String(cost || "?")),
+      { role: "group", "aria-label": `For ${cost} SB` },
+      h("b.cost", { "aria-hidden": true }, String(cost)),
       h(".row.chips", menu.filter((item) => item.cost === cost).map(spend)),
     );
   return card("Story Beats", bank(), costs.map(group));
@@ -155,6 +170,7 @@ function alliesCard(name) {
       asset.length > 0 && formButton("Use an Asset", "activate"),
       formButton("Use a talent", "use"),
       formButton("Take Fatigue", "fatigue"),
+      formButton("Opposed roll", "oppose"),
     ),
   );
 }
@@ -173,7 +189,7 @@ export function actions(name) {
     table.view.downtime &&
       card(
         "Downtime",
-        h(".row.buttons", formButton("Boons to XP", "convert"), holdings.length > 0 && formButton("Upkeep", "upkeep"), formButton("Spend XP", "advance")),
+        h(".row.buttons", formButton("Boons to XP", "convert"), holdings.length > 0 && formButton("Upkeep", "upkeep"), h("button", { onclick: () => openAdvance(name) }, "Spend XP")),
       ),
     foesCard(),
     alliesCard(name),
@@ -183,18 +199,20 @@ export function actions(name) {
 export function sheet(name) {
   const own = character(name);
   const fact = (label, value) => value && [h("dt.label", label), h("dd", value)];
-  const rated = (ratings) => Object.entries(ratings).filter(([, rating]) => rating).map(([each, rating]) => `${words(each)} ${rating}`).join(", ");
+  const attribute = ([each, rating]) => h(".score", h("b", String(rating)), h("span.label", each));
+  const skill = ([each, rating]) => h("li.row.spread", { class: !rating && "muted" }, words(each), h("b", String(rating || "–")));
+  const spend = h("button", { onclick: () => openAdvance(name) }, `Spend XP (${own.xp.banked})`);
   const list = (items) => items?.join(", ");
   return [
     card(
-      `Tier ${own.tier}`,
-      { key: "facts", tools: formButton(`Spend XP (${own.xp.banked})`, "advance", { name }, { props: { class: "quiet" } }) },
+      `Tier ${NUMERALS[own.tier - 1]}`,
+      { key: "facts", tools: spend },
+      h(".tiles", Object.entries(own.attributes).map(attribute)),
+      h("ul.plain.skills", Object.entries(own.skills).map(skill)),
       h(
         "dl.facts",
-        fact("Attributes", rated(own.attributes)),
-        fact("Skills", rated(own.skills)),
         fact("XP", `${own.xp.total} in all, ${own.xp.spent} spent, ${own.xp.banked} banked`),
-        fact("Weapons", list(own.choices.weapon)),
+        fact("Weapons", list(own.choices.weapon.filter((weapon) => weapon !== "unarmed"))),
         fact("Armor", words(own.armor)),
         fact("Shield", own.shield !== "none" && words(own.shield)),
         fact("Broken", list(own.choices.broken)),

@@ -66,8 +66,8 @@ export function diceRow(dice, { small = false, choice = () => null } = {}) {
         successes > 0 && h("span.ticks", ticks),
         letter && h("span.match", `=${letter}`),
       ),
-      !small && die.faces.length > 1 && h("span.was", `was ${die.faces.at(-2)}`),
       action?.caption,
+      !small && die.faces.length > 1 && h("span.was", `was ${die.faces.at(-2)}`),
     ];
     const looks = [successes && "success", successes > 1 && "double", !die.kept && "dropped"];
     if (!action) return h("span.die", { class: looks, role: "img", "aria-label": label, title: label }, parts);

@@ -53,6 +53,16 @@ export function toast(text, { bad = false, action } = {}) {
   setTimeout(() => note.remove(), bad || action ? 12_000 : 4000);
 }
 
+/** What has just happened at the table. It takes no tap, and never hides a toast. */
+export function news(text) {
+  const toasts = document.getElementById("toasts");
+  if (toasts.querySelector(".toast")) return;
+  // The announcer has already spoken it.
+  const note = h(".news", { "aria-hidden": true }, h("span", text));
+  toasts.replaceChildren(note);
+  setTimeout(() => note.remove(), 4000);
+}
+
 export function iconButton(name, label, onclick, props = {}) {
   return h("button.quiet.square", { onclick, "aria-label": label, title: label, ...props }, icon(name));
 }
@@ -158,7 +168,7 @@ const dialogs = new Set();
 /** A modal whose body is `view(dialog)`; call `dialog.update()` when what it shows has changed. */
 export function openDialog(title, view, { wide = false } = {}) {
   const node = h("dialog", { class: wide && "wide", "aria-label": title });
-  const toasts = document.getElementById("toasts");
+  const messages = ["toasts", "announcer"].map((id) => document.getElementById(id));
   const dialog = {
     node,
     update() {
@@ -168,7 +178,7 @@ export function openDialog(title, view, { wide = false } = {}) {
     close() {
       if (!dialogs.delete(dialog)) return;
       node.close();
-      ([...dialogs].at(-1)?.node ?? document.body).append(toasts);
+      ([...dialogs].at(-1)?.node ?? document.body).append(...messages);
       node.remove();
       dialog.onclose?.();
     },
@@ -179,8 +189,8 @@ export function openDialog(title, view, { wide = false } = {}) {
   dialogs.add(dialog);
   dialog.update();
   // A modal makes the rest of the page inert, so messages move into it.
-  toasts.replaceChildren();
-  node.append(content, toasts);
+  messages[0].replaceChildren();
+  node.append(content, ...messages);
   document.body.append(node);
   node.showModal();
   return dialog;

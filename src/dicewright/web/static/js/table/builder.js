@@ -6,9 +6,10 @@ import { icon } from "../lib/icons.js";
 import { checkbox, iconButton, openDialog, segmented, select, stepper, words } from "../lib/ui.js";
 import { textField } from "./fields.js";
 
-export function problemList(problems) {
+/** In a `form`, a mend that speaks of the file's keys would not help. */
+export function problemList(problems, { form = false } = {}) {
   const line = ({ severity, message, mend }) =>
-    h("li.notice.small", { class: severity === "error" ? "bad" : "warn" }, h("b", `${words(severity)}: `), `${message} ${mend}`);
+    h("li.notice.small", { class: severity === "error" ? "bad" : "warn" }, h("b", `${words(severity)}: `), `${message} ${form && mend.includes("`") ? "" : mend}`);
   return h("ul.plain.stack.tight", problems.map(line));
 }
 
@@ -46,12 +47,27 @@ function editors(holder, changed) {
 
 const named = (edit) => h(".grow.wide", edit.text("Name", "name"));
 
-function peoplesDieForm(sheet, catalog, changed) {
+/** Ratings above the starting build are bought, and go in the ledger. */
+function raises(sheet, prices, changed) {
+  const ledger = sheet.ledger ?? [];
+  const write = (next) => ((sheet.ledger = next), changed());
+  const bought = (entry) =>
+    h("button.chip", { "aria-label": `Take back a raise of ${words(entry.raise)}`, onclick: () => write(ledger.filter((other) => other !== entry)) }, `${words(entry.raise)} +1`, icon("close"));
+  const offers = prices.filter(({ kind }) => kind === "rating").map(({ what, label, cost }) => [what, `${label}, for ${cost} XP`]);
+  return h(
+    "section.stack.tight",
+    select("Raise with XP", [[null, "Choose an attribute or a skill"], ...offers], null, (what) => what && write([...ledger, { raise: what }])),
+    h(".row.chips", ledger.map(bought)),
+  );
+}
+
+function peoplesDieForm(sheet, catalog, changed, report) {
   const edit = editors(sheet, changed);
-  const ratings = (title, key) =>
+  const ratings = (title, key, about) =>
     h(
       "section.stack.tight",
       h("h3", title),
+      h("p.muted.small", about),
       h(".grid.ratings", catalog[key].map((name) => editors(sheet[key], changed).count(words(name), name))),
     );
   const talent = ({ name, cost, summary }) => {
@@ -63,8 +79,9 @@ function peoplesDieForm(sheet, catalog, changed) {
     return h("button.option", { "aria-pressed": held, onclick }, `${name} · ${cost} XP`, h("small", summary));
   };
   return [
-    ratings("Attributes", "attributes"),
-    ratings("Skills", "skills"),
+    ratings("Attributes", "attributes", `Share out ${catalog.array.join(", ")}.`),
+    ratings("Skills", "skills", `Share out ${catalog.skill_points} points, at most ${catalog.skill_cap} in a skill.`),
+    raises(sheet, report?.prices ?? [], changed),
     h("section.stack.tight", h("h3", "Talents"), h(".grid", catalog.talents.map(talent))),
     h(".row.fields", edit.one("Armor", "armor", catalog.armor), edit.one("Shield", "shield", catalog.shields)),
     edit.list("Weapons", "weapons", "Weapon", { weight: catalog.weights[0] }, (own) => [
@@ -133,7 +150,8 @@ export function openBuilder(catalog, seat) {
     const seated = () => (memory.set(slot, null), close());
     return [
       editors(sheet, changed).text("Character's name", "name", { maxlength: 100 }),
-      form(sheet, catalog, changed),
+      form(sheet, catalog, changed, report),
+      editors(sheet, changed).text("Notes", "notes"),
       h(
         ".dock",
         { key: "dock" },
@@ -141,7 +159,7 @@ export function openBuilder(catalog, seat) {
           ".stack.tight",
           { role: "status" },
           report?.xp && h(".row.spread", h("b", `${report.xp.banked} of ${report.xp.total} XP left`), h("b", `Skill points left: ${report.skill_points_left}`)),
-          h(".problems", { tabindex: 0 }, fault && !checking ? h("p.notice.bad.small", fault) : problemList(report?.problems ?? [])),
+          h(".problems", { tabindex: 0 }, fault && !checking ? h("p.notice.bad.small", fault) : problemList(report?.problems ?? [], { form: true })),
         ),
         h(
           ".row",

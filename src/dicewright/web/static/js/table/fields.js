@@ -7,7 +7,7 @@ import { isGm, redraw, table } from "./session.js";
 
 // Lists that only suggest: other words are allowed too.
 const OPEN_LISTS = new Set(["tag", "patron", "promise"]);
-const LABELS = { tn: "Target number", task: "Task's tier", dice: "Extra dice", by: "Segments" };
+const LABELS = { tn: "Target number", task: "Task's tier", dice: "Extra dice", by: "Segments", on: "Spend on", words: "In your words" };
 const MOST_CHIPS = 9;
 
 /** The values of a form in the making. Only those that were set are sent. */
@@ -80,6 +80,7 @@ export function numberField(label, value, choose, { min, max, start, help } = {}
   });
   return h(
     ".field",
+    { class: help && "count" },
     h("span.label", { "aria-hidden": true }, label),
     h(".stepper", step(-1, "minus", "Lower"), input, step(1, "plus", "Raise")),
     help && h("small", help),
@@ -116,7 +117,7 @@ export function parameterFields(parameters, chosen, change) {
 }
 
 /** The control for one field of a command, or nothing if there is nothing to choose from. */
-export function control(verb, name, draft, { terse = false, start } = {}) {
+export function control(verb, name, draft, { terse = false, start, choices } = {}) {
   const shape = shapeOf(verb, name);
   const label = name === "name" && shape.refers ? "Who" : (LABELS[name] ?? words(name));
   const help = terse ? undefined : shape.description;
@@ -132,7 +133,7 @@ export function control(verb, name, draft, { terse = false, start } = {}) {
       field(label, h("textarea", { rows: 12, value: value ?? "", oninput: (e) => choose(e.target.value) }), help),
     ];
   }
-  const fixed = shape.enum ?? shape.items?.enum;
+  const fixed = choices ?? shape.enum ?? shape.items?.enum;
   if (fixed || (shape.refers && shape.refers !== "faces")) {
     return listControl({ verb, name, draft, shape, label, help, usual, fixed });
   }
@@ -150,7 +151,7 @@ function listControl({ verb, name, draft, shape, label, help, usual, fixed }) {
   const open = OPEN_LISTS.has(shape.refers) || name === "ability";
   const listed = fixed ?? candidates(verb, name, draft.values);
   const options = many ? [...new Set([...listed, ...(value ?? [])])] : listed;
-  const pairs = options.map((option) => [option, fixed || table.view.choices?.[shape.refers] ? words(option) : option]);
+  const pairs = options.map((option) => [option, fixed || option === "unarmed" || table.view.choices?.[shape.refers] ? words(option) : option]);
   if (!options.length && !open) {
     return shape.required && h("p.notice", `There is no ${shape.refers} to choose.`);
   }
@@ -171,6 +172,19 @@ function listControl({ verb, name, draft, shape, label, help, usual, fixed }) {
   };
   const other = h("input.other", { key: "other", placeholder: "Another…", "aria-label": `Other ${label}`, onchange: addOwn });
   return chipField(label, [chips, open && other], help);
+}
+
+/** DV and Position in one row. `usual` is what holds while they are left alone. */
+export function termsRow(verb, draft, usual) {
+  const term = (name) => control(verb, name, draft, { terse: true, start: usual[name] });
+  return h(".row.fields.terms", { key: "terms" }, verb !== "oppose" && term("dv"), h(".grow", term("position")));
+}
+
+/** Offered only to someone who has a Boon to spend. */
+export function boonChip(draft) {
+  const { name, boon } = draft.values;
+  const able = boon || table.view.characters[name]?.boons > 0;
+  return able && h(".row", { key: "boon" }, chip("Spend a Boon on Position", boon, () => draft.toggle("boon", true)));
 }
 
 /** The fields that few rolls need, out of the way until they are asked for. */

@@ -37,6 +37,9 @@ function line(entry) {
   );
 }
 
+/** Within a move the order stays, so that a roll comes before what followed from it. */
+const newestFirst = (entries) => entries.sort((one, other) => other.move - one.move || one.seq - other.seq);
+
 async function showEarlier() {
   shown += 2 * PAGE;
   if (shown > table.log.length) {
@@ -69,7 +72,7 @@ export function logCard() {
       isGm() && iconButton("hidden", "Keep notes secret", () => ((secret = !secret), redraw()), { "aria-pressed": secret }),
       h("button", { type: "submit", disabled: !note.trim() }, "Note"),
     ),
-    h("ol.plain.entries", table.log.slice(-shown).reverse().map(line)),
+    h("ol.plain.entries", newestFirst(table.log.slice(-shown)).map(line)),
     more && h("button", { onclick: showEarlier }, "Show earlier"),
   );
 }
@@ -109,7 +112,7 @@ const saveSheet = (name) => save(`${name}.toml`, sheetPath(name));
 export function sheetButtons(name) {
   return [
     h("button", { onclick: () => saveSheet(name) }, icon("download"), "Character file"),
-    h("button", { onclick: () => save(`${name}.html`, `${sheetPath(name)}&html=true`) }, icon("download"), "Sheet to print"),
+    h("button", { onclick: () => save(`${name}.html`, `${sheetPath(name)}&form=html`) }, icon("download"), "Sheet to print"),
   ];
 }
 

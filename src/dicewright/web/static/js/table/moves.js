@@ -1,9 +1,10 @@
 // Any command as a dialog: its main fields first, the rest folded, and its odds if it throws dice.
 
+import { memory } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { openDialog, words } from "../lib/ui.js";
-import { Draft, candidates, control, fieldsOf, folded, shapeOf, textField } from "./fields.js";
+import { chip, openDialog, words } from "../lib/ui.js";
+import { Draft, boonChip, candidates, control, fieldsOf, folded, shapeOf, termsRow, textField } from "./fields.js";
 import { boonAdvice, oddsPanel, previewOf } from "./odds.js";
 import { send, sendReal, sending, throws } from "./send.js";
 import { forget, isGm, me, redraw, table } from "./session.js";
@@ -19,6 +20,8 @@ const TITLES = {
   set: "Set a value",
   spend: "Spend SB",
   xp: "Award XP",
+  throw: "Throw dice",
+  advance: "Spend XP",
   options: "Table options",
   "patrons-gift": "Patron's Gift",
 };
@@ -44,38 +47,44 @@ export function commandFor(verb, values) {
   return { command: verb, ...Object.fromEntries(own), ...("pause" in properties && { pause: true }) };
 }
 
-/** The pair of buttons that throw: the server's dice, or real ones. */
+/** The pair of buttons that throw: the server's dice, or real ones. The last used stands out. */
 export function throwButtons(command, preview, { ready = true, label, primary = true, done } = {}) {
   const disabled = !ready || sending.throwing;
   const pool = ready && !preview?.stale && preview?.data?.pool;
-  const known = command.command === "roll" || table.commands[command.command].previews;
-  const words = command.fixed ? "Take the fixed result" : (label ?? (pool ? `Roll ${pool}` : "Roll"));
+  const dry = command.fixed || (command.command === "hedge" && !command.roll) || (command.command === "restore" && command.xp);
+  const real = !dry && memory.get("real", false);
+  const looks = (own) => ({ class: primary && ["big", own && "primary", own && "grow"].filter(Boolean) });
+  const virtual = () => (dry || memory.set("real", false), send(command, { done }));
+  const byHand = () => (memory.set("real", true), sendReal(command, pool || null, { done }));
+  const name = dry ? (command.fixed ? "Take the fixed result" : "Do it without a roll") : (label ?? (pool ? `Roll ${pool}` : "Roll"));
   return [
-    h(
-      "button.grow",
-      { class: primary && ["primary", "big"], disabled, onclick: () => send(command, { done }) },
-      icon("die"),
-      words,
-    ),
-    !command.fixed &&
-      h(
-        "button",
-        {
-          class: primary && "big",
-          disabled: disabled || (known && preview?.stale),
-          onclick: () => sendReal(command, pool || null, { done }),
-        },
-        "Real dice",
-      ),
+    h("button", { ...looks(!real), disabled, onclick: virtual }, !dry && icon("die"), name),
+    !dry && h("button", { ...looks(real), disabled: disabled || preview?.stale, onclick: byHand }, "Real dice"),
   ];
 }
 
-/** `given` fields are filled in and not shown; `start` fields are filled in and can be changed. */
-export function openMove(verb, given = {}, { title = titleOf(verb), show = [], start = {} } = {}) {
+/** A caster names the same few workings all evening. */
+function knownWorkings(verb, draft) {
+  const slot = `workings.${table.id}.${draft.values.name}.${verb}`;
+  const known = memory.get(slot, []);
+  const choice = (name) => chip(name, draft.values.working === name, () => draft.set("working", name));
+  return {
+    chips: known.length > 0 && h(".row.chips", known.map(choice)),
+    remember: () => draft.values.working && memory.set(slot, [...new Set([draft.values.working, ...known])].slice(0, 6)),
+  };
+}
+
+/**
+ * `given` fields are filled in and not shown; `start` fields are filled in and can be changed.
+ * `show` brings fields out from among the rarer ones, and `choices(values)` may narrow their lists.
+ */
+export function openMove(verb, given = {}, { title = titleOf(verb), show = [], start = {}, only, choices } = {}) {
   const spec = table.commands[verb];
   const fixed = { ...(spec.who === "player" && !isGm() && { name: me() }), ...given };
   const draft = new Draft({ ...start, ...fixed });
-  const names = settable(verb).filter((name) => !(name in fixed));
+  const hasTerms = spec.previews && "boon" in spec.schema.properties;
+  const apart = hasTerms ? ["dv", "position", "boon"] : [];
+  const names = (only ?? settable(verb)).filter((name) => !(name in fixed) && !apart.includes(name));
   const required = names.filter((name) => shapeOf(verb, name).required);
   const first = [...spec.main, ...required, ...show, ...(names.length <= SHORT_FORM ? names : usualFor(verb))];
   const main = [...new Set(first)].filter((name) => names.includes(name));
@@ -85,20 +94,37 @@ export function openMove(verb, given = {}, { title = titleOf(verb), show = [], s
   }
   const dialog = openDialog(title, ({ close }) => {
     const command = commandFor(verb, draft.values);
-    const ready = required.every((name) => name in draft.values);
-    const preview = spec.previews && ready ? previewOf("dialog", command) : null;
-    const submit = (event) => {
+    const missing = required.filter((name) => !(name in draft.values));
+    const ready = !missing.length;
+    // A working's odds do not hang on its name, so they need not wait for it.
+    const asking = names.includes("working") ? { ...command, working: "a working" } : command;
+    const preview = spec.previews && missing.every((name) => name in asking) ? previewOf("dialog", asking) : null;
+    const workings = knownWorkings(verb, draft);
+    const done = () => (workings.remember(), close());
+    const onsubmit = (event) => {
       event.preventDefault();
-      if (ready) send(command, { done: close });
+      if (ready && !throws(verb)) send(command, { done });
     };
-    const label = preview?.data ? undefined : titleOf(verb);
+    const field = (name) =>
+      h(
+        ".stack.tight",
+        { key: name },
+        control(verb, name, draft, { start: table.view.options?.[name], choices: choices?.(draft.values)[name] }),
+        name === "working" && workings.chips,
+      );
+    const usual = { dv: preview?.data?.parameters.dv, position: preview?.data?.steps[0]?.value };
     return h(
       "form.stack",
-      { onsubmit: submit, novalidate: true },
-      h("p.muted", spec.schema.description.replaceAll("`", "")),
-      main.map((name) => h(".stack.tight", { key: name }, control(verb, name, draft, { start: table.view.options?.[name] }))),
-      folded(verb, names.filter((name) => !main.includes(name)), draft),
-      boonAdvice(preview?.data),
+      { onsubmit, novalidate: true },
+      !only && h("p.muted.small", spec.schema.description.replaceAll("`", "")),
+      main.map(field),
+      hasTerms && [termsRow(verb, draft, usual), boonChip(draft)],
+      h(
+        ".extras",
+        { key: "extras" },
+        folded(verb, names.filter((name) => !main.includes(name)), draft),
+        hasTerms && preview?.data && boonAdvice("dialog", asking),
+      ),
       h(
         ".dock",
         { key: "dock" },
@@ -106,14 +132,14 @@ export function openMove(verb, given = {}, { title = titleOf(verb), show = [], s
         h(
           ".row",
           throws(verb)
-            ? throwButtons(command, preview, { ready, label, done: close })
+            ? throwButtons(command, preview, { ready, done })
             : h("button.primary.big.grow", { type: "submit", disabled: !ready }, titleOf(verb)),
         ),
       ),
     );
   });
-  dialog.node.querySelector("form > * > .field > input")?.focus();
-  dialog.onclose = () => forget("dialog");
+  dialog.node.querySelector("form > * > .field > input:not([type])")?.focus();
+  dialog.onclose = () => ["dialog", "dialog advice"].forEach(forget);
 }
 
 /** A roll with a set attribute and skill keeps those two among its rarer fields. */

@@ -2,14 +2,14 @@
 
 import { h } from "../lib/dom.js";
 import { percent, toNumber, words } from "../lib/ui.js";
-import { asked } from "./session.js";
+import { asked, redraw } from "./session.js";
 
-export const previewOf = (slot, command) => asked(slot, "/preview", command);
+export const previewOf = (slot, command) => asked(slot, "/preview?advice=false", command);
 
 /** The parameters that a table would say aloud: "DV 2 · Controlled". */
 export function terms({ dv, position, tn }, effect) {
   const said = [dv && `DV ${dv}`, position && words(position), tn && `Target ${tn}`];
-  return [...said, effect && `${words(effect)} Effect`].filter(Boolean).join(" · ");
+  return [...said, effect && effect !== "standard" && `${words(effect)} Effect`].filter(Boolean).join(" · ");
 }
 
 const itemised = (items) => items.map(({ label, value }) => h("span.item", label, " ", h("b", /\d/.test(value) ? value : words(value))));
@@ -48,18 +48,18 @@ export function oddsPanel({ data, error, stale }) {
   );
 }
 
-/** What a Boon would be worth, if the table has anything to say of it. */
-export function boonAdvice(preview) {
-  return (
-    preview?.advice?.length > 0 &&
-    h(
-      "details",
-      { key: "advice" },
-      h("summary", "What is a Boon worth here?"),
-      h(
-        "ul.plain.stack.tight.small",
-        preview.advice.map(({ text, best }) => h("li", best && h("span.tag.good", "Best"), " ", text)),
-      ),
-    )
+const opened = new Set();
+
+/** What a Boon would be worth. It costs far more than the odds, so it is asked for only when open. */
+export function boonAdvice(slot, command) {
+  const ontoggle = ({ target }) => (opened[target.open ? "add" : "delete"](slot), redraw());
+  const { data, error, stale } = opened.has(slot) ? asked(`${slot} advice`, "/preview", command) : {};
+  const line = ({ text, best }) => h("li", best && h("span.tag.good", "Best"), " ", text);
+  const waiting = error?.message ?? (data && !stale ? "There is no exact answer for this roll." : "Weighing it…");
+  return h(
+    "details",
+    { key: "advice", open: opened.has(slot), ontoggle },
+    h("summary", "What is a Boon worth?"),
+    data?.advice.length && !stale ? h("ul.plain.stack.tight.small", data.advice.map(line)) : h("p.muted.small", waiting),
   );
 }

@@ -87,6 +87,15 @@ export function timersCard() {
   );
 }
 
+// The page has a control of its own for each of these.
+const PROMPTED = /^(A roll is in progress|Called to roll|Must resist|Damage to roll|For the GM to settle)/;
+
+/** What bears on a character's next roll. */
+export function effectTags(name) {
+  const effects = table.view.characters[name].effects.filter((text) => !PROMPTED.test(text));
+  return effects.length > 0 && h(".row.chips", { key: "effects" }, effects.map((text) => h("span.tag.warn", text)));
+}
+
 export function sceneLine() {
   const { session, scene, scene_title: title, downtime } = table.view;
   return `Session ${session} · ${downtime ? "Downtime" : `Scene ${scene}${title ? `: ${title}` : ""}`}`;

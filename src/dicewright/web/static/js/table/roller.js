@@ -1,7 +1,7 @@
 // Making a roll, for a player, or calling for one, for the GM. Each game brings its own controls.
 
 import { h } from "../lib/dom.js";
-import { card, checkbox, chip } from "../lib/ui.js";
+import { card, checkbox, chip, words } from "../lib/ui.js";
 import { Draft, chipField, folded, optionsFor, shapeOf } from "./fields.js";
 import { commandFor, settable, throwButtons } from "./moves.js";
 import { boonAdvice, oddsPanel, previewOf } from "./odds.js";
@@ -19,13 +19,13 @@ export function rollFor(name) {
 export function rollerCard(game) {
   const names = isGm() ? optionsFor(shapeOf("roll", "name").refers) : [me()];
   if (isGm() && table.view.game === "plain") names.push("GM");
-  if (!names.length) return null;
+  if (!names.length) return card("Call for a roll", h("p.muted.small", "Once someone is seated, set the terms here and see the odds."));
   const call = isGm() ? null : table.view.characters[me()].call;
   // A new call sets the terms afresh.
   if (JSON.stringify(call) !== answering) [draft.values, answering] = [{}, JSON.stringify(call)];
   if (!names.includes(draft.values.name)) draft.values.name = names[0];
   const { name } = draft.values;
-  const { controls, shown, hint } = game.roller(draft, call);
+  const { controls, shown, hint, settled = true } = game.roller(draft, call);
   const done = () => {
     draft.values = { name, ...Object.fromEntries(game.remembers.map((key) => [key, draft.values[key]]).filter(([, kept]) => kept)) };
     redraw();
@@ -37,29 +37,30 @@ export function rollerCard(game) {
   return card(
     isGm() ? "Call for a roll" : "Your roll",
     { class: ["roller", !isGm() && "untitled"] },
-    call && h("p.notice.call", { key: "call" }, call.text),
+    call && h(".felt.call", { key: "call" }, h("small", "The GM calls for"), h("strong", words(call.text.charAt(0)), call.text.slice(1))),
     isGm() && h("div", { key: "who" }, chipField("Who", who)),
     h(".stack", { key: "controls" }, controls),
     h(
-      "div",
+      ".extras",
       { key: "extras" },
       folded("roll", settable("roll").filter((field) => !["name", "secret", ...shown].includes(field)), draft),
-      boonAdvice(preview?.data),
+      "boon" in table.commands.roll.schema.properties && preview?.data && boonAdvice("roller", command),
     ),
     h(
       ".dock",
-      { key: "dock" },
+      // Until the roll is chosen, its odds must not cover what it is chosen from.
+      { key: "dock", class: !settled && "loose" },
       hint ? h("p.muted.small.odds", hint) : oddsPanel(preview),
-      isGm() ? gmButtons(command, preview, done) : h(".row", throwButtons(command, preview, { ready: !hint, done })),
+      isGm() ? gmButtons(game, command, preview, done) : h(".row", throwButtons(command, preview, { ready: !hint, done })),
     ),
   );
 }
 
-function gmButtons(command, preview, done) {
+function gmButtons(game, command, preview, done) {
   const party = Object.keys(table.view.characters);
   const { name, secret } = draft.values;
   const callOn = (names) => {
-    const calls = names.map((each) => commandFor("call", { ...draft.values, name: each }));
+    const calls = names.map((each) => commandFor("call", { ...game.usualTerms?.(), ...draft.values, name: each }));
     for (const call of calls) send(call, { done });
   };
   const seated = party.includes(name);

@@ -36,7 +36,7 @@ export async function send(command, { again = false, override = false, done } = 
     result = await withFaces(command, override);
     if (result) {
       done?.(result);
-      sending.onsent(command, result);
+      sending.onsent(result);
     }
   } catch (error) {
     const run = () => send(error.command, { override: true, done });

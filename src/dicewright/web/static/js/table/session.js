@@ -120,9 +120,10 @@ function receive({ seq, reset, entries, view, seats }) {
     if (!undoes && !redoes) continue;
     for (const entry of log) if (entry.move === (undoes ?? redoes)) entry.undone = Boolean(undoes);
   }
+  const before = table.view;
   const kept = Math.max(KEPT_ENTRIES, table.log.length);
   Object.assign(table, { seq, view, seats, online: true, log: log.slice(-kept) });
-  if (!reset && entries.length) table.onentries(entries);
+  if (!reset && entries.length) table.onentries(entries, before);
   redraw();
 }
 

@@ -10,6 +10,8 @@ import { asked, forget, isGm, me, redraw, table } from "./session.js";
 
 const BENEFITS = { boon: "A Boon", position: "Better Position", flourish: "A flourish", "big-effect": "One big effect" };
 const picked = new Map();
+// For each roller, the last re-roll that this page made.
+const stepped = new Map();
 
 export const toneOf = (roll) => (roll.good ? "good" : roll.good === false ? "bad" : "warn");
 
@@ -20,16 +22,21 @@ export function trays() {
     if (!table.view.characters[name].roll) forget(`advice ${name}`);
   }
   if (open.length) return open.map(([name, { roll }]) => openTray(name, roll));
-  const last = table.log.findLast((entry) => entry.roll && !entry.undone);
-  if (!last) return h("section.felt.tray.empty", { key: "empty", "aria-label": "Dice" }, icon("die"), "The dice land here.");
+  const last = table.log.findLast((entry) => (entry.roll || entry.kind === "roll") && !entry.undone);
+  if (!last) return h("section.felt.tray.scored.empty", { key: "empty", "aria-label": "Dice" }, icon("die"), "The dice land here.");
   const together = table.log.filter((entry) => entry.move === last.move);
-  const rolls = together.filter((entry) => entry.kind === "roll" && entry.roll);
-  const after = together.filter((entry) => !entry.roll && entry.seq > (rolls[0] ?? last).seq);
-  const shown = rolls.length ? rolls : [last];
+  // Of each roller, the last step only; but both an attack and its damage.
+  const shown = together.filter(
+    (entry) => entry.roll && (entry.kind === "roll" || entry === together.findLast(({ roll, name }) => roll && name === entry.name)),
+  );
+  const after = together.filter((entry) => !entry.roll && (entry.kind === "roll" || entry.seq > shown[0]?.seq));
+  const said = after.map(({ text }) => text).join(" ");
+  // A fixed result has no dice.
+  if (!shown.length) return h("section.felt.tray.scored.empty", { key: "fixed", "aria-label": "Result", tabindex: -1 }, said);
   return shown.map((entry, index) =>
     frame(entry.name, entry.roll, { secret: entry.secret, key: index ? entry.seq : undefined, move: entry.move }, [
-      verdict(entry.roll, entry.kind !== "roll"),
-      entry === shown.at(-1) && after.length > 0 && h("p.after", after.map(({ text }) => text).join(" ")),
+      verdict(entry.roll, Boolean(entry.kind !== "roll" && table.view.characters[entry.name]?.roll)),
+      entry === shown.at(-1) && said && h("p.after", said),
     ]),
   );
 }
@@ -45,11 +52,11 @@ function throwOf(name, roll, move = Infinity) {
 function frame(name, roll, { choice, secret, key, move }, below) {
   return h(
     "section.felt.tray",
-    { key: key ?? `tray ${name}`, "aria-label": "Dice", tabindex: -1 },
+    { key: key ?? `tray ${name}`, class: !choice && "scored", "aria-label": `${name}'s dice`, tabindex: -1 },
     h(
       "header",
       h("h2", name),
-      h("span.grow", [roll.title, terms(roll.parameters), roll.typed && "real dice"].filter(Boolean).join(" · ")),
+      h("span.grow", [roll.title, terms(roll.parameters)].filter(Boolean).join(" · ")),
       secret && h("span.row", icon("hidden"), "Secret"),
     ),
     h(".throw", { key: throwOf(name, roll, move) }, diceRow(roll.dice, { choice })),
@@ -71,9 +78,15 @@ function openTray(name, roll) {
   const { offer } = roll;
   const step = (command, fields) => {
     picked.delete(name);
-    return send({ command, name, ...fields, ...(roll.typed && { faces: [] }) });
+    const done = ({ seq }) => command !== "finish" && stepped.set(name, seq);
+    return send({ command, name, ...fields, ...(roll.typed && { faces: [] }) }, { done });
   };
   const choosing = offer || roll.can_reroll;
+  if (!sending.throwing && stepped.get(name) <= table.view.seq) {
+    stepped.delete(name);
+    // That re-roll left nothing to decide.
+    if (!choosing && !roll.benefit_choices.length) step("finish");
+  }
   const question = choosing ? asked(`advice ${name}`, `/advice?name=${encodeURIComponent(name)}`) : null;
   const advice = question && !question.stale ? question.data : null;
   const chosen = picked.get(name) ?? [];
@@ -96,12 +109,12 @@ function openTray(name, roll) {
   const benefit = (names) =>
     button(names.map((each) => BENEFITS[each] ?? words(each)).join(" + "), "finish", { benefits: names }, true);
   const prompt = offer
-    ? `Tap a raised die for ${offer.why}.`
+    ? `${offer.why}: tap a raised die to re-roll it.`
     : roll.can_reroll && `Tap a die to re-roll it for a Boon (${table.view.characters[name].boons} left).`;
   return frame(name, roll, { choice }, [
     verdict(roll, true),
     prompt && h("p.prompt", { key: "prompt" }, prompt),
-    choosing && h("p.after.advice", { key: "advice" }, advice?.text.join(" ") ?? question.error?.message ?? "Weighing the dice…"),
+    choosing && h(".after.advice", { key: "advice" }, advice?.text.map((text) => h("p", text)) ?? question.error?.message ?? "Weighing the dice…"),
     !offer && roll.benefit_choices.length > 0 && h("p.prompt", { key: "crit" }, "Keep these dice, and for the crit take:"),
     h(
       ".row",

@@ -1,0 +1,193 @@
+"""Whole evenings of play with real dice, each person at their own screen."""
+
+from playwright.sync_api import expect
+
+from tests.browser.people import join, start_campaign
+
+
+def test_three_scenes_of_the_people_s_die(visit, server):
+    gm, invitation = start_campaign(visit, server, "The People's Die")
+    fighter, rogue, mage = (join(visit, invitation, n) for n in ("Fighter", "Rogue", "Mage"))
+    _at_the_gate(gm, rogue, mage)
+    _on_the_bridge(gm, fighter, mage)
+    _by_the_fire(gm, fighter, mage)
+
+
+def _at_the_gate(gm, rogue, mage):
+    gm.move("Name it", Title="The gate")
+    gm.move("Timer", Timer="Alarm")
+    gm.tap("Timer")
+    gm.fill("Timer", "The troll wakes")
+    gm.check("Hidden")
+    gm.confirm()
+
+    rogue.tap("Wits", "Stealth")
+    rogue.sees("70.4% to hit", "Odds")
+    rogue.sees("Wits +3 · Stealth +2", "Odds")
+    rogue.throw(5, 2, 2, 1, 3)
+    for person in (gm, rogue, mage):
+        person.sees("Partial", "Rogue's dice")
+    rogue.has("Boons: 1 of 5")
+    gm.has("SB bank: 1 of 3", "Story Beats")
+
+    gm.tap("Tick", within="For 1 SB")
+    gm.tap("Alarm")
+    gm.confirm()
+    mage.tab("Table")
+    mage.sees("1 of 4", "Timers")
+    assert "troll" not in mage.page.content()
+
+    gm.tap("Rogue", within="Who")
+    gm.tap("Presence", "Deception", "Dominant", "Great", "Raise DV")
+    gm.sees("DV 3 · Dominant · Great Effect", "Odds")
+    gm.tap("Call on Rogue")
+    rogue.sees("Presence + Deception, DV 3, Dominant, Great Effect", "Your roll")
+    rogue.throw(6, 2, 2, 3, 1)
+    # With the 2 gone, a 5 or 6 is the third success, and only the 5 matches nothing.
+    expect(rogue.button("Re-roll die 2")).to_contain_text("33% hit17% clean")
+    rogue.tap("Re-roll die 2")
+    rogue.faces(4)
+    rogue.sees("for a Boon (1 left)")
+    rogue.tap("Re-roll die 5")
+    rogue.faces(5)
+    rogue.tap("Better Position")
+    gm.sees("Clean Success", "Rogue's dice")
+    rogue.has("Boons: 0 of 5")
+    rogue.sees("+1 Position on the next roll")
+    gm.move("End scene", Title="The bridge")
+
+
+def _on_the_bridge(gm, fighter, mage):
+    gm.tap("Foe", within="Foes")
+    gm.fill("Name", "Bandit")
+    gm.fill("Count", 2)
+    gm.fill("Harm", 2)
+    gm.confirm()
+    gm.move("Start a fight")
+
+    fighter.tab("Act")
+    fighter.tap("Attack", within="Bandit 1")
+    fighter.sees("Weapon Master +2", "Odds")
+    fighter.throw(5, 5, 1, 1, 2, 3, 4, 4)
+    gm.has("Harm: 2 of 3", "Bandit 1")
+    gm.has("SB bank: 3 of 3", "Story Beats")
+
+    fighter.tab("Act")
+    fighter.tap("Observe")
+    expect(fighter.page.get_by_role("alert")).to_contain_text("Rule:")
+    fighter.tap("Dismiss")
+
+    mage.tab("Act")
+    mage.tap("Cast")
+    mage.sees("Wits +3 · Arcana +2", "Odds")
+    mage.fill("Working", "Firebolt")
+    mage.throw(5, 5, 1, 2, 3)
+    mage.sees("Success with SB", "Mage's dice")
+    mage.has("Backlash: 1 of 4")
+    gm.tap("Blow", within="Bandit 1")
+    gm.confirm()
+    gm.sees("Down", "Bandit 1")
+
+    gm.tap("Strike", within="Bandit 2")
+    gm.tap("Fighter")
+    gm.confirm()
+    fighter.sees("Bandit 2 attacks you: Harm 2.")
+    fighter.tap("Resist")
+    fighter.throw(1, 2, 3, 4)
+    fighter.has("Boons: 2 of 5")
+    fighter.has("Harm: 1 of 3")
+    gm.tap("Undo")
+    fighter.has("Harm: 0 of 3")
+    gm.tap("Redo", "Next round")
+    fighter.has("Harm: 1 of 3")
+
+    fighter.tab("Act")
+    fighter.sees("Round 2")
+    fighter.tap("Assist", within="Help Mage")
+    mage.tab("Act")
+    mage.tap("Cast", "Firebolt")
+    mage.sees("6d6", "Odds")
+    mage.throw(5, 1, 2, 3, 4, 6)
+    mage.tap("A Boon")
+    mage.has("Boons: 1 of 5")
+    gm.tap("End fight")
+    gm.move("End scene", Title="The camp")
+
+
+def _by_the_fire(gm, fighter, mage):
+    gm.tap("Mage", within="Who")
+    gm.tap("Wits", "Insight")
+    gm.fill("Note", "the spy")
+    gm.check("Secret")
+    gm.tap("Roll for them")
+    gm.sees("Secret", "Mage's dice")
+
+    fighter.tap("Gift", within="Help Rogue")
+    fighter.confirm()
+    gm.has("Boons: 1 of 5", "Rogue")
+    gm.tap("Rest", "Week")
+    gm.confirm()
+    fighter.has("Harm: 0 of 3")
+
+    gm.move("Award XP", Amount=4)
+    fighter.tab("Sheet")
+    fighter.tap("Spend XP (27)", "Melee 3", "Buy Melee 3 for 6 XP")
+    fighter.sees("21 XP banked")
+
+    mage.tab("Table")
+    mage.tap("Luck")
+    mage.sees("Too few dice")
+    mage.tap("Close", "Export")
+    recap = mage.download("Recap")
+    assert all(words in recap for words in ("The gate", "The bridge", "The camp", "Firebolt"))
+    gm.tap("Export")
+    assert ("the spy" in gm.download("Recap"), "the spy" in recap) == (True, False)
+
+
+def test_three_scenes_for_amren_ja(visit, server):
+    gm, invitation = start_campaign(visit, server, "Echelon", "The Red Waste")
+    amren = join(visit, invitation, "Amren-ja")
+    friend = join(visit, invitation, "Tefnut", build=True)
+
+    gm.choose("Task's tier", "Heroic")
+    gm.choose("Difficulty", "Harder")
+    gm.tap("Call on Amren-ja")
+    amren.tap("mounted", "riding")
+    amren.sees("d12+d10+d8", "Odds")
+    amren.sees("Target 8", "Odds")
+    amren.sees("64.3% to hit", "Odds")  # 1 - 7/12 * 7/10 * 7/8
+    amren.throw(9, 8, 2)
+    amren.has("Stunt points: 1")
+    friend.sees("Success", "Amren-ja's dice")
+    amren.tab("Act")
+    amren.move("Spend stunt points", **{"In your words": "She leaps the ravine"})
+    gm.sees("She leaps the ravine", "Log")
+    gm.move("End scene", Title="The ogre")
+
+    gm.move("Foe", Name="Ogre", Pool="2d10", Limit=12)
+    amren.tap("Attack", within="Ogre")
+    amren.sees("3d12", "Odds")
+    amren.throw(11, 3, 4)
+    amren.sees("Amren-ja has hit Ogre.")
+    amren.tap("Real dice", within="Damage")
+    amren.faces(7, 2, 9)
+    gm.has("Damage: 9 of 12", "Ogre")
+    assert "of 12" not in amren.page.content()
+    gm.tap("Attack", within="Ogre")
+    gm.tap("Amren-ja")
+    gm.throw(8, 1)
+    gm.tap("Real dice", within="Damage")
+    gm.faces(5)
+    amren.has("Damage: 5")
+    gm.move("End scene", Title="The parley")
+
+    amren.tab("Act")
+    amren.tap("Contest", within="Ogre")
+    amren.sees("Win", "Odds")
+    amren.throw(12)
+    friend.sees("Amren-ja wins the contest, 12 to")
+    amren.tap("axe")
+    amren.check("Take the fixed result")
+    amren.sees("The fixed result is 9.", "Odds")
+    amren.tap("Take the fixed result")
+    gm.sees("value 9", "Result")
