@@ -56,39 +56,31 @@ class Best:
         ]
         total, lows = sum(self._weights) ** size, [low * keep for low in lows]
         cut = digits.slots if self._ceiling is None else max(0, self._ceiling - lows[0])
-        if keep == 1:
-            return self._one(size, total)
         terms = comb(keep + len(set(exponents)) - 1, keep)
         ring = ring_for(digits.slots, total.bit_length(), terms)
         if isinstance(ring, Sparse):
             reserve(min(terms, digits.slots) * (100 + total.bit_length() // 8))
-        truncating = isinstance(ring, Dense) and cut < digits.slots
+        truncating = cut < digits.slots and not isinstance(ring, Sparse)
+        ring = Dense() if truncating else ring
         whole, rest = ring.make({}), sum(self._weights)
         past: dict[int, int] = {}
+        least = exponents[0]
         for index, (exponent, weight) in enumerate(zip(exponents, self._weights, strict=True)):
             rest -= weight
-            least = min(exponent, min(past, default=exponent))
+            least = min(least, exponent)
             if not truncating or least * keep < cut:
                 die = ring.make({at - least: times for at, times in past.items()})
                 last, power, poly = ring.make({exponent - least: 1}), ring.make({0: 1}), 0
                 for times in _ways(size, keep, weight, rest):
                     check_in("Keeping the best dice", index / len(exponents))
                     power = power * last if exponent > least else power
-                    poly = _times(poly, die, cut if truncating else 0) + power * times
+                    poly = _times(poly, die, (cut - least * keep) * truncating) + power * times
                 whole += poly * ring.make({least * keep: 1})
             past[exponent] = past.get(exponent, 0) + weight
         found = digits.counts(ring, whole.truncate(cut) if truncating else whole, lows, total)
         if truncating and (left := total - sum(found.weights)):
             return Counts([[*found.columns[0], self._ceiling]], [*found.weights, left], total)
         return found
-
-    def _one(self, size: int, total: int) -> Counts:
-        """One die kept: differences of "every die is at most this"."""
-        weights, rest, before = [], sum(self._weights), total
-        for weight in self._weights:
-            rest -= weight
-            weights.append(before - (before := rest**size))
-        return Counts([list(points) for points in self._points], weights, total)
 
 
 def _times(poly: Poly, die: Poly, cut: int) -> Poly:

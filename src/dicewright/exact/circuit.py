@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import product
-from math import prod
+from math import inf, prod
+from operator import itemgetter, mul
 from typing import Any, NamedTuple
 
 from dicewright.dice.die import Face
@@ -59,13 +60,19 @@ class Circuit:
         paired = any(isinstance(item, PairOff) for item in self._items)
         self.descending = paired or any(ranks) or not ranks
         self.blends = not any(map(tells_faces_apart, self._items))
-        self._gates: list[tuple[Gate, list[int]]] = [
-            (gate_for(item, self.descending), [self._place[view] for view in inputs(item)])
-            for item in self._items
+        self._feeds = [[self._place[view] for view in inputs(item)] for item in self._items]
+        self._gates: list[tuple[Gate, Any]] = [
+            (gate_for(item, self.descending), itemgetter(*feeds))
+            for item, feeds in zip(self._items, self._feeds, strict=True)
         ]
-        reserve(200 * prod(len(gate.guesses) for gate, _ in self._gates))
+        self._copies = {
+            at: max([1, *(copies(item.of, dice) for dice in sources(item))])
+            for at, item in enumerate(self._items)
+            if isinstance(item, Pattern)
+        }
+        reserve(200 * prod(len(gate.starts) for gate, _ in self._gates))
         self.starts = list(product(*(gate.starts for gate, _ in self._gates)))
-        self._guesses = list(product(*(gate.guesses for gate, _ in self._gates)))
+        self._guessing = any(len(gate.guesses) > 1 for gate, _ in self._gates)
         self.read = sorted({int(dice.group) for one in readings for dice in sources(one)})
         self._measure()
 
@@ -82,7 +89,7 @@ class Circuit:
 
     def largest(self, each: Sequence[int]) -> int:
         """The most that a hand comes to, when a die of each stock is worth so much."""
-        return max(sum(map(int.__mul__, hand, each)) for hand in self._limits)
+        return max(sum(map(mul, hand, each)) for hand in self._limits)
 
     def _measure(self) -> None:
         """Each die is charged its least possible score, so that no face lowers an exponent."""
@@ -115,11 +122,19 @@ class Circuit:
             self._floors.append(floors)
             self._bases.append(base)
             sizes.append(spread + self.largest(spreads) + 1)
-        self.digits = Digits(sizes)
+        # Plain scores often end early in the walk; as high digits, they then cost no length.
+        plain = [all(isinstance(item, Dice) for item in points) for points in self._points]
+        self.digits = Digits(sizes, sorted(range(len(sizes)), key=plain.__getitem__))
+        self._last = [
+            (self._place[item] - len(self._plain), self._bases[at], self.digits.strides[at])
+            for at, points in enumerate(self._points)
+            for item in points
+            if isinstance(item, Pattern)
+        ]
 
     def lows(self, counts: Sequence[int]) -> list[int]:
         return [
-            base + sum(map(int.__mul__, counts, floors))
+            base + sum(map(mul, counts, floors))
             for base, floors in zip(self._bases, self._floors, strict=True)
         ]
 
@@ -154,19 +169,25 @@ class Circuit:
 
     def step(self, look: Look, control: Control, plain: list[int]) -> list[tuple[Control, int]]:
         """Where so many dice in each plain view lead, and what they score."""
-        found = []
-        for guesses in self._guesses:
-            wires, after = plain[:], []
-            for (gate, feeds), state, guess, mark in zip(
-                self._gates, control, guesses, look.marks, strict=True
-            ):
-                passed = gate.run([wires[feed] for feed in feeds], state, guess, mark)
-                if passed is None:
+        found: list[tuple[Control, int]] = []
+        gates, marks = self._gates, look.marks
+        waiting: list[tuple[list[int], list[Any]]] = [(plain, [])]
+        while waiting:
+            wires, after = waiting.pop()
+            for at in range(len(after), len(gates)):
+                gate, feeds = gates[at]
+                counts, passed = feeds(wires), None
+                for guess in gate.guesses:
+                    if other := gate.run(counts, control[at], guess, marks[at]):
+                        if passed:
+                            waiting.append(([*wires, passed[0]], [*after, passed[1]]))
+                        passed = other
+                if not passed:
                     break
                 wires.append(passed[0])
                 after.append(passed[1])
             else:
-                found.append((tuple(after), sum(map(int.__mul__, wires, look.scores))))
+                found.append((tuple(after), sum(map(mul, wires, look.scores))))
         return found
 
     def finish(self, control: Control) -> int | None:
@@ -174,26 +195,18 @@ class Circuit:
         ends = [gate.finish(state) for (gate, _), state in zip(self._gates, control, strict=True)]
         if None in ends:
             return None
-        exponent = 0
-        for points, base, stride in zip(
-            self._points, self._bases, self.digits.strides, strict=True
-        ):
-            for item in points:
-                if isinstance(item, Pattern):
-                    exponent += ((ends[self._place[item] - len(self._plain)] or 0) - base) * stride
-        return exponent
+        return sum([((ends[at] or 0) - base) * stride for at, base, stride in self._last])
 
-    def closed(self, control: Control) -> set[int] | None:
-        """The wires that no further die can reach; None while a guess is open."""
-        if len(self._guesses) > 1:
-            return None
-        wires: set[int] = set()
-        for place, (item, (_, feeds), state) in enumerate(
-            zip(self._items, self._gates, control, strict=True), len(self._plain)
-        ):
-            full = (
-                isinstance(item, Rank) and item.take is not None and state == item.skip + item.take
-            )
-            if full or wires.issuperset(feeds):
-                wires.add(place)
+    def deaf(self, control: Control) -> dict[int, float]:
+        """For each wire, how many more dice would surely not reach it or change its reading."""
+        wires: dict[int, float] = {}
+        for at, (item, state) in enumerate(zip(self._items, control, strict=True)):
+            if self._guessing:
+                break
+            dice = min((wires.get(feed, 0) for feed in self._feeds[at]), default=0)
+            if isinstance(item, Rank) and item.take is not None and state == item.skip + item.take:
+                dice = inf
+            elif isinstance(item, Pattern) and item.kind == "largest_set":
+                dice = max(dice, state // self._copies[at])
+            wires[len(self._plain) + at] = dice
         return wires

@@ -7,15 +7,16 @@ from dicewright.dice.die import Face
 from dicewright.rules.nodes import Cancel, Commonest, Join, Only, PairOff, Pattern, Rank, Sets
 
 Gated = Join | Only | Rank | Sets | Cancel | Commonest | Pattern | PairOff
-Run = Callable[[Sequence[int], Any, int, Any], tuple[int, Any] | None]
+Run = Callable[[Any, Any, int, Any], tuple[int, Any] | None]
 
 
 class Gate(NamedTuple):
-    """`run(counts, state, guess, mark)` gives the count that passes and the next state.
+    """`run(count, state, guess, mark)` gives the count that passes and the next state.
 
-    A gate that needs to know what is still to come tries each of its guesses; `run` or `finish`
-    gives None where one proves wrong. `mark(face, previous face)` is all it needs of a face, and
-    `finish(state)` is what it adds to its reading at the end.
+    A gate fed by several views is given a count for each. One that needs to know what is still to
+    come tries each of its guesses; `run` or `finish` gives None where one proves wrong.
+    `mark(face, previous face)` is all it needs of a face, and `finish(state)` is what it adds to
+    its reading at the end.
     """
 
     run: Run
@@ -33,18 +34,18 @@ def tells_faces_apart(item: Gated) -> bool:
 def gate_for(item: Gated, descending: bool) -> Gate:
     match item:
         case Join():
-            return Gate(lambda counts, *_: (sum(counts), None))
+            return Gate(lambda counts, _, __, ___: (sum(counts), None))
         case Only(_, faces, keep):
             return Gate(
-                lambda counts, _, __, passes: (counts[0] * passes, None),
+                lambda count, _, __, passes: (count * passes, None),
                 mark=lambda face, _: bool(faces.times(face)) == keep,
             )
         case Sets():
-            return Gate(lambda counts, *_: (item.kept(counts[0]), None))
+            return Gate(lambda count, _, __, ___: (item.kept(count), None))
         case Cancel(every=True):
-            return Gate(lambda counts, *_: (0 if counts[1] else counts[0], None))
+            return Gate(lambda counts, _, __, ___: (0 if counts[1] else counts[0], None))
         case Cancel():
-            return Gate(lambda counts, *_: (max(0, counts[0] - counts[1]), None))
+            return Gate(lambda counts, _, __, ___: (max(0, counts[0] - counts[1]), None))
         case Rank():
             return _rank(item) if item.from_top == descending else _rank_from_far_end(item)
         case Commonest(_, cap):
@@ -64,8 +65,8 @@ def _rank(view: Rank) -> Gate:
     """The state is how many dice have gone by."""
     enough = view.skip + (view.take or 0)
 
-    def run(counts: Sequence[int], seen: int, *_: Any) -> tuple[int, int]:
-        return _taken(view, seen, counts[0]), min(enough, seen + counts[0])
+    def run(count: int, seen: int, _: int, __: Any) -> tuple[int, int]:
+        return _taken(view, seen, count), min(enough, seen + count)
 
     return Gate(run, (0,))
 
@@ -74,9 +75,9 @@ def _rank_from_far_end(view: Rank) -> Gate:
     """The state is a guess at how many dice are still to come."""
     enough = view.skip + (view.take or 0)
 
-    def run(counts: Sequence[int], due: int, later: int, _: Any) -> tuple[int, int] | None:
-        right = min(enough, later + counts[0]) == due
-        return (_taken(view, later, counts[0]), later) if right else None
+    def run(count: int, due: int, later: int, _: Any) -> tuple[int, int] | None:
+        right = min(enough, later + count) == due
+        return (_taken(view, later, count), later) if right else None
 
     return Gate(run, range(enough + 1), range(enough + 1), lambda due: None if due else 0)
 
@@ -84,8 +85,8 @@ def _rank_from_far_end(view: Rank) -> Gate:
 def _commonest(cap: int | None, descending: bool) -> Gate:
     """The state is whether a face is chosen, and the count to beat or to stay within."""
 
-    def run(counts: Sequence[int], state: Any, choose: int, _: Any) -> tuple[int, Any] | None:
-        count, (chosen, bar) = min(counts[0], cap or counts[0]), state
+    def run(count: int, state: Any, choose: int, _: Any) -> tuple[int, Any] | None:
+        count, (chosen, bar) = min(count, cap or count), state
         if chosen:
             return None if choose or count > bar else (0, state)
         if not choose:
@@ -99,23 +100,23 @@ def _commonest(cap: int | None, descending: bool) -> Gate:
 def _pair_off(ties: bool) -> Gate:
     """From the top down; the state is how many more of our dice than theirs have gone by."""
 
-    def run(counts: Sequence[int], lead: int, *_: Any) -> tuple[int, int]:
+    def run(counts: tuple[int, int], lead: int, _: int, __: Any) -> tuple[int, int]:
         ours, theirs = counts
-        tied = min(lead + ours, theirs) - max(lead, 0)
-        return max(0, tied if ties else min(lead, theirs)), lead + ours - theirs
+        pairs = min(lead + ours, theirs) - max(lead, 0) if ties else min(lead, theirs)
+        return pairs if pairs > 0 else 0, lead + ours - theirs
 
     return Gate(run, (0,))
 
 
 def _pattern(kind: str, descending: bool) -> Gate:
     if kind == "largest_set":
-        return Gate(lambda counts, most, *_: (max(0, counts[0] - most), max(most, counts[0])), (0,))
+        return Gate(lambda count, most, _, __: (max(0, count - most), max(most, count)), (0,))
     if kind == "straight":
         return Gate(_straight, ((0, False, 0),), mark=_gap)
 
-    def run(counts: Sequence[int], best: Any, _: int, value: int) -> tuple[int, Any]:
-        better = counts[0] and counts[0] + (not descending) > best[0]
-        return 0, (counts[0], value) if better else best
+    def run(count: int, best: Any, _: int, value: int) -> tuple[int, Any]:
+        better = count and count + (not descending) > best[0]
+        return 0, (count, value) if better else best
 
     return Gate(run, ((0, 0),), finish=lambda best: best[1], mark=lambda face, _: face.value)
 
@@ -124,11 +125,11 @@ def _gap(face: Face, previous: Face | None) -> int:
     return 2 if previous is None else min(2, abs(face.value - previous.value))
 
 
-def _straight(counts: Sequence[int], state: Any, _: int, gap: int) -> tuple[int, Any]:
+def _straight(count: int, state: Any, _: int, gap: int) -> tuple[int, Any]:
     """The state is the run before this value, whether this value shows, and the longest run."""
     before, shows, longest = state
     if gap:
         before, shows = before + 1 if shows and gap == 1 else 0, False
-    shows = shows or counts[0] > 0
+    shows = shows or count > 0
     best = max(longest, before + shows)
     return best - longest, (before, shows, best)

@@ -6,12 +6,13 @@ from typing import Any
 
 from dicewright.exact.best import Best
 from dicewright.exact.endless import STILL, Blur, Drift, drift_of
+from dicewright.exact.highest import Highest
 from dicewright.exact.spans import ANY, Span
 from dicewright.exact.sums import Sums
 from dicewright.exact.supply import Chance
 from dicewright.exact.unfolding import Branch
 from dicewright.exact.walk import Walk
-from dicewright.exact.weights import Counts, Weights, kept, merged, stacked, tabulate
+from dicewright.exact.weights import Counts, Weights, as_counts, kept, merged, stacked, tabulate
 from dicewright.rules.arithmetic import apply, plain_sum, substitute
 from dicewright.rules.nodes import (
     Column,
@@ -57,13 +58,16 @@ class Direct:
         readings += [flag.count for flag in self._blur.flags] if self._blur else []
         totals = [one for one in readings if isinstance(one, Total) and is_plain(one)]
         ceiling = self._blur.ceilings.get(0) if self._blur and len(readings) == 1 else None
-        self._method: Sums | Best | Walk = (
-            Sums(totals, stocks)
+        limits = hands if len(stocks) == len(supply.ways) else list(map(supply.limits, hands))
+        self._method: Sums | Highest | Best | Walk = (
+            Sums(totals, stocks, None if endless or supply.guesses else self._nodes)
             if len(totals) == len(readings)
-            else Best.fitting(readings, stocks, ceiling)
-            or Walk(readings, stocks, [supply.limits(hand) for hand in hands])
+            else Highest.fitting(readings, stocks, limits)
+            or Best.fitting(readings, stocks, ceiling)
+            or Walk(readings, stocks, limits)
         )
         self._at_once = not supply.guesses and all(len(c.bursts) == 1 for c in supply.chains)
+        self._simple = len(stocks) == len(supply.ways) and not endless and not holds
 
     @property
     def methods(self) -> set[str]:
@@ -82,6 +86,8 @@ class Direct:
         return plain_sum([(times, Column(self._place(leaf)))])
 
     def weights(self, hand: Sequence[int]) -> Weights:
+        if self._simple:
+            return tabulate(self._nodes, self._method.count(hand))
         tables = []
         for drift, counts in self._counts(hand).items():
             blurred = self._blur and (drift or self._blur.flags or self._blur.ceilings)
@@ -116,9 +122,8 @@ class Direct:
 
 def _condensed(parts: Sequence[tuple[Chance, Counts]]) -> Counts:
     width = len(parts[0][1].columns)
-    table = tabulate([Column(place) for place in range(width)], stacked(parts, width))
-    columns = [[row[place] for row in table.rows] for place in range(width)]
-    return Counts(columns, list(table.rows.values()), table.denominator)
+    columns = [Column(place) for place in range(width)]
+    return as_counts(tabulate(columns, stacked(parts, width)), width)
 
 
 class ByValue:

@@ -1,8 +1,8 @@
 """Polynomials in one variable, three ways. Several readings share the exponent as its digits."""
 
-import sys
-from collections.abc import Mapping, Sequence
-from itertools import compress, count
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, compress, count, repeat
+from struct import iter_unpack, unpack
 from typing import Any, Protocol
 
 from dicewright.exact.weights import Counts, reserve_rows
@@ -14,6 +14,7 @@ Poly = Any
 SMALL_BYTES = 6_000
 # A product needs several times its own size while it is made, and cannot be interrupted.
 _DENSE_BYTES = TABLE_BYTES // 4
+_CODES = {2: "H", 4: "I", 8: "Q"}
 
 
 class Ring(Protocol):
@@ -41,13 +42,13 @@ class Packed:
 
     def terms(self, poly: Poly) -> tuple[list[int], list[int]]:
         number, size = int(poly), self.width // 8
-        data = number.to_bytes(-(-number.bit_length() // self.width) * size, "little")
-        if size <= 8 and sys.byteorder == "little":
-            code: Any = {2: "H", 4: "I", 8: "Q"}[size]
-            weights: list[int] = memoryview(data).cast(code).tolist()
+        slots = -(-number.bit_length() // self.width)
+        if size <= 8:
+            layout = f"<{slots}{_CODES[size]}"
+            weights: Sequence[int] = unpack(layout, number.to_bytes(slots * size, "little"))
         else:
-            read = int.from_bytes
-            weights = [read(data[at : at + size], "little") for at in range(0, len(data), size)]
+            pieces = chain.from_iterable(iter_unpack(f"{size}s", number.to_bytes(slots * size)))
+            weights = list(map(int.from_bytes, pieces))[::-1]
         return list(compress(count(), weights)), list(filter(None, weights))
 
 
@@ -92,12 +93,12 @@ def ring_for(slots: int, bits: int, terms: int) -> Ring:
 class Digits:
     """Readings as the digits of an exponent. Each counts up from its own least value."""
 
-    def __init__(self, sizes: Sequence[int]) -> None:
-        self.sizes = sizes
-        self.strides, self.slots = [], 1
-        for size in sizes:
-            self.strides.append(self.slots)
-            self.slots *= size
+    def __init__(self, sizes: Sequence[int], order: Iterable[int] | None = None) -> None:
+        """`order` lists the readings from the lowest digit up."""
+        self.sizes, self.strides, self.slots = sizes, [1] * len(sizes), 1
+        for place in range(len(sizes)) if order is None else order:
+            self.strides[place] = self.slots
+            self.slots *= sizes[place]
 
     def counts(self, ring: Ring, poly: Poly, lows: Sequence[int], denominator: int) -> Counts:
         exponents, weights = ring.terms(poly)
@@ -108,6 +109,13 @@ class Digits:
                 columns.append([low] * len(weights))
             elif size == self.slots:
                 columns.append([at + low for at in exponents] if low else exponents)
+            elif self.slots <= 8 * len(weights):
+                cycle = list(
+                    chain.from_iterable(map(repeat, range(low, low + size), repeat(stride)))
+                )
+                columns.append(
+                    list(map((cycle * (self.slots // len(cycle))).__getitem__, exponents))
+                )
             else:
                 columns.append([at // stride % size + low for at in exponents])
         return Counts(columns, weights, denominator)

@@ -77,11 +77,13 @@ class Solver:
         table = part.weights(self._hands[pool])
         if not known:
             self.methods |= part.methods
-        if not table.whole:
-            for value in (value for row in table.rows for value in row):
-                if isinstance(value, Fault):
-                    raise value.error()
-        return table
+        if table.whole:
+            return table
+        odd = [value for row in table.rows for value in row if not isinstance(value, int)]
+        for value in odd:
+            if isinstance(value, Fault):
+                raise value.error()
+        return table._replace(whole=not odd)
 
 
 def unsettled(table: Weights) -> Fraction:

@@ -101,6 +101,13 @@ def copies(view: View, dice: Dice, face: Face | None = None) -> int:
     return copies(view.of, dice, face)
 
 
+def whole_stocks(view: View) -> list[int] | None:
+    """The stocks that a view is made of, if it is all of their dice and nothing else."""
+    parts = view.of if isinstance(view, Join) else (view,)
+    found = [int(part.group) for part in parts if isinstance(part, Dice)]
+    return sorted(found) if len(found) == len(parts) else None
+
+
 def most_dice(view: View, stocks: Sequence[Stock]) -> int | None:
     """The most that a view can hold however many dice are thrown, if there is a most."""
     if isinstance(view, Dice):

@@ -1,18 +1,23 @@
 """Readings that score each die by itself: a power of the die's polynomial."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import comb, lcm, prod
+from operator import mul, sub
 from typing import NamedTuple
 
+from dicewright.exact.caps import caps
 from dicewright.exact.endless import STILL, Drift
-from dicewright.exact.rings import Digits, Poly, Ring, Sparse, ring_for
+from dicewright.exact.rings import Digits, Packed, Poly, Ring, Sparse, ring_for
 from dicewright.exact.stocks import Stock, dice_of, scores
 from dicewright.exact.supply import Supply, extra_dice
 from dicewright.exact.weights import Counts
-from dicewright.rules.nodes import Total
+from dicewright.rules.nodes import Node, Total
 from dicewright.support.budget import check_in, reserve
 
 Score = tuple[int, ...]
+
+_WORTH_CAPPING = 2_000
+_MOST_CAPPED = 20_000
 
 
 class _Die:
@@ -26,7 +31,7 @@ class _Die:
 
     def poly(self, ring: Ring, digits: Digits, lows: Sequence[int] | None = None) -> Poly:
         def exponent(score: Score) -> int:
-            return sum(map(int.__mul__, score, digits.strides))
+            return sum(map(mul, score, digits.strides))
 
         least = exponent(tuple(self.lows if lows is None else lows))
         return ring.make({exponent(score) - least: w for score, w in self.weights.items()})
@@ -43,8 +48,11 @@ class _Bursts(NamedTuple):
 class Sums:
     name = "powers of each die's polynomial"
 
-    def __init__(self, readings: Sequence[Total], stocks: Sequence[Stock]) -> None:
-        self._width = len(readings)
+    def __init__(
+        self, readings: Sequence[Total], stocks: Sequence[Stock], asked: Sequence[Node] | None
+    ) -> None:
+        """`asked` is all that will be read from the columns, if that is known."""
+        self._width, self._asked = len(readings), asked
         points = [scores(reading, stocks) for reading in readings]
         self._dice = []
         for index, stock in enumerate(stocks):
@@ -104,6 +112,13 @@ class Sums:
         digits = Digits([high - low + 1 for low, high in zip(lows, highs, strict=True)])
         total = prod(die.total**count for die, count in hand)
         total *= prod(sum(ws) * die.total ** (len(ws) - 1) for die, ws, _ in chains)
+        if self._asked is not None and digits.slots > _WORTH_CAPPING:
+            tops = list(map(sub, caps(self._asked, lows, highs), lows))
+            small = Digits(
+                [min(size, 2 * top + 1) for size, top in zip(digits.sizes, tops, strict=True)]
+            )
+            if small.slots <= min(digits.slots // 4, _MOST_CAPPED):
+                return {STILL: _capped(hand, small, tops, lows, total)}
         terms = prod(comb(count + len(die.weights) - 1, count) for die, count in hand)
         terms *= prod(comb(len(ws) + len(die.weights), len(ws)) for die, ws, _ in chains)
         ring = ring_for(digits.slots, total.bit_length(), terms)
@@ -114,7 +129,8 @@ class Sums:
             if isinstance(ring, Sparse):
                 poly = _die_by_die(poly, die.poly(ring, digits), count, each)
             else:
-                poly *= die.poly(ring, digits) ** count
+                power = die.poly(ring, digits) ** count
+                poly = power if poly == 1 else poly * power
         parts = {STILL: poly}
         for (die, weights, drift), floor in zip(chains, floors, strict=True):
             idle = _Die({(0,) * self._width: die.total}).poly(ring, digits, floor)
@@ -127,6 +143,37 @@ class Sums:
                 for key, more in ((so_far, done), (so_far | drift, unfinished)):
                     parts[key] = parts.get(key, 0) + part * more
         return {key: digits.counts(ring, part, lows, total) for key, part in parts.items()}
+
+
+def _capped(
+    hand: Sequence[tuple[_Die, int]], digits: Digits, tops: list[int], lows: list[int], total: int
+) -> Counts:
+    """Powers by squaring, with whatever passes a reading's top folded back onto it."""
+    reserve(digits.slots * total.bit_length())
+    ring, onto = Packed(total.bit_length(), large=total.bit_length() > 256), [0]
+    for size, top, stride in zip(digits.sizes, tops, digits.strides, strict=True):
+        onto = [at + min(digit, top) * stride for digit in range(size) for at in onto]
+
+    def folded(terms: Iterable[tuple[int, int]]) -> Poly:
+        check_in("Multiplying the dice")
+        weights: dict[int, int] = {}
+        for at, weight in terms:
+            weights[onto[at]] = weights.get(onto[at], 0) + weight
+        return ring.make(weights)
+
+    def times(left: Poly, right: Poly) -> Poly:
+        return folded(zip(*ring.terms(left * right), strict=True))
+
+    whole = None
+    for die, count in hand:
+        poly = one = folded(
+            (sum(map(mul, map(min, map(sub, score, die.lows), tops), digits.strides)), weight)
+            for score, weight in die.weights.items()
+        )
+        for bit in f"{count:b}"[1:]:
+            poly = times(times(poly, poly), one) if bit == "1" else times(poly, poly)
+        whole = poly if whole is None else times(whole, poly)
+    return digits.counts(ring, whole, lows, total)
 
 
 def _mixed(courses: Sequence[tuple[int, _Die]]) -> _Die:

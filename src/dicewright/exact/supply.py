@@ -78,14 +78,12 @@ class Supply:
         return tuple(limits)
 
     def cases(self, sizes: Sequence[int]) -> list[Case]:
-        if not self.guesses and not self.chains and all(len(ways) == 1 for ways in self.ways):
-            return [Case(self.limits(sizes), 1)]
-        cases = [Case((0,) * len(self.stocks), 1)]
+        cases, limits = [Case((0,) * len(self.stocks), 1)], self.limits(sizes)
         for size, ways in zip(sizes, self.ways, strict=True):
             reserve(len(cases) * comb(size + len(ways) - 1, size) * 1_000)
             cases = [found for case in cases for found in _shared(case, size, ways)]
         for index in range(len(self.guesses)):
-            reserve(len(cases) * (self.limits(sizes)[self.guesses[index].stock] + 1) * 1_000)
+            reserve(len(cases) * (limits[self.guesses[index].stock] + 1) * 1_000)
             cases = [found for case in cases for found in self._guessed(case, index, sizes)]
         for chain in self.chains:
             reserve(len(cases) * (self.extras + 2) ** len(chain.bursts) * 1_000)

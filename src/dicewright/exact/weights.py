@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from dicewright.exact.spans import apply_to_spans
 from dicewright.rules.arithmetic import evaluate, evaluate_column
-from dicewright.rules.nodes import Node, Op
+from dicewright.rules.nodes import Column, Node, Op
 from dicewright.support.budget import check_in, reserve
 
 Row = tuple[Any, ...]
@@ -60,6 +60,11 @@ def stacked(parts: Sequence[tuple[Fraction | int, Counts]], width: int) -> Count
     return whole
 
 
+def as_counts(table: Weights, width: int) -> Counts:
+    columns = [[row[place] for row in table.rows] for place in range(width)]
+    return Counts(columns, list(table.rows.values()), table.denominator)
+
+
 def merged(parts: Sequence[Weights]) -> Weights:
     if len(parts) == 1:
         return parts[0]
@@ -93,13 +98,20 @@ def crossed(left: Weights, right: Weights) -> Counts:
 def tabulate(nodes: Sequence[Node], counts: Counts, whole: bool = True) -> Weights:
     """The distribution of some arithmetic over the columns."""
     if not whole:
-        plain = [all(type(v) is int for v in row) for row in zip(*counts.columns, strict=True)]
+        plain = [set(map(type, row)) == {int} for row in zip(*counts.columns, strict=True)]
         odd = kept(counts, [not one for one in plain])
+        odd = as_counts(_collapsed(odd.columns, odd, True), len(counts.columns))
         results = [_one_by_one(node, odd.columns, len(odd.weights)) for node in nodes]
         return merged([tabulate(nodes, kept(counts, plain)), _collapsed(results, odd, False)])
-    computed = [computed_column(node, counts.columns, len(counts.weights)) for node in nodes]
-    results = [column for column, _ in computed]
-    return _collapsed(results, counts, all(whole for _, whole in computed))
+    results = []
+    for node in nodes:
+        if isinstance(node, Column):
+            results.append(counts.columns[node.key])
+        else:
+            column, fine = computed_column(node, counts.columns, len(counts.weights))
+            results.append(column)
+            whole &= fine
+    return _collapsed(results, counts, whole)
 
 
 def computed_column(node: Node, columns: Columns, size: int) -> tuple[list[Any], bool]:
@@ -139,11 +151,11 @@ def _rows(columns: Columns, size: int) -> Iterable[Row]:
 
 
 def _collapsed(results: Columns, counts: Counts, whole: bool) -> Weights:
-    keys = list(_rows(results, len(counts.weights)))
-    rows = dict(zip(keys, counts.weights, strict=True))
-    if len(rows) < len(keys):
+    size = len(counts.weights)
+    rows = dict(zip(_rows(results, size), counts.weights, strict=True))
+    if len(rows) < size:
         rows = dict.fromkeys(rows, 0)
-        for key, weight in zip(keys, counts.weights, strict=True):
+        for key, weight in zip(_rows(results, size), counts.weights, strict=True):
             rows[key] += weight
     whole = whole or all(type(value) is int for row in rows for value in row)
     return Weights(rows, counts.denominator, whole)

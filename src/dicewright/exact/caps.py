@@ -1,0 +1,38 @@
+"""How high a reading need be counted, when a question only compares it with small numbers."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import Any
+
+from dicewright.exact.spans import apply_to_spans, span
+from dicewright.rules.arithmetic import COMPARISONS, evaluate
+from dicewright.rules.nodes import Column, Node, Op, Sum, leaves
+
+
+def caps(nodes: Sequence[Node], lows: Sequence[int], highs: Sequence[int]) -> list[int]:
+    """For each column, a value that can stand for all those above it."""
+    found, ranges = list(lows), list(map(span, lows, highs))
+    waiting, seen = list(nodes), set()
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Column):
+            found[node.key] = highs[node.key]
+        elif isinstance(node, Sum):
+            waiting += [term for _, term in node.terms]
+        elif isinstance(node, Op) and node.name not in (*COMPARISONS, "min"):
+            waiting += node.args
+        elif isinstance(node, Op) and node not in seen:
+            seen.add(node)
+            for key in {leaf.key for leaf in leaves(node) if isinstance(leaf, Column)}:
+                found[key] = _settled_from(node, key, found[key], highs[key], ranges)
+    return found
+
+
+def _settled_from(node: Op, key: int, low: int, high: int, ranges: Sequence[Any]) -> int:
+    def settled(value: int) -> bool:
+        def leaf(column: Any) -> Any:
+            return span(value, high) if column.key == key else ranges[column.key]
+
+        return isinstance(evaluate(node, leaf, apply_to_spans), int)
+
+    return low + bisect_left(range(low, min(high, low + 2**62)), True, key=settled)
