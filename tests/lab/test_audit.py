@@ -96,6 +96,9 @@ TABLES = {
     "markdown": "Pool | **P(hit)** | E\\[SB\\]\n--|--:|--\n4 | *60.5%* | 0.89\n5 | 70.4% | 1.41",
     "settings": "Pool,DV 2 Controlled P(hit),dv=9 E[SB]\n4,60.5%,0.89\n5,70.4%,1.41\n",
     "a column of DVs": "Pool,DV,P(hit),E[SB]\n4,2,60.5%,0.89\n5,2,70.4%,1.41\n",
+    "capitals and remarks": "POOL,P(HIT),E[SB],Remarks\n4,60.5%,0.89,ok\n5,70.4%,1.41,",
+    "full width": "Pool,P（hit）,E［SB］\n4,６０．５％,0.89\n5,70.4%,1.41",
+    "merged headings": "Pool,DV 2,\n,hit,SB\n4,60.5%,0.89\n5,70.4%,1.41",
     "pools across": "Dice,4,5\nP(hit),60.5%,70.4%\nE[SB],0.89,1.41\n",
     "a row a claim": "ruleset,pool,measure,printed,note\npeoples-die,4,hit,60.5%,p. 9\n"
     ",4,sb,0.89,\n,5,hit,70.4%,\n,5,sb,1.41,",
@@ -109,6 +112,12 @@ def test_tables_as_people_paste_them(write, form):
     assert result.holds
     truths = sorted(value for one in result.claims for value in one.true.values())
     assert truths == [F(49, 81), F(19, 27), F(193, 216), F(1829, 1296)]
+
+
+def test_dice_as_headings_name_rulesets_when_pools_run_down(write):
+    file = write("t.csv", "Pool,d10,d6\n5,61.3%,70.4%")
+    result = lab.audit(file, rulesets=["fates-edge", "peoples-die"], measure="hit")
+    assert [one.true for one in result.claims] == [{"5d10": F(49, 80)}, {"5d6": F(19, 27)}]
 
 
 def test_a_grid_of_pools_and_dvs_with_a_blank(write):
@@ -132,6 +141,7 @@ def test_a_grid_of_pools_and_dvs_with_a_blank(write):
         ("Pool,P(hit)\n,70%", 2, "no pool"),
         ("Pool,d10 P(hit)\n5,61%", 1, "d10"),
         ("Pool,DV 2\n5,70%", 2, "--measure"),
+        ("Pool,1,2\n5,87%,70%", 1, "--measure"),
         ("Pool,P(hit)\n", None, "No claims"),
         ("", None, "No claims"),
     ],

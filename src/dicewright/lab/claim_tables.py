@@ -21,10 +21,12 @@ from dicewright.support.names import fold, listed, shorten
 
 _POOL = {"pool", "pools", "dice", "poolsize", "dicepool", "numberofdice", "diceinthepool", "n"}
 _FIGURE = {"is", "printed", "figure", "claimed"}
-_REMARK = {"says", "note", "notes", "comment", "comments", "source", "page"}
+_REMARK = {"says", "note", "notes", "comment", "comments", "remark", "remarks", "source", "page"}
 _BLANK = {"", "n/a", "na", "."}
 _PERCENT = re.compile(r"[(\[]\s*(?:in )?%\s*[)\]]|(?:\bin )?%$|^%")
-_DICE = re.compile(r"\d*\s?d(?:\d+|%|f)\b.*|\d+\s?(?:d|dice|die)?|\d+\s?(?:\.\.|-)\s?\d+", re.I)
+_DICE = re.compile(
+    r"\d*\s?d(?:\d+|%|f)(?: ?\+ ?\d*d?\d+)*|\d+\s?(?:d|dice|die)?|\d+\s?(?:\.\.|-)\s?\d+", re.I
+)
 _MOST_WORDS = 40
 
 
@@ -78,10 +80,13 @@ class TableReader:
             after = [cell for cell in head.cells[at + 1 :] if cell]
             if end < len(rows) and body and _groups(body[-1], at):
                 body.pop()
-            if after and all(_DICE.fullmatch(cell) and _is_pool(cell) for cell in after):
+            above = rows[start - 1] if start and _groups(rows[start - 1], at) else None
+            if body and _groups(body[0], at):
+                above, head = Row(head.line, ("",) * (at + 1) + head.cells[at + 1 :]), body.pop(0)
+            if all(map(_is_pool, after)) and not any(_is_pool(row.cell(at)) for row in body):
                 cells = _across(head, body, at)
             else:
-                cells = self._down(rows[start - 1] if start else None, head, body, at)
+                cells = self._down(above, head, body, at)
             for cell in cells:
                 if fold(cell.text) in _BLANK:
                     self.blanks += 1
@@ -91,7 +96,7 @@ class TableReader:
     def _down(self, above: Row | None, head: Row, body: list[Row], at: int) -> Iterator[_Cell]:
         """Pools run down the table."""
         width = max(len(row.cells) for row in (head, *body))
-        groups = _spread(above, width) if above and _groups(above, at) else [""] * width
+        groups = _spread(above, width) if above else [""] * width
         keys = [_key(head.cell(column)) for column in range(width)]
         listing = any(key in _FIGURE for key in keys)
         named = {"ruleset", *_REMARK, *(("measure", "chance", "mean") if listing else ())}
@@ -103,7 +108,7 @@ class TableReader:
             and (key in named or (key and listing) or self._is_parameter(key))
         ]
         for row in body:
-            if len(row.filled) == 1 and not (_DICE.fullmatch(row.filled[0]) or _has_figure(row)):
+            if len(row.filled) == 1 and not (_is_pool(row.filled[0]) or _has_figure(row)):
                 continue  # A caption or a footnote.
             said = {keys[column]: row.cell(column) for column in facts if row.cell(column)}
             for column in sorted(set(range(width)) - {at, *facts}):
@@ -151,7 +156,7 @@ class TableReader:
         return Claim(variant, measure, tuple(pools), "is", figure, says, self.file, cell.line, True)
 
     def _measure(self, text: str, variant: Variant, pool: str, kinds: list[Kind]) -> Measure:
-        if not text and not self.measure:
+        if not any(map(str.isalpha, text or self.measure or "")):
             raise DicewrightError(
                 "This does not say what is measured. Add P(CONDITION) or E[TALLY], "
                 "or give --measure."
@@ -263,7 +268,7 @@ def _is_head(row: Row) -> bool:
 
 
 def _is_pool(cell: str) -> bool:
-    return not re.search(r"(?i)[a-ce-z(\[]", re.sub(r"(?i)\s*(dice|die)$", "", cell))
+    return bool(_DICE.fullmatch(cell))
 
 
 def _has_figure(row: Row) -> bool:

@@ -93,7 +93,7 @@ class Comparison(Shown):
 
     def plot(self, path: str | Path) -> None:
         """Draw a chart for each measure, as PNG or SVG."""
-        save(self._charts(), path)
+        save(self._charts(), path, self._variants[0].rules.name if self._one_game else "")
 
     def csv(self) -> str:
         return self._sheet(" ").csv()
@@ -116,7 +116,7 @@ class Comparison(Shown):
             return Chart("bars", title, "Variant", self.labels, series, mean)
         series = [
             Series(label, [figure.low for figure in curve])
-            for label, curve in zip(self.labels, curves, strict=True)
+            for label, curve in zip(self._names, curves, strict=True)
         ]
         axis = "Dice in the pool" if all(map(str.isdecimal, self.pools)) else "Pool"
         return Chart("lines", title, axis, self.pools, series, mean)
@@ -142,7 +142,7 @@ class Comparison(Shown):
     def _table(self, measure: Measure) -> Grid:
         columns = {}
         for index, curve in enumerate(self._curves[measure]):
-            label = self._variants[index].settings if self._one_game else self.labels[index]
+            label = self._names[index]
             cells = [measure.show_figure(figure) for figure in curve]
             gaps = self._differences(measure, index)
             if index and len(self.labels) > 2:
@@ -161,6 +161,10 @@ class Comparison(Shown):
         settings = {one.settings for one in self._variants} - {""}
         alike = all(one.ruleset is first.ruleset for one in self._variants)
         return alike and len(settings) == len(self._variants) > 1
+
+    @property
+    def _names(self) -> Sequence[str]:
+        return [one.settings for one in self._variants] if self._one_game else self.labels
 
     def _reaching(self, measure: Measure) -> list[Block]:
         """On one pool, the whole distribution says more than its mean."""

@@ -108,7 +108,7 @@ def parse_measure(text: str, variant: Variant, pool: str, kind: Kind | None = No
     """`P(hit)`, `E[SB]`, or bare: a condition stands for its chance and a number for its mean."""
     rules = variant.rules
     names = {fold(label): name for name, label in labels(rules).items()}
-    names |= {fold(name): name for name in (*labels(rules), GOOD)}
+    names |= {fold(name): name for name in (GOOD, *rules.terms, *rules.effects, *labels(rules))}
     inner = plain(text).strip()
     found = fold(inner) not in names and (_WRAPPED.fullmatch(inner) or _WORDED.fullmatch(inner))
     if found:

@@ -12,6 +12,7 @@ from dicewright.support.names import plain
 _RULE = re.compile(r"[\s|:+=-]*-[\s|:+=-]*")
 _SEPARATORS = ("\t", ";", ",", "|")
 _HEAD_WITHIN = 50
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 @dataclass(frozen=True)
@@ -75,4 +76,4 @@ def _sheet(text: str, separator: str) -> list[Row]:
 def _row(line: int, cells: list[str]) -> Row:
     # Spreadsheets write ="0.50" to keep the last zero.
     kept = (re.sub(r'^="(.*)"$', r"\1", cell.strip()) for cell in cells)
-    return Row(line, tuple(" ".join(plain(cell).split()) for cell in kept))
+    return Row(line, tuple(" ".join(plain(cell).translate(_FULL_WIDTH).split()) for cell in kept))

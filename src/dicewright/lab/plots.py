@@ -11,7 +11,7 @@ from dicewright.support.charts import Chart, Series
 from dicewright.support.names import choose, shorten
 
 _MOST_PLACES = 400
-_MOST_CURVES = 6
+_MOST_CURVES = 7
 
 
 def odds_charts(
@@ -88,6 +88,7 @@ def distributions(
     whole = whole and not any(spread.tail for spread in spreads)
     cut = "" if whole else " (the rarest values are left out)"
     title = f"{shorten(label)}: {'at least' if at_least else 'exactly'}"
+    title += f" ({len(picks)} of {len(curves):,} shown)" if len(picks) < len(curves) else ""
     x = [str(value) for value in values]
     return Chart("bars" if len(series) < 3 else "lines", title, label + cut, x, series)
 

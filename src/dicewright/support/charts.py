@@ -118,7 +118,7 @@ def draw(charts: Sequence[Chart], ending: str, title: str = "") -> bytes:
 
 
 def _plot(axes: "Axes", chart: Chart) -> None:
-    from matplotlib.ticker import MaxNLocator, PercentFormatter
+    from matplotlib.ticker import MaxNLocator
 
     bars = chart.kind == "bars" and len(chart.x) * len(chart.series) <= _MOST_BARS
     drawn = [(_bars if bars else _curve)(axes, chart, i) for i in range(len(chart.series))]
@@ -128,7 +128,7 @@ def _plot(axes: "Axes", chart: Chart) -> None:
     axes.grid(axis="y", color="#e2e2e2", linewidth=0.7)
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     if not chart.y_label:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda chance, _: f"{chance * 100:g}%")
     values = [value for series in chart.series for value in series.values if value is not None]
     if not any(values):
         axes.set_ylim(0, 1)
