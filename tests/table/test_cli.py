@@ -130,7 +130,8 @@ def test_bad_input_is_named_and_changes_nothing(party, line, words):
 
 
 def test_negative_numbers_and_the_rulesets_own_options(say):
-    say("new game.table --game year-zero")
+    say("new game.table --game year-zero --need 3")
+    assert say("show --json").json["parameters"]["need"]["value"] == 3
     say("timer Heat")
     say("tick Heat 3")
     assert "2 of 4" in say("tick Heat -1").out

@@ -8,6 +8,7 @@ import click
 
 from dicewright.cli import table_view
 from dicewright.cli.common import examples, json_option, print_grid, print_json, say, working
+from dicewright.cli.parameters import RulesetCommand, read_parameters, set_option
 from dicewright.cli.table_files import campaign_in, deliver, output_options, table_option
 from dicewright.errors import DicewrightError
 from dicewright.support.files import decode, read_text
@@ -28,28 +29,31 @@ def _viewer(public: bool) -> "Actor":
     return Actor(gm=not public)
 
 
-def settings(sets: tuple[str, ...]) -> dict[str, str]:
-    if bad := [one for one in sets if "=" not in one]:
-        raise DicewrightError(f"--set takes NAME=VALUE, not '{bad[0]}'.")
-    return {name.strip(): value for name, _, value in (one.partition("=") for one in sets)}
-
-
 @click.command(
+    cls=RulesetCommand,
     epilog=examples(
-        "table new bridge.table --game peoples-die --set sb-rule=cap-2",
+        "table new bridge.table --game peoples-die --sb-rule cap-2",
         "table new desert.table --game echelon --title 'The Desert Queen'",
-    )
+    ),
 )
 @click.argument("file", type=_FILE)
 @click.option("--game", required=True, metavar="RULESET", help="A built-in name or a rule file.")
 @click.option("--title", default="", help="By default, the file's name.")
-@click.option("--set", "sets", multiple=True, metavar="NAME=VALUE", help="A standing parameter.")
+@set_option
 @json_option
 def new(file: Path, game: str, title: str, sets: tuple[str, ...], as_json: bool) -> None:
-    """Start a campaign in a new file."""
+    """Start a campaign in a new file.
+
+    Parameters of the ruleset, given as options, stand for every roll.
+    """
+    from dicewright.ruleset import load
     from dicewright.table import Campaign
 
-    with Campaign.create(file, game, title, settings(sets)) as campaign:
+    if str(file).startswith("-"):
+        raise DicewrightError(f"Name the new file first, before '{file}'.")
+    rules = load(game)
+    parameters = read_parameters(rules, click.get_current_context().args, sets)
+    with Campaign.create(file, rules, title, parameters) as campaign:
         if as_json:
             print_json(campaign.view())
             return

@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 
 from dicewright import characters
 from dicewright.cli.common import examples, interactive, json_option, print_json, working
-from dicewright.cli.table_books import settings
+from dicewright.cli.parameters import read_parameters
 from dicewright.cli.table_files import campaign_in, table_option
 from dicewright.cli.table_prompts import Conversation
 from dicewright.cli.table_view import print_entries, print_preview
@@ -130,12 +130,12 @@ def _commands(model: type[Command], campaign: Campaign, given: Json) -> list[Jso
     said = {key: _typed(given[key]) for key in fields if given[key] not in (None, ())}
     said["command"] = model.spec.name
     if "parameters" in fields:
-        named = {
-            name: _typed(value)
+        named = [
+            f"{name}={_typed(value)}"
             for number, name in enumerate(campaign.ruleset.parameters)
             if (value := given.get(f"parameter_{number}")) is not None
-        }
-        said["parameters"] = named | settings(given["parameters"])
+        ]
+        said["parameters"] = read_parameters(campaign.ruleset, [], [*named, *given["parameters"]])
     if "text" in fields and refers_to(fields["text"]) == "sheet":
         return [said | {"text": _sheet_text(file)} for file in given["text"]]
     return [said]

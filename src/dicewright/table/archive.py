@@ -186,7 +186,11 @@ def _read_heading(data: Json) -> Json:
         raise DicewrightError("This is not a campaign export: its heading line is missing.")
     check_format(data, FORMAT)
     validate(_Heading, data)
-    if game_of(ruleset_of(data)).name != data["game"]:
+    try:
+        ruleset = ruleset_of(data)
+    except DicewrightError as error:
+        raise DicewrightError(f"Its ruleset cannot be read. {error.message}") from None
+    if game_of(ruleset).name != data["game"]:
         raise DicewrightError(f"Its ruleset does not play the game {data['game']}.")
     return data
 

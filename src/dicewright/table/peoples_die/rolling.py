@@ -255,7 +255,8 @@ def _finish(play: Table, name: str, hand: InHand, benefits: Sequence[str], sourc
     play.require(len(set(wanted)) == len(wanted), "crits", "Crit benefits must differ.")
     cost = len(benefits) + ("big-effect" in benefits)
     play.require(cost <= allowed, "crits", f"This roll has {counted(allowed, 'crit benefit')}.")
-    terms = f"{scored.pool} at DV {scored.parameters['dv']}, {str(scored.parameters['position']).title()}"
+    dv, position = scored.parameters["dv"], str(scored.parameters["position"])
+    terms = f"{scored.pool} at DV {dv}, {position.title()}"
     terms += "" if roll.effect == "standard" else f", {roll.effect.title()} Effect"
     legendary = " It is legendary." if scored.effects.get("legendary") else ""
     text = f"{name} {roll.title}, {terms}: {faces_text(scored)}. {_tallies(scored)}.{legendary}"
