@@ -86,7 +86,7 @@ def test_what_a_purchase_does_to_the_odds(cli):
     assert (arcana["before"]["hit"], arcana["before"]["clean"]) == ("19/27", "25/324")
     assert (arcana["after"]["hit"], arcana["after"]["clean"]) == ("569/729", "5/324")
     text = " ".join(cli("character", "advance", "mage").out.split())
-    assert "Arcana 3 6 Caster: Wits + Arcana 5 > 6 70.4% > 78.1% 7.7% > 1.5%" in text
+    assert "Arcana 3 6 Caster: Wits + Arcana 5->6 70.4%->78.1% 7.7%->1.5%" in text
 
 
 def test_every_affordable_purchase_is_listed_and_no_other():

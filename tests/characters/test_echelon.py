@@ -181,6 +181,8 @@ def test_alternate_dice(cli):
 def test_rolling_amren_jas_axe(cli):
     run = cli("character", "roll", "amren-ja", "--tags", "axe", "--faces", "3,9,9", "--json")
     assert run.json["tallies"] == {"value": 9, "successes": 2, "stunts": 1}
+    contest = cli("character", "roll", "amren-ja", "--versus", "d20", "--faces", "3,9")
+    assert "Loss" in contest.out
 
 
 def test_promotion_keeps_the_files_comments(cli, copy_of):

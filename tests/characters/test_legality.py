@@ -76,7 +76,7 @@ def test_the_sixteen_skills():
         ({"talents": ["Weapon Master"], "weapons": [SWORD, SWORD | {"name": "Axe"}]},
          [("error", "mastery")]),
         ({"tier": "Tier II"}, [("warning", "tier")]),
-        ({"waiver": {"reason": "", "rules": ["aray"]}}, [("error", "waiver")]),
+        ({"waiver": {"reason": "Why not", "rules": ["aray"]}}, [("error", "waiver")]),
     ],
 )  # fmt: skip
 def test_each_rule_of_creation(changes, problems):
@@ -130,6 +130,11 @@ def test_a_waiver_excuses_only_what_was_broken_when_it_was_given():
     assert found(waived) == [("warning", "bonds")]
     later = characters.from_data(characters.to_data(waived) | {"paths": ["caster"]})
     assert found(later) == [("error", "prerequisite"), ("warning", "bonds")]
+
+
+def test_a_blank_waiver_excuses_nothing():
+    with pytest.raises(DicewrightError, match="needs the GM's reason"):
+        build(bonds=list("ABC"), waiver="")
 
 
 def test_a_legal_character_needs_no_waiver():

@@ -1,3 +1,4 @@
+import io
 from collections import Counter
 from fractions import Fraction
 from itertools import product
@@ -187,6 +188,14 @@ def test_a_dominant_roll_takes_the_players_pick(cli):
     asked = ("character", "roll", "mage", "--attribute", "body", "--position", "Dominant", "--json")
     assert cli(*asked, "--faces", "1,2,6", "--pick", "2").json["final"] == [1, 6]
     assert cli(*asked, "--faces", "1,2", "--pick", "none").json["final"] == [1, 2]
+
+
+def test_a_terminal_asks_for_the_real_die_of_a_reroll(cli, monkeypatch):
+    monkeypatch.setattr("dicewright.cli.roll.interactive", lambda: True)
+    monkeypatch.setattr("sys.stdin", io.StringIO("6\n"))
+    run = cli("character", "roll", "mage", "--attribute", "body", "--fatigue", 1, "--faces", "5,1")
+    assert "Throw a d6" in run.err
+    assert "Clean Success" in run.out
 
 
 def test_an_illegal_character_rolls_with_a_warning(cli):

@@ -161,7 +161,7 @@ def _print_offers(offers: list["Purchase"], called: Mapping[str, object]) -> Non
             others.append((offer.name, str(offer.cost), offer.note))
             continue
         unusual = "".join(
-            f", {label}{' > '.join(dict.fromkeys(str(value).title() for value in values))}"
+            f", {label}{'->'.join(dict.fromkeys(str(value).title() for value in values))}"
             for label, usual, *values in (
                 ("DV ", called["dv"], old.dv, new.dv),
                 ("", called["position"], old.position, new.position),
@@ -173,18 +173,16 @@ def _print_offers(offers: list["Purchase"], called: Mapping[str, object]) -> Non
                 offer.name,
                 str(offer.cost),
                 f"{offer.roll}{unusual}",
-                f"{old.dice} > {new.dice}",
-                f"{percent(old.hit)} > {percent(new.hit)}",
-                f"{percent(old.clean)} > {percent(new.clean)}",
+                f"{old.dice}->{new.dice}",
+                f"{percent(old.hit)}->{percent(new.hit)}",
+                f"{percent(old.clean)}->{percent(new.clean)}",
             )
         )
     if rows:
         say()
         head = ("Purchase", "XP", "Best roll changed", "Dice", "Hit", "Clean")
         terms = f"DV {called['dv']}, {str(called['position']).title()}"
-        print_grid(
-            Grid(head, rows, f"Before > after at {terms}; most Hit gained for each XP first")
-        )
+        print_grid(Grid(head, rows, f"Before->after at {terms}; most Hit gained for each XP first"))
     if others:
         say()
         print_grid(Grid(("Purchase", "XP", "What it does"), others, "Other purchases"))

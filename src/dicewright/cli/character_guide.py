@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -148,7 +150,10 @@ def _purchases(draft: _Draft) -> None:
     talents = [*catalog.TALENTS.values(), *draft.own_talents]
     rows = [(str(n), one.name, f"{one.cost} XP", one.summary) for n, one in enumerate(talents, 1)]
     numbered = {number: name for number, name, *_ in rows}
-    warn("\n" + Grid([""] * 4, rows).text())
+    warn("")
+    for line in Grid([""] * 4, rows).text().splitlines():
+        indent = " " * (line.find(" XP  ") + len(" XP  "))
+        warn(textwrap.fill(line, shutil.get_terminal_size().columns, subsequent_indent=indent))
     warn("Answer with names or numbers. XP that is not spent is banked.")
     _until_empty(
         lambda: f"Talents ({draft.banked} XP left)",

@@ -68,7 +68,7 @@ def pool(as_json: bool, **situation: Any) -> None:
     The game's parameters are options too, such as --dv, --position, --tn, --task, --difficulty
     and --alternate.
     """
-    from dicewright.results.tables import odds_grids
+    from dicewright.results.tables import Style, odds_grids
 
     with working():
         made = _pool(situation)
@@ -78,7 +78,7 @@ def pool(as_json: bool, **situation: Any) -> None:
         odds = made.odds()
         tallies = ["value"] if made.effect else list(odds.tallies)
         # An effect has no outcome, and a check is read by its outcome.
-        grid = odds_grids([odds], tallies=tallies if made.effect else [])[-1]
+        grid = odds_grids([odds], tallies=tallies if made.effect else [], style=Style(bar=0))[-1]
         means = [f"{odds.label_of(name)} {decimal(odds.mean(name))}" for name in tallies]
         warnings = made.warnings()
     _print_pool(made)
@@ -112,11 +112,11 @@ def roll(
 
     The game's parameters are options too, as for `character pool`.
     """
-    from dicewright.cli.roll_view import print_roll
+    from dicewright.cli import roll as plain
 
     made = _pool(situation)
-    thrown = made.roll(faces=faces, seed=seed, pick=pick)
     if as_json:
+        thrown = made.roll(faces=faces, seed=seed, pick=pick)
         result = thrown.to_json()
         if made.effect:
             result = {key: result[key] for key in ("faces", "final")}
@@ -126,10 +126,20 @@ def roll(
     _print_pool(made)
     say()
     if made.effect:
+        thrown = made.roll(faces=faces, seed=seed, pick=pick)
         say(f"Thrown: {', '.join(map(str, thrown.faces))}")
         say(f"Effect: {thrown.tallies['value']}", "bold")
-    else:
-        print_roll(thrown)
+        return
+    # `dicewright roll` knows how to ask at a terminal for a pick, or for one more real die.
+    click.get_current_context().invoke(
+        plain.command,
+        words=(situation["rules"] or made.rules.id, made.pool),
+        sets=tuple(f"{name}={v}" for name, v in made.parameters.items() if name != "versus"),
+        versus=made.parameters.get("versus"),
+        faces=faces,
+        seed=seed,
+        pick=pick,
+    )
 
 
 def _pool(given: dict[str, Any]) -> "CharacterPool":

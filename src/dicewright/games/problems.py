@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any, Literal
 
+from pydantic import AfterValidator
+
 from dicewright.support.names import fold, hint
 from dicewright.support.validation import Model, Name, Note, comma_separated
 
@@ -23,12 +25,19 @@ class Problem:
         return f"{self.message} {self.mend}"
 
 
+def _given(reason: str) -> str:
+    """A line left blank must not waive every rule."""
+    if not reason.strip():
+        raise ValueError("A waiver needs the GM's reason. Give one, or remove the waiver.")
+    return reason
+
+
 class Waiver(Model):
     """With no `rules`, every rule is waived."""
 
     shorthand = "reason"
 
-    reason: Note
+    reason: Annotated[Note, AfterValidator(_given)]
     rules: Annotated[tuple[Name, ...], comma_separated] = ()
 
 
