@@ -4,8 +4,12 @@ import os
 import shutil
 from pathlib import Path
 
+import httpx
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.people import Person
+from tests.web.party import Caller, Party
 from tests.web.serving import Server
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -27,8 +31,6 @@ def browser():
     path = next(filter(None, map(shutil.which, [chosen] if chosen else _NAMES)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(_MISSING)
-    from playwright.sync_api import expect, sync_playwright
-
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path)
@@ -36,7 +38,7 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("campaigns")) as running:
         yield running
@@ -44,11 +46,11 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def visit(browser):
-    """`visit(url)` is a new person's page. A script error or a policy breach fails the test."""
+    """`visit(url)` is a new person's page. A script, policy or server error fails the test."""
     contexts, faults = [], []
 
     def note(message):
-        if "Content Security Policy" in message.text:
+        if "Content Security Policy" in message.text or "status of 500" in message.text:
             faults.append(message.text)
 
     def open_page(url, *, phone=False, **options):
@@ -66,3 +68,20 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert not faults
+
+
+@pytest.fixture
+def api(server):
+    """The GM, speaking to the API: a quick way to set a scene."""
+    with httpx.Client(base_url=server.url, timeout=30, trust_env=False) as client:
+        yield Caller(client, server.token)
+
+
+@pytest.fixture
+def party(api):
+    return Party(api, "peoples-die", "fighter", "rogue")
+
+
+@pytest.fixture
+def rogue(visit, server, party):
+    return Person(visit(f"{server.url}/play#{party.rogue.token}", phone=True))

@@ -155,7 +155,7 @@ def test_three_scenes_for_amren_ja(visit, server):
     amren.tap("mounted", "riding")
     amren.sees("d12+d10+d8", "Odds")
     amren.sees("Target 8", "Odds")
-    amren.sees("64.3% to hit", "Odds")  # 1 - 7/12 * 7/10 * 7/8
+    amren.sees("64.3% to succeed", "Odds")  # 1 - 7/12 * 7/10 * 7/8
     amren.throw(9, 8, 2)
     amren.has("Stunt points: 1")
     friend.sees("Success", "Amren-ja's dice")
@@ -170,7 +170,7 @@ def test_three_scenes_for_amren_ja(visit, server):
     amren.throw(11, 3, 4)
     amren.sees("Amren-ja has hit Ogre.")
     amren.tap("Real dice", within="Damage")
-    amren.faces(7, 2, 9)
+    amren.faces(9, 2, 7)
     gm.has("Damage: 9 of 12", "Ogre")
     assert "of 12" not in amren.page.content()
     gm.tap("Attack", within="Ogre")

@@ -34,14 +34,16 @@ function page() {
   }
   document.title = `${name} · ${table.view.title}`;
   const prompts = parts.prompts?.(name);
-  const roller = [prompts, effectTags(name), !own.roll && rollerCard(parts)];
+  // Whatever waits for an answer comes before any other roll.
+  const free = !own.roll && (own.call || !prompts);
+  const roller = [prompts, effectTags(name), free && rollerCard(parts)];
   const list = [
     {
       id: "roll",
       label: "Roll",
       picture: "die",
       alert: own.call || own.roll || prompts,
-      content: own.call && !own.roll ? [roller, trays()] : [trays(), roller],
+      content: own.call && !own.roll ? [roller, trays({ quiet: true })] : [trays(), roller],
     },
     parts.actions && {
       id: "act",

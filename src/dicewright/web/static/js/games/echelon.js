@@ -31,7 +31,12 @@ export function roller(draft, call) {
           choice("Difficulty", "difficulty", "difficulty", "–"),
           control("roll", "tn", draft, { terse: true }),
         ),
-      checkbox("Take the fixed result", draft.values.fixed, (on) => draft.set("fixed", on || null)),
+      h(
+        ".row.spread",
+        { key: "fixed" },
+        checkbox("Take the fixed result", draft.values.fixed, (on) => draft.set("fixed", on || null)),
+        !isGm() && stuntButton(me()),
+      ),
     ],
   };
 }

@@ -52,6 +52,7 @@ function describe(die, letter) {
 export function diceRow(dice, { small = false, choice = () => null } = {}) {
   const setOf = (die) => `${die.group} ${die.face}`;
   const sets = [...new Set(dice.filter((die) => die.matched).map(setOf))];
+  const mixed = new Set(dice.map(({ die }) => die)).size > 1;
   const draw = (die, index) => {
     const letter = die.matched && String.fromCharCode(65 + (sets.indexOf(setOf(die)) % 26));
     const successes = Math.max(0, die.counts.successes ?? die.counts.hits ?? 0);
@@ -66,6 +67,7 @@ export function diceRow(dice, { small = false, choice = () => null } = {}) {
         successes > 0 && h("span.ticks", ticks),
         letter && h("span.match", `=${letter}`),
       ),
+      !small && mixed && h("span.kind", die.die),
       action?.caption,
       !small && die.faces.length > 1 && h("span.was", `was ${die.faces.at(-2)}`),
     ];

@@ -46,16 +46,26 @@ export function askFaces(prompt, dice) {
           {
             "aria-label": String(face),
             autofocus: face === next.faces[0],
-            disabled: faces.length >= dice.length,
-            onclick: () => write([...faces, face]),
+            // Not `disabled`, which would drop the keyboard's focus.
+            "aria-disabled": faces.length >= dice.length,
+            onclick: () => faces.length < dice.length && write([...faces, face]),
           },
           next.die === "d6" ? picture("d6", face) : String(face),
         );
+      // On the keys, a digit is a face and Enter takes the throw.
+      const onkeydown = (event) => {
+        const full = faces.length >= dice.length;
+        if (!full && next.faces.length <= 10 && /^\d$/.test(event.key)) {
+          const face = Number(event.key) || (next.faces.includes(10) ? 10 : 0);
+          if (next.faces.includes(face)) write([...faces, face]);
+        } else if (event.key === "Backspace") write(faces.slice(0, -1));
+        else if (event.key === "Enter" && full) (event.preventDefault(), done());
+      };
       return [
         h("p", prompt),
         h(".felt", { "aria-hidden": true }, h(".dice", { style: { "--count": dice.length } }, dice.map(slot))),
         next.faces.length <= MOST_KEYS &&
-          h(".keys", { key: "keys", role: "group", "aria-label": `Faces of the ${next.die}` }, next.faces.map(key)),
+          h(".keys", { key: "keys", onkeydown, role: "group", "aria-label": `Faces of the ${next.die}` }, next.faces.map(key)),
         h(
           "form.row.fields",
           { key: "form", onsubmit: (event) => (event.preventDefault(), done()) },

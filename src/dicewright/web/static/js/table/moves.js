@@ -140,6 +140,7 @@ export function openMove(verb, given = {}, { title = titleOf(verb), show = [], s
   });
   dialog.node.querySelector("form > * > .field > input:not([type])")?.focus();
   dialog.onclose = () => ["dialog", "dialog advice"].forEach(forget);
+  return dialog;
 }
 
 /** A roll with a set attribute and skill keeps those two among its rarer fields. */

@@ -11,7 +11,8 @@ const MOST_SHOWN = 3;
 const told = (entries) => entries.map(({ text }) => text).join(" ");
 
 function mention(entries) {
-  const onTheFelt = entries.some(({ roll }) => roll) && isShown(".tray");
+  const own = entries[0].actor === (me() ?? "GM");
+  const onTheFelt = entries.some(({ roll, kind }) => roll || kind === "roll") && (own || isShown(".tray"));
   const worthIt = entries.filter(({ kind, name }) => kind !== "throw" && (kind !== "call" || isGm() || name === me()));
   if (worthIt.length && !onTheFelt && !isShown(".log")) news(told(worthIt.slice(0, MOST_SHOWN)));
 }

@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { percent, toNumber, words } from "../lib/ui.js";
-import { asked, redraw } from "./session.js";
+import { asked, redraw, table } from "./session.js";
 
 export const previewOf = (slot, command) => asked(slot, "/preview?advice=false", command);
 
@@ -12,7 +12,13 @@ export function terms({ dv, position, tn }, effect) {
   return [...said, effect && effect !== "standard" && `${words(effect)} Effect`].filter(Boolean).join(" · ");
 }
 
-const itemised = (items) => items.map(({ label, value }) => h("span.item", label, " ", h("b", /\d/.test(value) ? value : words(value))));
+const itemised = (items) =>
+  items.map(({ label, value }, index) => [index > 0 && " · ", label, " ", h("b", /\d/.test(value) ? value : words(value))]);
+
+function goal({ odds }) {
+  if (odds.some(({ outcome }) => outcome === "win")) return " to win";
+  return table.view.game === "peoples-die" ? " to hit" : " to succeed";
+}
 
 /** Each outcome's share of the bar has a pattern of its own, and is named below it. */
 function bar(odds) {
@@ -38,7 +44,7 @@ export function oddsPanel({ data, error, stale }) {
       ".headline",
       h("strong.pool", data.pool ?? data.title),
       h("span.grow.muted.small", terms(data.parameters, data.effect)),
-      data.hit !== null && h("span.chance", h("strong", percent(data.hit)), " to hit"),
+      data.hit !== null && h("span.chance", h("strong", percent(data.hit)), goal(data)),
     ),
     h("p.items", itemised(data.items)),
     data.steps.length > 1 && h("p.items", "Position: ", itemised(data.steps)),

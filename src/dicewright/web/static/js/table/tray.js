@@ -16,14 +16,14 @@ const stepped = new Map();
 export const toneOf = (roll) => (roll.good ? "good" : roll.good === false ? "bad" : "warn");
 
 /** Open rolls that this person decides come first; with none, the last roll that anyone made. */
-export function trays() {
+export function trays({ quiet = false } = {}) {
   const open = Object.entries(table.view.characters).filter(([name, { roll }]) => roll && (isGm() || name === me()));
   for (const name of Object.keys(table.view.characters)) {
     if (!table.view.characters[name].roll) forget(`advice ${name}`);
   }
   if (open.length) return open.map(([name, { roll }]) => openTray(name, roll));
   const last = table.log.findLast((entry) => (entry.roll || entry.kind === "roll") && !entry.undone);
-  if (!last) return h("section.felt.tray.scored.empty", { key: "empty", "aria-label": "Dice" }, icon("die"), "The dice land here.");
+  if (!last) return !quiet && h("section.felt.tray.scored.empty", { key: "empty", "aria-label": "Dice" }, icon("die"), "The dice land here.");
   const together = table.log.filter((entry) => entry.move === last.move);
   // Of each roller, the last step only; but both an attack and its damage.
   const shown = together.filter(

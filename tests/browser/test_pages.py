@@ -1,0 +1,151 @@
+"""The rest of the pages: forms, other games, keyboards, themes and odd text."""
+
+import pytest
+from playwright.sync_api import expect
+
+from dicewright.characters import sample_text
+from tests.browser.people import Person, start_campaign
+from tests.web.party import Party
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def gm(visit, server, party):
+    return Person(visit(f"{server.url}/gm/{party.id}#{server.token}"))
+
+
+def test_a_usual_roll_is_three_taps_and_is_spoken(rogue):
+    rogue.tap("Wits", "Stealth", "Roll 5d6")
+    expect(rogue.part("Rogue's dice").locator(".die")).to_have_count(5)
+    expect(rogue.page.get_by_role("log")).to_contain_text(" SB)")
+
+
+def test_a_roll_needs_only_the_keyboard(party, rogue):
+    keys = rogue.page.keyboard
+
+    def press(name):
+        target = rogue.button(name)
+        expect(target).to_be_enabled()
+        for _ in range(60):
+            if target.evaluate("node => node === document.activeElement"):
+                return keys.press("Enter")
+            keys.press("Tab")
+        return pytest.fail(f"The Tab key never reaches {name}.")
+
+    for name in ("Wits", "Stealth", "Real dice"):
+        press(name)
+    keys.type("55213")
+    keys.press("Enter")
+    dice = rogue.part("Rogue's dice")
+    expect(dice).to_be_focused()
+    expect(dice.get_by_role("img", name="d6 showing 5, Successes 1, match A")).to_have_count(2)
+    expect(rogue.page.get_by_role("log")).to_contain_text("Success with SB (2 successes, 1 SB)")
+
+
+def test_the_builder_prices_and_checks_as_it_goes(visit, party):
+    player = Person(visit(party.gm.get("/invite")["url"], phone=True))
+    player.tap("Build a character")
+    player.fill("Character's name", "Wren")
+    player.tap("Raise Body")
+    player.sees("these are 2, 3, 3 and 3")
+    player.tap("Lower Spirit", "Spellcraft")
+    player.sees("29 of 34 XP left")
+    player.choose("Raise with XP", "Body 4, for 12 XP")
+    player.sees("17 of 34 XP left")
+    player.tap("Seat Wren")
+    player.has("Fatigue: 0 of 4")
+    player.has("Backlash: 0 of 4")
+
+
+def test_an_uploaded_file_is_read_however_it_was_saved_and_stays_text(visit, party, gm):
+    def upload(text):
+        file = {"name": "mine.toml", "mimeType": "text/plain", "buffer": text.encode("utf-16")}
+        player.page.get_by_label("Upload a file").set_input_files(file)
+
+    player = Person(visit(party.gm.get("/invite")["url"], phone=True))
+    upload(sample_text("mage").replace("arcana", "arcane"))
+    player.sees("Did you mean 'arcana'?")
+    upload(sample_text("mage").replace('"Mage"', f'"{MARKUP}"').replace("\n", "\r\n"))
+    player.has("Backlash: 0 of 4")
+    player.tab("Table")
+    player.fill("Note", MARKUP)
+    player.tap("Note")
+    for person in (gm, player):
+        person.sees(f"{MARKUP}: {MARKUP}", "Log")
+        expect(person.page.locator("img[src=x]")).to_have_count(0)
+
+
+def test_the_gm_overrides_a_refusal_and_the_log_shows_it(gm, rogue):
+    gm.tap("Alarm", "Spend SB")
+    gm.sees("That costs 2 SB, and the GM has 0.")
+    gm.tap("Override")
+    rogue.tab("Table")
+    rogue.sees("The GM overrides", "Log")
+
+
+def test_another_ruleset_gets_a_plain_roller(visit, server):
+    gm, invitation = start_campaign(visit, server, "Blades in the Dark")
+    vex = Person(visit(invitation, phone=True))
+    vex.fill("Your name", "Vex")
+    vex.tap("Join")
+    vex.fill("Pool", 2)
+    vex.sees("75.0% to succeed", "Odds")
+    vex.throw(6, 6)
+    gm.sees("Critical", "Vex's dice")
+
+
+def test_house_rules_are_chosen_at_creation(visit, server):
+    gm = Person(visit(server.gm_link, phone=True))
+    gm.page.get_by_text("House rules").click()
+    gm.choose("SB rule", "Free pair")
+    gm.tap("Start the campaign", "Character", "Rogue")
+    gm.tap("Call", within="Rogue")
+    gm.tap("Wits", "Stealth")
+    gm.throw(5, 5, 1, 2, 3)
+    gm.sees("Clean Success", "Rogue's dice")
+
+
+@pytest.mark.parametrize("game", ["peoples-die", "echelon", "blades"])
+def test_every_command_of_the_terminal_has_a_form(visit, server, api, game):
+    samples = {"peoples-die": ["mage"], "echelon": ["amren-ja"]}.get(game, [])
+    party = Party(api, game, *samples)
+    page = visit(f"{server.url}/gm/{party.id}#{server.token}")
+    commands = party.gm.get("/commands")["commands"]
+    Person(page).tap("All moves")
+    offered = page.locator("[data-move]").evaluate_all("all => all.map(one => one.dataset.move)")
+    assert sorted(offered) == sorted(commands)
+    with_buttons = page.evaluate(
+        """async verbs => {
+            const { openMove } = await import("/static/js/table/moves.js");
+            return verbs.filter(verb => {
+                const dialog = openMove(verb);
+                const found = dialog.node.querySelector(".dock button");
+                dialog.close();
+                return found;
+            });
+        }""",
+        offered,
+    )
+    assert with_buttons == offered
+
+
+def test_the_theme_follows_the_system_until_it_is_chosen(visit, server):
+    page = visit(server.url, color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(21, 23, 26)")
+    Person(page).tap("Switch between light and dark")
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(244, 239, 228)")
+
+
+def test_nothing_is_wider_than_a_small_phone(visit, server, party):
+    party.gm.do("foe", name="A foe with a very long and splendid name", count=2)
+    party.gm.do("fight")
+    party.gm.do("roll", name="Rogue", attribute="wits", dice=9, position="dominant", pause=True)
+    for path in (f"/gm/{party.id}#{server.token}", f"/play#{party.rogue.token}"):
+        page = visit(server.url + path, phone=True, viewport={"width": 320, "height": 568})
+        tabs = page.get_by_role("navigation").get_by_role("button")
+        expect(tabs.first).to_be_visible()
+        for tab in tabs.all():
+            tab.click()
+            assert page.evaluate("document.documentElement.scrollWidth") == 320, tab.inner_text()
