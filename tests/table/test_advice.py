@@ -5,6 +5,8 @@ from itertools import product
 
 import pytest
 
+from dicewright.ruleset import loads
+
 SIX = range(1, 7)
 
 
@@ -92,3 +94,24 @@ def test_positions_reroll_is_advised_among_the_dice_that_it_allows(table):
     table.roll("Ash", attribute="body", position="dominant", faces="5 2 2", pause=True)
     advice = table.campaign.advice("Ash")
     assert (advice["stage"], [one["die"] for one in advice["dice"]]) == ("position", [2, 3])
+
+
+def test_advice_follows_a_house_rule_that_counts_every_one_thrown(start):
+    table = start(loads('format = 1\nextends = "peoples-die"\ntallies.sb = "count(thrown, 1)"'))
+    table.seat("Ash")
+
+    def clean(dice, thrown):
+        return goals(dice, dice, False)[0] and 1 not in thrown
+
+    def best(dice, thrown):
+        tries = (
+            mean(clean(new, (*thrown, new[at])) for new in rerolled(dice, at)) for at in range(3)
+        )
+        return max(clean(dice, thrown), *tries)
+
+    expected = mean(
+        mean(best(dice, first + dice) for dice in after_position(first, "dominant"))
+        for first in product(SIX, repeat=3)
+    )
+    shown = table.preview("roll", "Ash", attribute="body", position="dominant", advice=True)
+    assert Fraction(shown["advice"][-1]["clean"]) == expected

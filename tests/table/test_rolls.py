@@ -285,3 +285,17 @@ def test_a_house_rule_is_played_in_full(start):
     assert "The GM notes 2 omens." in table.roll("Ash", **MELEE, faces="1 1 2 3")
     assert (table["Ash"]["boons"], table.view["sb"]) == (3, 2)
     assert "Clean Success" in table.roll("Ash", **MELEE, faces="4 6 2 3")
+
+
+def test_a_house_rules_sixes_explode(start):
+    table = start(loads('format = 1\nextends = "peoples-die"\npool.explode = "6"'))
+    table.seat("Ash", 1)
+    assert table.preview("roll", "Ash", **BODY, advice=True)["hit"] == "13/27"
+    table.roll("Ash", **BODY, faces="6 1 2 3 5", reroll=2)
+    assert table.rolled["tallies"]["successes"] == 3
+    table.boon("Ash")
+    table.roll("Ash", **BODY, position="dominant", faces="1 2 3 6 5")
+    assert "5" in [str(die["face"]) for die in table.rolled["dice"]]
+    # The second roll's first throw had yet to explode, so only the first is measured.
+    successes = table.campaign.luck()["players"][0]["measures"][0]
+    assert (successes["seen"], successes["expected"]) == (2, "9/5")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from math import comb, prod
 from typing import Any
 
 from dicewright.errors import InexactError, TooBigError
@@ -15,6 +16,8 @@ from dicewright.table.changes import Json
 
 # Advice is wanted in the middle of a game; past this, the table is better off without it.
 _SECONDS = 3.0
+# More different throws than this would not be done in time, so they are not begun.
+_MOST_THROWS = 7_000
 _USES = {
     "none": "Without a Boon",
     "position": "A Boon on Position",
@@ -76,6 +79,9 @@ class _Question:
 
 
 def _kept(question: _Question) -> Chances | None:
+    kinds = question.setup.kinds.items()
+    if prod(comb(count + kind.die.sides - 1, count) for kind, count in kinds) > _MOST_THROWS:
+        return None
     try:
         return _worked_out(question)
     except (InexactError, TooBigError):

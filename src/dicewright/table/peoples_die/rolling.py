@@ -159,6 +159,13 @@ class InHand:
         places = offer.default if dice is None else [number - 1 for number in dice]
         self.lay(throws.take_offer(self.setup, self.throw, places, source))
 
+    @property
+    def _first_throw_is_whole(self) -> bool:
+        """Whether it lacks nothing that a Controlled roll's expectation includes."""
+        bursts = any(kind.explode or kind.compound for kind in self.setup.kinds)
+        other_rerolls = self.setup.rules.rerolls.keys() - _POSITIONS
+        return not (other_rerolls or (bursts and self.setup.steps))
+
     def record(self, scored: Roll, *, final: bool = False) -> Json:
         roll = self.roll
         unaided = roll.parameters | {"position": "controlled"}
@@ -169,11 +176,10 @@ class InHand:
             roll.title,
             roll.items,
             typed=roll.typed,
-            basis=basis if final and not self.setup.rules.rerolls.keys() - _POSITIONS else None,
+            basis=basis if final and self._first_throw_is_whole else None,
         ) | {"steps": labelled(roll.steps)}
 
 
-# A house rule's other re-rolls would be in the expectation but not in the first throw.
 _POSITIONS = {"dominant", "desperate"}
 _BOOKED = ("boons", "story_beats", "benefits", "big_effect", "legendary")
 
