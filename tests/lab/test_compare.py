@@ -1,3 +1,4 @@
+import re
 from fractions import Fraction as F
 from xml.etree import ElementTree
 
@@ -22,6 +23,15 @@ BOTH = ("lab", "compare", "fates-edge", "peoples-die", "--pools", "2..8")
 def test_one_line_prints_the_appendix(cli):
     out = cli(*BOTH, "--measure", "hit,sb,clean").out
     assert APPENDIX in "\n".join(" ".join(line.split()) for line in out.splitlines())
+
+
+def test_a_narrow_terminal_gets_the_table_in_parts(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "40")
+    out = re.sub(r"\x1b\[[0-9;]*m", "", cli(*BOTH, "--measure", "hit,sb,clean").out)
+    rows = [line.split() for line in out.splitlines()]
+    assert ["8", "89.5%", "0.80", "40.5%"] in rows
+    assert ["8", "88.3%", "3.40", "0.0%"] in rows
 
 
 def test_json_has_exact_values_differences_and_crossings(cli):

@@ -84,7 +84,9 @@ def test_a_long_distribution_is_shown_in_bands_that_sum_to_one(cli, tmp_path):
     ("arguments", "message"),
     [
         ("peoples-die 5 --rolls 0", "at least 1"),
-        ("peoples-die 5 --rolls 501", "limit of 500"),
+        ("peoples-die 5 --rolls 201", "limit of 200"),
+        ("peoples-die 5 --bank sum*1000000", "at most 100"),
+        ("burning-wheel 2 --open-ended --bank successes", "min(successes, 10)"),
         ("peoples-die 5 --spend lots", "such as 1 or 2/3"),
         ("peoples-die 5 --spend 1/0", "such as 1 or 2/3"),
         ("peoples-die 5 --cap 3 --start 4", "above its cap"),

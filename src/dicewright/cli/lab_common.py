@@ -1,5 +1,6 @@
 """What the lab's commands share: their options, and a result on the terminal."""
 
+import math
 import shutil
 import sys
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ import click
 
 from dicewright.cli.common import console, print_grid, print_json, say
 from dicewright.errors import DicewrightError
+from dicewright.support.grid import Grid
 from dicewright.support.names import fold, hint, printable, shorten
 
 if TYPE_CHECKING:
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 # Each question keeps its own limit of a few seconds. This one is for a whole job of them.
 JOB_SECONDS = 600.0
+_GUTTER = 3
 _STYLES = {"FAILS": "bold red", "holds": "green"}
 
 pools_option = click.option(
@@ -97,7 +100,6 @@ def show(result: "Shown", as_json: bool) -> None:
         return
     from dicewright.lab.document import Heading, Points, Text, as_text
     from dicewright.support.charts import Chart
-    from dicewright.support.grid import Grid
 
     width = max(20, min(shutil.get_terminal_size().columns, 100)) if sys.stdout.isatty() else 100
     before = None
@@ -108,7 +110,7 @@ def show(result: "Shown", as_json: bool) -> None:
             print()
         before = block
         if isinstance(block, Grid):
-            print_grid(block)
+            _print_table(block)
         elif isinstance(block, Points):
             _print_points(block, width)
         elif isinstance(block, Heading | Text):
@@ -119,6 +121,25 @@ def show(result: "Shown", as_json: bool) -> None:
             )
         else:
             print(as_text(block))
+
+
+def _print_table(grid: Grid) -> None:
+    """Figures too wide for the terminal come in parts, each with the first column again."""
+    columns = range(len(grid.head))
+    cells = [[*grid.head[i].split("\n"), *(row[i] for row in grid.rows)] for i in columns]
+    widths = [max(map(len, column)) + _GUTTER for column in cells]
+    room = console().width + _GUTTER if grid.numeric(0) else math.inf
+    parts = [[0]]
+    for column in columns[1:]:
+        if parts[-1][1:] and sum(widths[i] for i in (*parts[-1], column)) > room:
+            parts.append([0])
+        parts[-1].append(column)
+    for part in parts:
+        first = part is parts[0]
+        if not first:
+            print()
+        head, *rows = ([line[i] for i in part] for line in (grid.head, *grid.rows))
+        print_grid(Grid(head, rows, grid.title if first else ""))
 
 
 def _print_points(points: "Points", width: int) -> None:

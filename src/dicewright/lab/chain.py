@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import floor, lcm
+from math import lcm
 from typing import Any, NamedTuple, TypeVar
 
 from dicewright.errors import LimitError
@@ -49,7 +49,8 @@ class Chain:
 
     def settle(self, roll: int, bank: int, gain: int) -> tuple[int, int, int]:
         """The bank after a roll (counted from 0), what was spent, and what was lost."""
-        due = floor((roll + 1) * self.spend) - floor(roll * self.spend)
+        top, bottom = self.spend.as_integer_ratio()
+        due = (roll + 1) * top // bottom - roll * top // bottom
         spent = min(due, bank + gain)
         left = bank + gain - spent
         kept = left if self.cap is None else min(left, self.cap)
@@ -160,7 +161,12 @@ def race_within(chain: Chain, rolls: int, sizes: tuple[int, int], by_spending: b
             return state
         bank, spent, _ = chain.settle(roll, bank, result.gain)
         danger += spent if by_spending else result.danger
-        return bank, min(sizes[0], progress + result.progress), min(sizes[1], danger)
+        progress += result.progress
+        full = progress >= sizes[0], danger >= sizes[1]
+        # Once the race is over, nothing matters but who won it.
+        return (
+            (0, sizes[0] * full[0], sizes[1] * full[1]) if any(full) else (bank, progress, danger)
+        )
 
     ends = marginal(chain.end((chain.start, 0, 0), rolls, move), lambda s: _winner(s[1:], sizes))
     return Race(*(ends.get(winner, Fraction()) for winner in range(4)))

@@ -96,10 +96,10 @@ class Comparison(Shown):
         save(self._charts(), path, self._variants[0].rules.name if self._one_game else "")
 
     def csv(self) -> str:
-        return self._sheet(" ").csv()
+        return self._sheet(self.labels, " ").csv()
 
     def markdown(self) -> str:
-        return self._sheet(" ").markdown()
+        return self._sheet(self.labels, " ").markdown()
 
     def _charts(self) -> list[Chart]:
         return [self._chart(measure) for measure in self._curves]
@@ -121,11 +121,11 @@ class Comparison(Shown):
         axis = "Dice in the pool" if all(map(str.isdecimal, self.pools)) else "Pool"
         return Chart("lines", title, axis, self.pools, series, mean)
 
-    def _sheet(self, between: str = "\n") -> Grid:
+    def _sheet(self, names: Sequence[str], between: str = "\n") -> Grid:
         """Every figure in one table, a variant's measures together."""
         columns = {
             label + between + measure.name: [measure.show_figure(figure) for figure in curves[i]]
-            for i, label in enumerate(self.labels)
+            for i, label in enumerate(names)
             for measure, curves in self._curves.items()
         }
         return self._grid(columns)
@@ -227,14 +227,16 @@ class Comparison(Shown):
     def _blocks(self) -> list[Block]:
         tables: list[Block]
         if len(self.labels) == 1:
-            tables = [self._sheet()]
+            tables = [self._sheet([""], "")]
         elif len(self._curves) > 1 and len(self.labels) * len(self._curves) <= _WIDEST:
+            dice = [str(one.rules.die) for one in self._variants if one.rules.die]
+            names = dice if len(set(dice)) == len(self.labels) else self._names
             gaps = {
                 f"{label}\n{measure.name}": self._differences(measure, index)
-                for index, label in enumerate(self.labels[1:], 1)
+                for index, label in enumerate(names[1:], 1)
                 for measure in self._curves
             }
-            tables = [self._sheet(), self._grid(gaps, f"Difference from {self.labels[0]}")]
+            tables = [self._sheet(names), self._grid(gaps, f"Difference from {names[0]}")]
         else:
             tables = [self._table(measure) for measure in self._curves]
         tables += [grid for measure in self._curves for grid in self._reaching(measure)]

@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from dicewright.errors import DicewrightError, LimitError
+from dicewright.errors import DicewrightError, InexactError, LimitError, TooBigError
 from dicewright.lab import chain
 from dicewright.lab.chain import Chain, Race, Result, mean
 from dicewright.lab.document import Block, Points, Shown, Text
@@ -21,8 +21,9 @@ from dicewright.support.figures import decimal, percent, ratio
 from dicewright.support.grid import Grid
 from dicewright.support.names import counted, listed, shorten
 
-_LIMITS = {"rolls": 500, "cap": 100, "start": 100, "progress": 40, "danger": 40}
+_LIMITS = {"rolls": 200, "cap": 100, "start": 100, "progress": 40, "danger": 40}
 _MOST_IN_PARTY = 20
+_MOST_ADDED = 100
 _MOST_ROWS = 16
 
 Distribution = Mapping[int, Fraction]
@@ -259,11 +260,19 @@ def _counts(variant: Variant, given: Mapping[str, str | None], racing: bool) -> 
 def _turn(variant: Variant, pool: str, counts: Mapping[str, str]) -> dict[Result, Fraction]:
     asked = [counts.get(name, "0") for name in ("bank", "income", "ticks", "danger_ticks")]
     with step(f"Working out {pool}"):
-        joint = variant.odds(pool).joint(*asked)
+        odds = variant.odds(pool)
+        for text in asked:
+            if odds.spread(text).tail:
+                raise InexactError(f"{text} is endless, as dice explode. Use min({text}, 10), say.")
+        joint = odds.joint(*asked)
     for text, values in zip(asked, zip(*joint, strict=True), strict=True):
         if min(values) < 0:
             raise DicewrightError(
                 f"A scene only counts up, and {text} can be {min(values)}. Use max(0, {text})."
+            )
+        if max(values) > _MOST_ADDED:
+            raise LimitError(
+                f"{text} can be {max(values):,}; a roll may add at most {_MOST_ADDED}."
             )
     return {Result(*values): chance for values, chance in joint.items()}
 
@@ -306,8 +315,12 @@ def scene(
     alike = len(turns) == 1
     run = Chain([turns[pool] for pool in party[: 1 if alike else None]], cap, _rate(spend), start)
     names = tuple(variant.odds(pool).pool for pool in party)
-    with step("Following the scene"):
-        return _follow(_Terms(variant, names, rolls, run, counts, timers))
+    try:
+        with step("Following the scene"):
+            return _follow(_Terms(variant, names, rolls, run, counts, timers))
+    except TooBigError as error:
+        error.message += " Use fewer rolls, a lower cap or shorter timers."
+        raise
 
 
 def _follow(terms: _Terms) -> Scene:
