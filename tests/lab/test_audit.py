@@ -1,4 +1,5 @@
 from fractions import Fraction as F
+from pathlib import Path
 
 import pytest
 
@@ -177,6 +178,11 @@ def test_a_bad_claim_is_refused_at_its_line(cli, write, text, message):
 
 def test_a_file_with_no_claims_does_not_pass(cli, house):
     assert cli("lab", "audit", house("")).status == 2
+
+
+def test_format_1_is_still_read():
+    result = lab.audit(Path(__file__).with_name("claims-format-1.toml"))
+    assert [one.holds for one in result.claims] == [True] * 8
 
 
 def test_a_later_format_is_refused(write):

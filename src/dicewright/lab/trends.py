@@ -113,7 +113,8 @@ def _outgrows(setting: Setting, tally: Tally, curve: Curve) -> Iterator[Sighting
         f"{decimal(most)} on {large}. That is {_times(most / least)} times as much from "
         f"{_times(Fraction(len(large), len(small)))} times the dice."
     )
-    severity: Severity = "minor" if setting or tally.better == "higher" else "serious"
+    harmless = setting or tally.better == "higher"
+    severity: Severity = "minor" if harmless else "serious" if most >= 1 else "notable"
     yield Sighting("outgrows", tally.name, "pool", setting, rising, message, severity, most)
 
 
