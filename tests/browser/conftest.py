@@ -50,6 +50,9 @@ def visit(browser):
     contexts, faults = [], []
 
     def note(message):
+        # With a debugger attached, Chromium reports an image that it reuses as a connection.
+        if message.text.startswith("Connecting to 'data:image/"):
+            return
         if "Content Security Policy" in message.text or "status of 500" in message.text:
             faults.append(message.text)
 

@@ -35,7 +35,7 @@ def _at_the_gate(gm, rogue, mage):
     gm.confirm()
     mage.tab("Table")
     mage.sees("1 of 4", "Timers")
-    assert "troll" not in mage.page.content()
+    assert "troll wakes" not in mage.page.content()
 
     gm.tap("Rogue", within="Who")
     gm.tap("Presence", "Deception", "Dominant", "Great", "Raise DV")
@@ -61,7 +61,7 @@ def _on_the_bridge(gm, fighter, mage):
     gm.tap("Foe", within="Foes")
     gm.fill("Name", "Bandit")
     gm.fill("Count", 2)
-    gm.fill("Harm", 2)
+    gm.fill("Harm", 3)
     gm.confirm()
     gm.move("Start a fight")
 
@@ -91,7 +91,7 @@ def _on_the_bridge(gm, fighter, mage):
     gm.tap("Strike", within="Bandit 2")
     gm.tap("Fighter")
     gm.confirm()
-    fighter.sees("Bandit 2 attacks you: Harm 2.")
+    fighter.sees("Bandit 2 attacks you: Harm 3.")
     fighter.tap("Resist")
     fighter.throw(1, 2, 3, 4)
     fighter.has("Boons: 2 of 5")

@@ -18,13 +18,12 @@ def test_a_roll_in_progress_outlives_the_server(visit, server, party, rogue):
     rogue.throw(5, 2, 2, 1, 3)
     gm.sees("So far: Partial", "Rogue's dice")
 
-    server.kill()
-    for person in (gm, fighter, rogue):
-        person.sees("Offline.")
-    rogue.tap("Re-roll die 2")
-    rogue.faces(5)
-    rogue.sees("Your move will be sent once")
-    server.start()
+    with server.down():
+        for person in (gm, fighter, rogue):
+            person.sees("Offline.")
+        rogue.tap("Re-roll die 2")
+        rogue.faces(5)
+        rogue.sees("Your move will be sent once")
 
     for person in (gm, fighter, rogue):
         person.sees("The GM gains 1 SB", "Rogue's dice")

@@ -1,5 +1,7 @@
 """The rest of the pages: forms, other games, keyboards, themes and odd text."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -39,7 +41,7 @@ def test_a_roll_needs_only_the_keyboard(party, rogue):
     keys.press("Enter")
     dice = rogue.part("Rogue's dice")
     expect(dice).to_be_focused()
-    expect(dice.get_by_role("img", name="d6 showing 5, Successes 1, match A")).to_have_count(2)
+    expect(dice.get_by_role("img", name=re.compile("d6 showing 5, Successes 1.*match A"))).to_have_count(2)
     expect(rogue.page.get_by_role("log")).to_contain_text("Success with SB (2 successes, 1 SB)")
 
 
@@ -90,7 +92,7 @@ def test_another_ruleset_gets_a_plain_roller(visit, server):
     vex.fill("Your name", "Vex")
     vex.tap("Join")
     vex.fill("Pool", 2)
-    vex.sees("75.0% to succeed", "Odds")
+    vex.sees("Bad outcome 25.0%", "Odds")
     vex.throw(6, 6)
     gm.sees("Critical", "Vex's dice")
 

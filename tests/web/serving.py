@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import contextmanager
 
 _MAIN = "import sys; from dicewright.cli import main; sys.exit(main())"
 
@@ -34,6 +35,14 @@ class Server:
         self.process.kill()
         self.process.wait()
         self.process.stdout.close()
+
+    @contextmanager
+    def down(self):
+        self.kill()
+        try:
+            yield
+        finally:
+            self.start()
 
     def __enter__(self):
         return self.start()

@@ -33,13 +33,12 @@ function gmFoe(name, foe) {
   const range = ([other, band]) =>
     select(other, bands, band, (next) => send({ command: "place", name: other, other: name, range: next }));
   return [
-    !foe.down && h(".ranges", { role: "group", "aria-label": `Range from ${name}` }, Object.entries(foe.ranges).map(range)),
+    h(".ranges", { role: "group", "aria-label": `Range from ${name}` }, Object.entries(foe.ranges).map(range)),
     h(
       ".row.buttons",
-      !foe.down && formButton("Strike", "strike", { name }, { title: `${name} strikes` }),
-      !foe.down && formButton("Move", "move", { name }, { title: `${name} moves` }),
-      !foe.down && formButton("Blow", "harm", { name }, { title: `A blow to ${name}`, start: { amount: 1 } }),
-      foe.down && moveButton("Remove", "remove", { name }),
+      formButton("Strike", "strike", { name }, { title: `${name} strikes` }),
+      formButton("Move", "move", { name }, { title: `${name} moves` }),
+      formButton("Blow", "harm", { name }, { title: `A blow to ${name}`, start: { amount: 1 } }),
       iconButton("more", `Moves for ${name}`, () => openMoveList(name)),
     ),
   ];
@@ -58,17 +57,21 @@ function playerFoe(name) {
 
 function foeBlock([name, foe]) {
   const facts = [foe.dv && `DV ${foe.dv}`, foe.blow && `hits for ${foe.blow}`, foe.armor !== "none" && `${foe.armor} armor`];
+  if (foe.down) {
+    const remove = iconButton("close", `Remove ${name}`, () => send({ command: "remove", name }));
+    const more = iconButton("more", `Moves for ${name}`, () => openMoveList(name));
+    return member(name, [h("span.tag.bad", "Down"), h("span.grow"), isGm() && h(".tools", remove, more)]);
+  }
   return member(
     name,
     [
-      foe.down && h("span.tag.bad", "Down"),
-      !isGm() && !foe.down && h("span.tag", words(foe.ranges[me()])),
-      isGm() && !foe.down && table.view.round > 0 && h("span.tag", { class: foe.turn.action && "good" }, foe.turn.action ? "To act" : "Has acted"),
+      !isGm() && h("span.tag", words(foe.ranges[me()])),
+      isGm() && table.view.round > 0 && h("span.tag", { class: foe.turn.action && "good" }, foe.turn.action ? "To act" : "Has acted"),
       h("span.grow"),
       meter("Harm", foe.harm, foe.limit, "harm"),
     ],
     facts.some(Boolean) && h("p.small.muted", facts.filter(Boolean).join(" · ")),
-    isGm() ? gmFoe(name, foe) : !foe.down && playerFoe(name),
+    isGm() ? gmFoe(name, foe) : playerFoe(name),
   );
 }
 

@@ -32,6 +32,9 @@ export function picture(die, face) {
   return h("svg.face", { viewBox: "0 0 100 100", "aria-hidden": true }, body, h("g.mark", mark));
 }
 
+/** Rows as even as can be, of at most six while the pool is of a size that hands can hold. */
+export const perRow = (count) => Math.ceil(count / Math.ceil(count / (count > 18 ? 9 : 6))) || 1;
+
 function describe(die, letter) {
   const counts = Object.entries(die.counts).filter(([, count]) => count);
   return [
@@ -84,7 +87,7 @@ export function diceRow(dice, { small = false, choice = () => null } = {}) {
     const own = drawn.filter((_, index) => dice[index].group === group);
     return h(
       ".dice",
-      { class: small && "small", style: { "--count": own.length } },
+      { class: small && "small", style: { "--count": perRow(own.length) } },
       groups.length > 1 && h("span.group", words(group)),
       own,
     );

@@ -1,6 +1,6 @@
 // Tapping in the faces of real dice.
 
-import { picture } from "../lib/dice.js";
+import { perRow, picture } from "../lib/dice.js";
 import { h } from "../lib/dom.js";
 import { field, openDialog } from "../lib/ui.js";
 
@@ -63,7 +63,7 @@ export function askFaces(prompt, dice) {
       };
       return [
         h("p", prompt),
-        h(".felt", { "aria-hidden": true }, h(".dice", { style: { "--count": dice.length } }, dice.map(slot))),
+        h(".felt", { "aria-hidden": true }, h(".dice", { style: { "--count": perRow(dice.length) } }, dice.map(slot))),
         next.faces.length <= MOST_KEYS &&
           h(".keys", { key: "keys", onkeydown, role: "group", "aria-label": `Faces of the ${next.die}` }, next.faces.map(key)),
         h(

@@ -64,8 +64,9 @@ export function candidates(verb, name, values) {
   return optionsFor(refers, values.name).filter((option) => !other || option !== values.name);
 }
 
-export function numberField(label, value, choose, { min, max, start, help } = {}) {
-  const now = value ?? start;
+/** Left empty, it shows `start`, or else a dash and steps `from` there. */
+export function numberField(label, value, choose, { min, max, start, from, help } = {}) {
+  const now = value ?? start ?? from;
   const within = (number) => Math.min(max ?? Infinity, Math.max(min ?? -Infinity, number));
   const step = (by, picture, verb) =>
     iconButton(picture, `${verb} ${label}`, () => choose(within(now == null ? (min ?? 0) : now + by)));
@@ -117,7 +118,7 @@ export function parameterFields(parameters, chosen, change) {
 }
 
 /** The control for one field of a command, or nothing if there is nothing to choose from. */
-export function control(verb, name, draft, { terse = false, start, choices } = {}) {
+export function control(verb, name, draft, { terse = false, start, from, choices } = {}) {
   const shape = shapeOf(verb, name);
   const label = name === "name" && shape.refers ? "Who" : (LABELS[name] ?? words(name));
   const help = terse ? undefined : shape.description;
@@ -139,7 +140,7 @@ export function control(verb, name, draft, { terse = false, start, choices } = {
   }
   if (shape.type === "boolean") return checkbox(label, value ?? usual, choose, help);
   if (shape.type === "integer") {
-    return numberField(label, value, choose, { min: shape.minimum, max: shape.maximum, start: usual, help });
+    return numberField(label, value, choose, { min: shape.minimum, max: shape.maximum, start: usual, from, help });
   }
   const placeholder = typeof usual === "string" ? usual : null;
   return textField(label, value, choose, { help, maxlength: shape.maxLength, placeholder });
@@ -176,7 +177,7 @@ function listControl({ verb, name, draft, shape, label, help, usual, fixed }) {
 
 /** DV and Position in one row. `usual` is what holds while they are left alone. */
 export function termsRow(verb, draft, usual) {
-  const term = (name) => control(verb, name, draft, { terse: true, start: usual[name] });
+  const term = (name) => control(verb, name, draft, { terse: true, start: usual[name], from: table.view.parameters[name].value });
   return h(".row.fields.terms", { key: "terms" }, verb !== "oppose" && term("dv"), h(".grow", term("position")));
 }
 

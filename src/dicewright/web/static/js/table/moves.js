@@ -112,7 +112,8 @@ export function openMove(verb, given = {}, { title = titleOf(verb), show = [], s
         control(verb, name, draft, { start: table.view.options?.[name], choices: choices?.(draft.values)[name] }),
         name === "working" && workings.chips,
       );
-    const usual = { dv: preview?.data?.parameters.dv, position: preview?.data?.steps[0]?.value };
+    // The DV may come from a foe or a rule, and then talents change it: the odds show the outcome.
+    const usual = { position: preview?.data?.steps[0]?.value };
     return h(
       "form.stack",
       { onsubmit, novalidate: true },

@@ -17,7 +17,7 @@ const itemised = (items) =>
 
 function goal({ odds }) {
   if (odds.some(({ outcome }) => outcome === "win")) return " to win";
-  return table.view.game === "peoples-die" ? " to hit" : " to succeed";
+  return { "peoples-die": " to hit", echelon: " to succeed" }[table.view.game] ?? " for a good outcome";
 }
 
 /** Each outcome's share of the bar has a pattern of its own, and is named below it. */

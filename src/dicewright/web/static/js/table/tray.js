@@ -4,6 +4,7 @@ import { diceRow } from "../lib/dice.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { percent, words } from "../lib/ui.js";
+import { askFaces, diceOf } from "./faces.js";
 import { terms } from "./odds.js";
 import { send, sending } from "./send.js";
 import { asked, forget, isGm, me, redraw, table } from "./session.js";
@@ -32,7 +33,7 @@ export function trays({ quiet = false } = {}) {
   const after = together.filter((entry) => !entry.roll && (entry.kind === "roll" || entry.seq > shown[0]?.seq));
   const said = after.map(({ text }) => text).join(" ");
   // A fixed result has no dice.
-  if (!shown.length) return h("section.felt.tray.scored.empty", { key: "fixed", "aria-label": "Result", tabindex: -1 }, said);
+  if (!shown.length) return h("section.felt.tray.scored.fixed", { key: "fixed", "aria-label": "Result", tabindex: -1 }, said);
   return shown.map((entry, index) =>
     frame(entry.name, entry.roll, { secret: entry.secret, key: index ? entry.seq : undefined, move: entry.move }, [
       verdict(entry.roll, Boolean(entry.kind !== "roll" && table.view.characters[entry.name]?.roll)),
@@ -56,7 +57,8 @@ function frame(name, roll, { choice, secret, key, move }, below) {
     h(
       "header",
       h("h2", name),
-      h("span.grow", [roll.title, terms(roll.parameters)].filter(Boolean).join(" · ")),
+      h("span.grow", { title: roll.title }, roll.title),
+      h("span.against", terms({ ...roll.parameters, ...(roll.parameters.position === "controlled" && { position: null }) })),
       secret && h("span.row", icon("hidden"), "Secret"),
     ),
     h(".throw", { key: throwOf(name, roll, move) }, diceRow(roll.dice, { choice })),
@@ -65,7 +67,9 @@ function frame(name, roll, { choice, secret, key, move }, below) {
 }
 
 function verdict(roll, open) {
-  const tallies = Object.entries(roll.tallies).map(([tally, count]) => h("span", words(tally), " ", h("b", String(count))));
+  const tallies = Object.entries(roll.tallies)
+    .filter(([, count], index) => count || index < 2)
+    .map(([tally, count]) => h("span", words(tally), " ", h("b", String(count))));
   return h(
     ".verdict",
     { key: "verdict" },
@@ -76,10 +80,13 @@ function verdict(roll, open) {
 
 function openTray(name, roll) {
   const { offer } = roll;
-  const step = (command, fields) => {
+  const step = async (command, fields = {}) => {
+    const again = (fields.dice ?? [fields.die]).filter(Boolean).flatMap((number) => diceOf(roll.dice[number - 1].die));
+    const faces = roll.typed && again.length ? await askFaces("Throw again, and tap in the new face.", again) : [];
+    if (!faces) return null;
     picked.delete(name);
     const done = ({ seq }) => command !== "finish" && stepped.set(name, seq);
-    return send({ command, name, ...fields, ...(roll.typed && { faces: [] }) }, { done });
+    return send({ command, name, ...fields, ...(roll.typed && { faces }) }, { done });
   };
   const choosing = offer || roll.can_reroll;
   if (!sending.throwing && stepped.get(name) <= table.view.seq) {
