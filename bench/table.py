@@ -20,7 +20,7 @@ COMMANDS = 300
 STARTS = 7
 # Run in a new process, so that its time and peak memory are those of `dicewright table show`.
 OPENING = """
-import sys
+import sys, time
 from dicewright.cli import main
 status = main(["table", "show", "--json", "--table", sys.argv[1]])
 if sys.platform == "linux":  # There ru_maxrss starts from the parent's.
@@ -30,7 +30,7 @@ elif sys.platform == "win32":
 else:
     import resource
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(peak, file=sys.stderr)
+print(peak, time.process_time(), file=sys.stderr)
 sys.exit(status)
 """
 
@@ -55,14 +55,15 @@ def build(path: Path, events: int) -> Campaign:
     return campaign
 
 
-def opening(path: Path) -> tuple[float, float]:
+def opening(path: Path) -> tuple[float, float, float]:
     began = perf_counter()
     done = subprocess.run(
         [sys.executable, "-c", OPENING, str(path)], capture_output=True, text=True, check=True
     )
     seconds = perf_counter() - began
     assert list(json.loads(done.stdout)["characters"]) == list(PARTY)
-    return seconds, int(done.stderr) / 1e6
+    peak, busy = map(float, done.stderr.split())
+    return seconds, busy, peak / 1e6
 
 
 def commands(campaigns: list[Campaign]) -> list[float]:
@@ -82,8 +83,10 @@ def main() -> None:
         head = ["", *(f"{campaign.seq:,} events" for campaign in campaigns), "Ratio", "Goal"]
         sizes = [campaign.path.stat().st_size / 1e6 for campaign in campaigns]
         starts = [[opening(campaign.path) for campaign in campaigns] for _ in range(STARTS)]
-        seconds = [statistics.median(one[0] for one in runs) for runs in zip(*starts, strict=True)]
-        memory = [max(one[1] for one in runs) for runs in zip(*starts, strict=True)]
+        seconds, busy, memory = (
+            [statistics.median(one[figure] for one in runs) for runs in zip(*starts, strict=True)]
+            for figure in range(3)
+        )
         costs = [1000 * cost for cost in commands(campaigns)]
         for campaign in campaigns:
             campaign.close()
@@ -95,6 +98,7 @@ def main() -> None:
     rows = [
         row("A durable command, median ms", costs, "ratio at most 2"),
         row("`table show` from a cold start, median s", seconds, "under 1"),
+        row("Its processor time, s", busy, ""),
         row("Its peak memory, MB", memory, "under 150"),
         row("The file, MB", sizes, ""),
     ]

@@ -206,3 +206,11 @@ def test_an_imported_roll_that_lacks_a_term_plays_by_the_rulesets_own(table, tmp
     text = "".join(table.campaign.export()).replace(',"position":"controlled"', "")
     with Campaign.restore(tmp_path / "copy.table", text) as copy:
         assert "DV 2, Controlled" in Table(copy).finish("Ash")
+
+
+def test_an_imported_roll_must_show_faces_that_its_dice_have(table, tmp_path):
+    table.seat("Ash", 1)
+    table.roll("Ash", attribute="body", faces="5 1 2", pause=True)
+    text = "".join(table.campaign.export()).replace('"face":5', '"face":9')
+    with pytest.raises(DicewrightError, match="faces that its dice do not have"):
+        Campaign.restore(tmp_path / "copy.table", text)

@@ -12,6 +12,7 @@ from dicewright.results.roll import Roll
 from dicewright.rules import throw as throws
 from dicewright.rules.reading import Reader, read
 from dicewright.rules.setup import Setup
+from dicewright.rules.thrown import ThrownDie
 from dicewright.ruleset import Ruleset
 from dicewright.support.names import choose, counted, listed
 from dicewright.table.changes import Json
@@ -130,6 +131,11 @@ def _unaided(ruleset: Ruleset, pool: int, parameters: dict[str, Any]) -> Setup:
     return ruleset.setup(pool, parameters=parameters | {"position": "controlled"})
 
 
+def _could_fall(die: ThrownDie) -> bool:
+    shown = {*die.faces, *die.later, *(() if die.kind.compound else (die.face,))}
+    return bool(die.faces) and shown <= set(die.die.faces)
+
+
 class InHand:
     """A character's open roll, with its dice live."""
 
@@ -139,6 +145,8 @@ class InHand:
         parameters: dict[str, Any] = roll.parameters
         self.setup = ruleset.setup(roll.pool, **parameters)
         self.throw = throws.restore(self.setup, roll.throw)
+        if not self.throw.dice or not all(map(_could_fall, self.throw.dice)):
+            raise DicewrightError("The stored roll shows faces that its dice do not have.")
 
     @property
     def offer(self) -> throws.Offer | None:
