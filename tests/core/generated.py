@@ -28,7 +28,11 @@ class Rules:
         self.text = "\n".join(lines)
 
     def _odd_faces(self):
-        return ["S", "SS", "1+S", "1", "-1+T"][: 4 + self.pick([0, 1])] if self.symbols else [-1, 2, 2, 5]
+        return (
+            ["S", "SS", "1+S", "1", "-1+T"][: 4 + self.pick([0, 1])]
+            if self.symbols
+            else [-1, 2, 2, 5]
+        )
 
     def _triggers(self, exploding):
         lines = ["reroll_once = 1"] if self.random.random() < 0.1 else []

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 import dicewright
-from dicewright.exact import rings, walk
+from dicewright.exact import layout, rings, sums
 from tests.core.generated import Rules
 from tests.core.oracle import enumerate_throws, joint
 
@@ -18,9 +18,9 @@ def solved(seed, **kinds):
 
 
 def check_finite(seed, steps):
-    _, _, odds = solved(seed, steps=steps)
+    rules, _, odds = solved(seed, steps=steps)
     throws, unfinished = enumerate_throws(odds.setup, 1500 if steps else 20_000)
-    for names in ("a", "b", "ab"):
+    for names in ("a", "b", "ab", [rules.condition(1)], ["a >= 2", "min(b, 1)"]):
         found, truth = odds.joint(*names), joint(odds.setup, throws, *names)
         assert sum(found.values()) == 1
         if unfinished:
@@ -43,8 +43,11 @@ def test_rerolls(seed):
 @pytest.mark.parametrize("seed", range(1000, 1025))
 def test_the_polynomials_for_large_pools(seed, ring, monkeypatch):
     for method in ("sums", "best"):
-        monkeypatch.setattr(f"dicewright.exact.{method}.ring_for", lambda *_: getattr(rings, ring)())
-    monkeypatch.setattr(walk, "_PACKED_BYTES", 0)
+        monkeypatch.setattr(
+            f"dicewright.exact.{method}.ring_for", lambda *_: getattr(rings, ring)()
+        )
+    monkeypatch.setattr(sums, "_WORTH_CAPPING", 0)
+    monkeypatch.setattr(layout, "_PACKED_BYTES", 0)
     check_finite(seed, steps=False)
 
 

@@ -1,5 +1,6 @@
 """The `dicewright` command. Each subcommand is imported only when it is asked for."""
 
+import gc
 import importlib
 import io
 import os
@@ -41,6 +42,7 @@ def root() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and give its exit status."""
+    gc.set_threshold(50_000)  # Collecting during imports would be a tenth of a short command.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -51,8 +53,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         return 2
     except click.ClickException as error:
-        error.message = printable(error.message)
-        error.show()
+        error.show(shown := io.StringIO())
+        print(printable(shown.getvalue()), end="", file=sys.stderr)
         return 2
     except (click.Abort, KeyboardInterrupt):
         print("Stopped.", file=sys.stderr)

@@ -28,16 +28,22 @@ class Face(NamedTuple):
         return str(self) if self.symbols else self.value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Die:
     """One face a side. The faces include `bonus`, which a real die does not show."""
 
     name: str
-    faces: tuple[Face, ...] = field(hash=False, repr=False)
+    faces: tuple[Face, ...] = field(repr=False)
     bonus: int = 0
 
     def __str__(self) -> str:
         return self.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Die) and self.name == other.name and self.faces == other.faces
 
     @property
     def sides(self) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 
 from dicewright.dice.die import FUDGE, Die, die_with, standard
@@ -13,6 +14,7 @@ MAX_DICE = 1_000
 MAX_TEXT = 1_000
 
 _TERM = re.compile(r"([0-9]*)\s*d\s*([0-9]+|%|f)(?:\s*-\s*([0-9]+))?|([0-9]+)|([0-9]*)\s*(\w+)")
+_COUNT = re.compile(r"[0-9]+\s*d?")
 _RANGE = re.compile(r"(-?[0-9]{1,9})\s*(?:\.\.\.?|-|to)\s*(-?[0-9]{1,9})")
 
 
@@ -61,7 +63,7 @@ def parse_pool(
     text = plain(str(pool)).strip().lower()
     if len(text) > MAX_TEXT:
         raise LimitError(f"A pool is written in at most {MAX_TEXT:,} characters.")
-    if re.fullmatch(r"[0-9]+\s*d?", text):
+    if _COUNT.fullmatch(text):
         if die is None:
             raise DicewrightError(f"'{shorten(text)}' does not say which dice. Write 2d12+d8, say.")
         check_size(int(text.rstrip("d")))
@@ -69,16 +71,26 @@ def parse_pool(
     runs: list[tuple[int, Die]] = []
     for term in text.split("+"):
         _add_term(runs, term.strip(), text, named or {})
-    check_size(sum(count for count, _ in runs))
-    return Pool(tuple(one for count, one in runs for _ in range(count)), runs[0][1])
+    dice: list[Die] = []
+    for count, one in runs:
+        check_size(len(dice) + count)
+        dice += [one] * count
+    return Pool(tuple(dice), runs[0][1])
+
+
+@lru_cache(maxsize=256)
+def _ordinary(term: str) -> tuple[int, Die] | None:
+    found = _TERM.fullmatch(term)
+    if not found or not found[2] or (found[3] and found[2] == "f"):
+        return None
+    die = die_with(found[2])
+    return int(found[1] or 1), standard(die.sides, -int(found[3])) if found[3] else die
 
 
 def _add_term(runs: list[tuple[int, Die]], term: str, text: str, named: Mapping[str, Die]) -> None:
-    found = _TERM.fullmatch(term)
-    if found and found[2] and not (found[3] and found[2] == "f"):
-        die = die_with(found[2])
-        runs.append((int(found[1] or 1), standard(die.sides, -int(found[3])) if found[3] else die))
-    elif found and found[4] and runs and _takes_modifier(runs[-1][1]):
+    if run := _ordinary(term):
+        runs.append(run)
+    elif (found := _TERM.fullmatch(term)) and found[4] and runs and _takes_modifier(runs[-1][1]):
         runs[-1] = (runs[-1][0], standard(runs[-1][1].sides, int(found[4])))
     elif found and found[6] in named:
         runs.append((int(found[5] or 1), named[found[6]]))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import comb
 
 from dicewright.dice.die import Face
-from dicewright.exact.rings import Dense, Digits, Poly, Sparse, ring_for
+from dicewright.exact.rings import Dense, Digits, Sparse, ring_for
 from dicewright.exact.stocks import Stock, scores
 from dicewright.exact.weights import Counts
 from dicewright.rules.nodes import Dice, Rank, Reading, Total, View
@@ -70,21 +70,22 @@ class Best:
             least = min(least, exponent)
             if not truncating or least * keep < cut:
                 die = ring.make({at - least: times for at, times in past.items()})
-                last, power, poly = ring.make({exponent - least: 1}), ring.make({0: 1}), 0
+                last, power, poly = (
+                    ring.make({exponent - least: 1}),
+                    ring.make({0: 1}),
+                    ring.make({}),
+                )
                 for times in _ways(size, keep, weight, rest):
                     check_in("Keeping the best dice", index / len(exponents))
                     power = power * last if exponent > least else power
-                    poly = _times(poly, die, (cut - least * keep) * truncating) + power * times
-                whole += poly * ring.make({least * keep: 1})
+                    poly = poly.mul_low(die, cut - least * keep) if truncating else poly * die
+                    poly += power * times
+                whole += ring.shifted(poly, least * keep)
             past[exponent] = past.get(exponent, 0) + weight
         found = digits.counts(ring, whole.truncate(cut) if truncating else whole, lows, total)
         if truncating and (left := total - sum(found.weights)):
             return Counts([[*found.columns[0], self._ceiling]], [*found.weights, left], total)
         return found
-
-
-def _times(poly: Poly, die: Poly, cut: int) -> Poly:
-    return poly.mul_low(die, cut) if cut and poly else poly * die
 
 
 def _ways(size: int, keep: int, weight: int, rest: int) -> list[int]:

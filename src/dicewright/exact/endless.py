@@ -37,10 +37,10 @@ _BOTH = {1, -1}
 
 
 class Flag(NamedTuple):
-    """A reading may move these ways once `count` finds `least` dice past the level."""
+    """A reading may move these ways once `dice` counts `least` dice past the level."""
 
     place: int
-    count: Total
+    dice: Total
     least: int
     ways: set[int]
 

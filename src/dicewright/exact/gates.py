@@ -26,6 +26,9 @@ class Gate(NamedTuple):
     mark: Callable[[Face, Face | None], Any] = lambda face, previous: None
 
 
+PASSING = Gate(lambda count, _, __, ___: (count, None))
+
+
 def tells_faces_apart(item: Gated) -> bool:
     """Whether it matters if two dice show the same face or only neighbouring ones."""
     return not (isinstance(item, Join | Only | Rank) or (isinstance(item, Cancel) and item.inside))
@@ -89,9 +92,10 @@ def _commonest(cap: int | None, descending: bool) -> Gate:
         count, (chosen, bar) = min(count, cap or count), state
         if chosen:
             return None if choose or count > bar else (0, state)
+        if count == cap:  # Past the cap any set will do, so it is the first that is met.
+            return (1, (True, cap)) if choose else None
         if not choose:
-            hopeless = count == cap and not descending
-            return None if hopeless else (0, (False, max(bar, count)))
+            return 0, (False, max(bar, count))
         return (1, (True, count - descending)) if count and count + descending > bar else None
 
     return Gate(run, ((False, 0),), (0, 1), lambda state: 0 if state[0] or not state[1] else None)

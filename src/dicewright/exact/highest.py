@@ -5,6 +5,7 @@ from itertools import accumulate
 from math import prod
 from operator import lshift, mul, sub
 
+from dicewright.exact.layout import Limits, largest, weight_bits
 from dicewright.exact.rings import Digits, Packed
 from dicewright.exact.stocks import Stock, dice_of, scores, whole_stocks
 from dicewright.exact.weights import Counts
@@ -24,7 +25,7 @@ class Highest:
         readings: Sequence[Total],
         view: Rank,
         stocks: Sequence[Stock],
-        limits: Sequence[Sequence[int]],
+        limits: Limits,
     ) -> None:
         self._totals = [stock.total for stock in stocks]
         faces = sorted({face for stock in stocks for face in stock.weights})
@@ -41,10 +42,8 @@ class Highest:
         ]
         self._floors = [[min(own.values()) for own in one] for one in plain]
         spreads = [[max(own.values()) - min(own.values()) for own in one] for one in plain]
-        bits = [(total**16).bit_length() for total in self._totals]
-        *sizes, most = (max(sum(map(mul, hand, by)) for hand in limits) for by in (*spreads, bits))
-        self._digits = digits = Digits([*(size + 1 for size in sizes), len(faces)])
-        self._ring = ring = Packed(most // 16 + 1)
+        self._digits = digits = Digits([*(largest(limits, by) + 1 for by in spreads), len(faces)])
+        self._ring = ring = Packed(weight_bits(stocks, limits))
         self.size = digits.slots * ring.width // 8
         self._shifts = [place * digits.strides[-1] * ring.width for place in range(len(faces))]
         self._powers: dict[tuple[int, int], list[int]] = {}
@@ -62,7 +61,7 @@ class Highest:
 
     @classmethod
     def fitting(
-        cls, readings: Sequence[Reading], stocks: Sequence[Stock], limits: Sequence[Sequence[int]]
+        cls, readings: Sequence[Reading], stocks: Sequence[Stock], limits: Limits
     ) -> "Highest | None":
         totals = [reading for reading in readings if isinstance(reading, Total)]
         ranked = [scores(total, stocks).keys() for total in totals if not is_plain(total)]

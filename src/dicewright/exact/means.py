@@ -17,11 +17,11 @@ def linear_mean(
         parts = [(times, linear_mean(setup, term, solved)) for times, term in node.terms]
         if any(mean is None for _, mean in parts):
             return None
-        return sum((times * (mean or 0) for times, mean in parts), Fraction(node.constant))
+        return Fraction(node.constant + sum(times * (mean or 0) for times, mean in parts))
     if isinstance(node, Total) and not setup.steps:
         means = [_term_mean(setup, term) for term in node.terms]
         if None not in means:
-            return sum((mean or 0 for mean in means), Fraction())
+            return Fraction(sum(mean or 0 for mean in means))
     return solved(node)
 
 

@@ -55,16 +55,17 @@ class Direct:
             for chain in supply.chains
             for stock, _ in chain.bursts
         }
-        readings += [flag.count for flag in self._blur.flags] if self._blur else []
+        readings += [flag.dice for flag in self._blur.flags] if self._blur else []
         totals = [one for one in readings if isinstance(one, Total) and is_plain(one)]
         ceiling = self._blur.ceilings.get(0) if self._blur and len(readings) == 1 else None
         limits = hands if len(stocks) == len(supply.ways) else list(map(supply.limits, hands))
+        asked = None if endless else [*self._nodes, *(Column(at) for _, at in self._guesses)]
         self._method: Sums | Highest | Best | Walk = (
-            Sums(totals, stocks, None if endless or supply.guesses else self._nodes)
+            Sums(totals, stocks, asked)
             if len(totals) == len(readings)
             else Highest.fitting(readings, stocks, limits)
             or Best.fitting(readings, stocks, ceiling)
-            or Walk(readings, stocks, limits)
+            or Walk(readings, stocks, limits, asked)
         )
         self._at_once = not supply.guesses and all(len(c.bursts) == 1 for c in supply.chains)
         self._simple = len(stocks) == len(supply.ways) and not endless and not holds

@@ -1,31 +1,40 @@
 """Polynomials in one variable, three ways. Several readings share the exponent as its digits."""
 
+import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, compress, count, repeat
+from itertools import chain, compress, count
+from operator import itemgetter
 from struct import iter_unpack, unpack
-from typing import Any, Protocol
+from typing import Any
 
 from dicewright.exact.weights import Counts, reserve_rows
 from dicewright.support.budget import TABLE_BYTES, reserve
 
 Poly = Any
 
-# Under this size Python's own integers win, and FLINT need not be imported.
-SMALL_BYTES = 6_000
+# Python's own integers win under the first size, and save importing FLINT under the second.
+_TINY_BYTES, _SMALL_BYTES = 400, 12_000
+_NARROW_BITS = 512
 # A product needs several times its own size while it is made, and cannot be interrupted.
 _DENSE_BYTES = TABLE_BYTES // 4
 _CODES = {2: "H", 4: "I", 8: "Q"}
 
 
-class Ring(Protocol):
+class Ring(ABC):
+    @abstractmethod
     def make(self, terms: Mapping[int, int]) -> Poly:
         """The polynomial with these weights at these exponents."""
 
+    @abstractmethod
     def terms(self, poly: Poly) -> tuple[list[int], list[int]]:
         """Its exponents and weights, leaving out zeros."""
 
+    def shifted(self, poly: Poly, by: int) -> Poly:
+        return poly * self.make({by: 1})
 
-class Packed:
+
+class Packed(Ring):
     """One long integer, with `width` bits for each weight."""
 
     def __init__(self, bits: int, large: bool = False) -> None:
@@ -40,6 +49,9 @@ class Packed:
             return fmpz(packed)
         return packed
 
+    def shifted(self, poly: Poly, by: int) -> Poly:
+        return poly << by * self.width
+
     def terms(self, poly: Poly) -> tuple[list[int], list[int]]:
         number, size = int(poly), self.width // 8
         slots = -(-number.bit_length() // self.width)
@@ -52,7 +64,7 @@ class Packed:
         return list(compress(count(), weights)), list(filter(None, weights))
 
 
-class Dense:
+class Dense(Ring):
     def make(self, terms: Mapping[int, int]) -> Poly:
         from flint import fmpz_poly
 
@@ -66,7 +78,7 @@ class Dense:
         return list(compress(count(), weights)), list(map(int, filter(None, weights)))
 
 
-class Sparse:
+class Sparse(Ring):
     def __init__(self) -> None:
         from flint import fmpz_mpoly_ctx
 
@@ -83,11 +95,11 @@ class Sparse:
 def ring_for(slots: int, bits: int, terms: int) -> Ring:
     """The quickest ring for a result of this length and size of weight, with at most `terms`."""
     size = slots * max(bits, 16) // 8
-    if size <= SMALL_BYTES:
+    if size <= (_TINY_BYTES if "flint" in sys.modules else _SMALL_BYTES):
         return Packed(bits)
     if size > _DENSE_BYTES or slots > 50 * terms:
         return Sparse()
-    return Packed(bits, large=True) if bits <= 64 else Dense()
+    return Packed(bits, large=True) if bits <= _NARROW_BITS else Dense()
 
 
 class Digits:
@@ -96,6 +108,7 @@ class Digits:
     def __init__(self, sizes: Sequence[int], order: Iterable[int] | None = None) -> None:
         """`order` lists the readings from the lowest digit up."""
         self.sizes, self.strides, self.slots = sizes, [1] * len(sizes), 1
+        self._tables: dict[tuple[int, int], list[int]] = {}
         for place in range(len(sizes)) if order is None else order:
             self.strides[place] = self.slots
             self.slots *= sizes[place]
@@ -104,18 +117,25 @@ class Digits:
         exponents, weights = ring.terms(poly)
         reserve_rows(len(weights), len(lows), denominator)
         columns = []
-        for stride, size, low in zip(self.strides, self.sizes, lows, strict=True):
+        for place, low in enumerate(lows):
+            stride, size = self.strides[place], self.sizes[place]
             if size == 1:
                 columns.append([low] * len(weights))
             elif size == self.slots:
                 columns.append([at + low for at in exponents] if low else exponents)
-            elif self.slots <= 8 * len(weights):
-                cycle = list(
-                    chain.from_iterable(map(repeat, range(low, low + size), repeat(stride)))
-                )
-                columns.append(
-                    list(map((cycle * (self.slots // len(cycle))).__getitem__, exponents))
-                )
+            elif self.slots <= max(8 * len(weights), 1_000) and len(weights) > 1:
+                table = self._tables.get((place, low)) or self._table(place, low)
+                columns.append(list(itemgetter(*exponents)(table)))
             else:
                 columns.append([at // stride % size + low for at in exponents])
         return Counts(columns, weights, denominator)
+
+    def _table(self, place: int, low: int) -> list[int]:
+        """One reading's value at every exponent."""
+        cycle: list[int] = []
+        for value in range(low, low + self.sizes[place]):
+            cycle += [value] * self.strides[place]
+        table = cycle * (self.slots // len(cycle))
+        if self.slots <= 1_000:
+            self._tables[place, low] = table
+        return table

@@ -23,13 +23,15 @@ class Solver:
 
     def __init__(self, setups: Sequence[Setup]) -> None:
         self._steps = setups[0].steps
-        counts = [setup.counts for setup in setups]
-        self._kinds = in_order({kind for one in counts for kind in one}, setups[0].program)
+        # Equal kinds are nearly always one object, and an id is far quicker to hash.
+        kinds = {id(kind): kind for setup in setups for kind, _ in setup.runs}
+        self._kinds = in_order(set(kinds.values()), setups[0].program)
         places = {kind: place for place, kind in enumerate(self._kinds)}
-        self._hands = [[0] * len(places) for _ in counts]
-        for hand, one in zip(self._hands, counts, strict=True):
-            for kind, count in one.items():
-                hand[places[kind]] = count
+        by_id = {key: places[kind] for key, kind in kinds.items()}
+        self._hands = [[0] * len(places) for _ in setups]
+        for hand, setup in zip(self._hands, setups, strict=True):
+            for kind, count in setup.runs:
+                hand[by_id[id(kind)]] += count
         self._endless = any(kind.explode or kind.compound for kind in self._kinds)
         self._plans: dict[object, tuple[Sequence[Node], Linked | Split]] = {}
         self._lock = RLock()

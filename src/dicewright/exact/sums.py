@@ -29,6 +29,9 @@ class _Die:
         self.lows = [min(column) for column in zip(*weights, strict=True)]
         self.highs = [max(column) for column in zip(*weights, strict=True)]
 
+    def length(self, digits: Digits) -> int:
+        return sum(map(mul, map(sub, self.highs, self.lows), digits.strides))
+
     def poly(self, ring: Ring, digits: Digits, lows: Sequence[int] | None = None) -> Poly:
         def exponent(score: Score) -> int:
             return sum(map(mul, score, digits.strides))
@@ -124,7 +127,7 @@ class Sums:
         ring = ring_for(digits.slots, total.bit_length(), terms)
         each = total.bit_length() // 8 + 100
         poly = ring.make({0: 1})
-        for die, count in hand:
+        for die, count in sorted(hand, key=lambda pair: pair[0].length(digits) * pair[1]):
             check_in("Multiplying the dice")
             if isinstance(ring, Sparse):
                 poly = _die_by_die(poly, die.poly(ring, digits), count, each)

@@ -152,7 +152,7 @@ def _rows(columns: Columns, size: int) -> Iterable[Row]:
 
 def _collapsed(results: Columns, counts: Counts, whole: bool) -> Weights:
     size = len(counts.weights)
-    rows = dict(zip(_rows(results, size), counts.weights, strict=True))
+    rows = dict(zip(_rows(results, size), counts.weights, strict=False))
     if len(rows) < size:
         rows = dict.fromkeys(rows, 0)
         for key, weight in zip(_rows(results, size), counts.weights, strict=True):

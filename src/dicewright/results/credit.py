@@ -61,8 +61,8 @@ def die_views(setup: Setup, throw: Throw) -> tuple[DieView, ...]:
             chosen |= {one.place for one in reader.dice(view)}
             sifted |= {dice.group for dice in sources(view.of)}
     views = []
-    for place, (die, points) in enumerate(zip(throw.dice, counts, strict=True)):
-        own = {name: number for name, number in points.items() if number}
+    for place, (die, earned) in enumerate(zip(throw.dice, counts, strict=True)):
+        own = {name: number for name, number in earned.items() if number}
         kept = bool(own) or place in chosen or die.group not in sifted
         views.append(
             DieView(die.group, die.die, die.faces, die.face, own, place in matched, kept, die.why)
@@ -73,8 +73,8 @@ def die_views(setup: Setup, throw: Throw) -> tuple[DieView, ...]:
 def _credits(reader: Reader, node: Node) -> Iterator[tuple[int, int]]:
     """Dice by place, with their points in the part of a tally that is a plain sum."""
     if isinstance(node, Sum):
-        for times, term in node.terms:
-            yield from ((place, times * points) for place, points in _credits(reader, term))
+        for times, part in node.terms:
+            yield from ((place, times * points) for place, points in _credits(reader, part))
     elif isinstance(node, Op) and node.name == "if":
         yield from _credits(reader, node.args[1 if reader.value(node.args[0]) else 2])
     elif isinstance(node, Given):

@@ -78,6 +78,10 @@ def _rounded_down(value: Fraction) -> Fraction:
     return Fraction(floor(value * _BOUND_PLACES), _BOUND_PLACES)
 
 
+def by_value(table: Weights) -> Chances[int]:
+    return Chances({value: weight for (value,), weight in table.rows.items()}, table.denominator)
+
+
 def mean_of(table: Weights) -> Fraction:
     return Fraction(sum([row[0] * weight for row, weight in table.rows.items()]), table.denominator)
 
@@ -89,7 +93,7 @@ def _listed(table: Weights, way: int) -> tuple[dict[int, int], int | None, int]:
     if edge == -inf:
         return {}, None, table.denominator
     known = sorted((v * way, w) for (v,), w in table.rows.items() if not isinstance(v, Span))
-    weights, left = {}, table.denominator
+    weights, left = dict[int, int](), table.denominator
     for value, weight in known:
         if value >= edge or left * LISTED_TO.denominator <= table.denominator:
             return weights, min(value, edge) * way, left
@@ -115,8 +119,7 @@ def spread_of(table: Weights, mean: Fraction | None) -> Spread:
     denominator = table.denominator
     if table.whole:
         mean = mean_of(table)
-        weights = {row[0]: weight for row, weight in table.rows.items()}
-        return Spread(Chances(weights, denominator), Fraction(), None, mean, mean)
+        return Spread(by_value(table), Fraction(), None, mean, mean)
     lows = [(ends(value)[0], weight) for (value,), weight in table.rows.items()]
     least = mean
     if mean is None and all(low > -inf for low, _ in lows):

@@ -20,6 +20,7 @@ from dicewright.results.distribution import (
     Listing,
     Spread,
     bounds_of,
+    by_value,
     mean_of,
     spread_of,
 )
@@ -45,7 +46,7 @@ class Odds(Asked):
         together: dict[int, list[int]] = {}
         for index, setup in enumerate(setups):
             together.setdefault(id(setup.program), []).append(index)
-        found = {}
+        found: dict[int, Odds] = {}
         for indexes in together.values():
             solver = Solver([setups[index] for index in indexes])
             found |= {index: Odds(setups[index], solver, n) for n, index in enumerate(indexes)}
@@ -129,10 +130,10 @@ class Odds(Asked):
         return mean
 
     def distribution(self, tally: str) -> Mapping[int, Fraction]:
-        spread = self.spread(tally)
-        if spread.tail:
+        table = self._solver.weights(self._place, [self.setup.expression(tally)], Listing())
+        if not table.whole:
             raise _endless(tally)
-        return spread.distribution
+        return by_value(table)
 
     def at_least(self, tally: str) -> Mapping[int, Fraction]:
         """The chance of each value or more; for an endless tally, as far as it is listed."""

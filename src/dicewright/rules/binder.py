@@ -6,15 +6,16 @@ from itertools import pairwise
 from typing import TypeVar
 
 from dicewright.dice.faces import NONE, Faces, between, compared
-from dicewright.errors import DicewrightError, LimitError
+from dicewright.errors import LimitError
 from dicewright.rules.arithmetic import add, apply, bounded
-from dicewright.rules.functions import FUNCTIONS, READINGS, count
-from dicewright.rules.model import NoEntryError
+from dicewright.rules.functions import FUNCTIONS, MIX_UPS, READINGS, count
+from dicewright.rules.grammar import Syntax
+from dicewright.rules.lookup import look_up
 from dicewright.rules.nodes import Const, Fault, Given, Node, Stage, View, joined
 from dicewright.rules.scope import CONTEST_OUTCOMES, OPPONENT, Known, Scope, fixed
-from dicewright.rules.syntax import Formula, Syntax
-from dicewright.rules.values import Bound, FaceChoice, Number, Word, mismatch
-from dicewright.support.names import fold, hint, listed
+from dicewright.rules.syntax import Formula
+from dicewright.rules.values import Bound, FaceChoice, Number, Word, mismatch, same
+from dicewright.support.names import hint
 
 T = TypeVar("T")
 
@@ -39,7 +40,7 @@ class _Cost:
     deepest: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Binder:
     scope: Scope
     formula: Formula
@@ -47,6 +48,10 @@ class Binder:
     defining: tuple[str, ...] = ()
     assumed: Mapping[Node, int] = field(default_factory=dict)
     cost: _Cost = field(default_factory=_Cost)
+
+    def _reading(self, formula: Formula, *names: str) -> "Binder":
+        defining = (*self.defining, *names)
+        return Binder(self.scope, formula, self.stage, defining, self.assumed, self.cost)
 
     def number(self, tree: Syntax | None = None) -> Node:
         """A number, or a condition as 1 or 0."""
@@ -236,19 +241,32 @@ class Binder:
         return value
 
     def _definition(self, name: str) -> Bound:
-        inner, rules = replace(self, defining=(*self.defining, name)), self.scope.rules
+        rules = self.scope.rules
         if formula := self.scope.formula(name):
-            inner = replace(inner, formula=formula)
+            inner = self._reading(formula, name)
             if name in rules.parameters:
                 return inner._derived(name)
             return inner.bind(formula.tree) if name in rules.terms else inner._counted()
         holds = []
         for outcome in rules.outcomes.values():
-            when = replace(inner, formula=outcome.when).condition()
+            when = self._reading(outcome.when, name).holds(outcome.name)
             holds.append(when if outcome.name == name else apply("not", when))
             if outcome.name == name:
                 break
         return Number(apply("and", *holds), is_truth=True)
+
+    def holds(self, outcome: str) -> Node:
+        """An outcome's own condition, whether or not an earlier one holds."""
+        key, cost = (f"when {outcome}", self.stage), self.cost
+        if known := self.scope.known.get(key):
+            self._spend(known.size, known.depth)
+            return self._number(known.value, self.formula.tree)
+        parts, node = cost.parts, self.condition()
+        if not self.assumed:
+            self.scope.known[key] = Known(
+                Number(node), cost.parts - parts, cost.deepest - cost.level
+            )
+        return node
 
     def _counted(self) -> Bound:
         value = self._settled(self.formula.tree)
@@ -274,7 +292,7 @@ class Binder:
             self._expect(tree, args, 0, 1, "only the dice to score")
             dice = self._dice(args[0]) if args else self.scope.all_dice(self.stage)
             scores = (
-                (points, count(dice, replace(self, formula=faces)._faces(faces.items)))
+                (points, count(dice, self._reading(faces)._faces(faces.items)))
                 for faces, points in rules.scores[name]
             )
             return Number(add(scores))
@@ -293,12 +311,7 @@ class Binder:
         self, tree: Syntax, args: Sequence[Syntax], least: int, most: int, what: str
     ) -> None:
         if not least <= len(args) <= most:
-            advice = {
-                "highest": " For several dice write sum(best(2)), or nth_highest(2) for one.",
-                "lowest": " For several dice write sum(worst(2)), or nth_lowest(2) for one.",
-                "max": " It needs two or more; for dice write highest(...).",
-                "min": " It needs two or more; for dice write lowest(...).",
-            }.get(tree.text, "")
+            advice = MIX_UPS.get(tree.text, "")
             raise self.formula.error(f"{tree.text}(...) takes {what}.{advice}", tree.at)
 
     def _read_dice(self, tree: Syntax) -> Bound:
@@ -313,15 +326,7 @@ class Binder:
             dice = self._dice(args[0])
         else:
             dice = self.scope.all_dice(self.stage)
-        least = int(bool(function.takes) and not function.optional)
-        most = {"": 0, "faces": 999}.get(function.takes, 1)
-        what = {
-            "": "only dice",
-            "faces": "faces",
-            "number": "a number",
-            "dice": "two groups of dice",
-        }
-        self._expect(tree, args, least, most, what[function.takes])
+        self._expect(tree, args, *function.arity)
         if not args:
             built = function.build(dice)
         elif function.takes == "faces":
@@ -342,32 +347,7 @@ class Binder:
             key if isinstance(key, Word) else self._number(key, arg)
             for key, arg in zip(keys, tree.args, strict=True)
         ]
-
-        def missing(which: str) -> Fault:
-            message = f"The {tree.text} table has no entry for {which}. {table.missing}"
-            kind = NoEntryError if table.missing else DicewrightError
-            return Fault(lambda: kind(message.strip()))
-
-        open_ = [node for node in nodes if not isinstance(node, Word | Const)]
-        if open_ and all(isinstance(cell, int) for cell in table.cells.values()):
-            cells = {
-                tuple(part for part in key if isinstance(part, int)): cell
-                for key, cell in table.cells.items()
-                if all(
-                    isinstance(n, Word) == isinstance(k, str)
-                    for n, k in zip(nodes, key, strict=True)
-                )
-                and all(_same(n, k) for n, k in zip(nodes, key, strict=True) if isinstance(n, Word))
-            }
-            numbers = [node for node in nodes if not isinstance(node, Word)]
-            return Number(apply("table", *numbers, fault=missing("this throw"), cells=cells))
-        if faults := [node for node in nodes if isinstance(node, Fault)]:
-            return faults[0]
-        wanted = [node if isinstance(node, Word) else self._known(node) for node in nodes]
-        for key, cell in table.cells.items():
-            if all(map(_same, wanted, key)):
-                return Word(cell) if isinstance(cell, str) else Number(Const(cell))
-        return missing(listed(part.text if isinstance(part, Word) else part for part in wanted))
+        return look_up(tree.text, table, nodes, self._known)
 
     def _on_sum(self, tree: Syntax) -> Bound:
         parts = [self._settled_or_dice(arg) for arg in tree.args]
@@ -416,10 +396,10 @@ class Binder:
         if sign not in ("==", "!="):
             raise self.formula.error("Words are compared with == or != only.", right[1].at)
         for word, choices, tree in ((one, other.choices, left[1]), (other, one.choices, right[1])):
-            if choices and not word.choices and not any(_same(word, c) for c in choices):
+            if choices and not word.choices and not any(same(word, c) for c in choices):
                 advice = hint(word.text, choices)
                 raise self.formula.error(f"Unknown choice '{word.text}'. {advice}", tree.at)
-        return Const(int(_same(one, other.text) == (sign == "==")))
+        return Const(int(same(one, other.text) == (sign == "==")))
 
     def _on_within(self, tree: Syntax) -> Bound:
         value, span = self.number(tree.args[0]), tree.args[1]
@@ -454,9 +434,3 @@ class Binder:
             sides = map(self._number, (yes, no), tree.args[1:])
             return Number(apply("if", condition, *sides), truth)
         return yes if self._known(condition) else no
-
-
-def _same(key: Word | int, other: object) -> bool:
-    if isinstance(key, Word):
-        return isinstance(other, str) and fold(key.text) == fold(other)
-    return key == other

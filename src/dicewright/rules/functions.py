@@ -24,6 +24,13 @@ class Function(NamedTuple):
     build: Callable[..., Any]
     optional: bool = False
 
+    @property
+    def arity(self) -> tuple[int, int, str]:
+        """The fewest and the most arguments after the dice, and what they are."""
+        most = {"": 0, "faces": 999}.get(self.takes, 1)
+        what = {"": "only dice", "number": "a number", "dice": "two groups of dice"}
+        return int(bool(self.takes) and not self.optional), most, what.get(self.takes, self.takes)
+
 
 def count(dice: View, faces: Faces = EVERY) -> Total:
     return Total((Term(1, dice, faces),))
@@ -74,3 +81,10 @@ VIEWS = {
 }
 
 FUNCTIONS = READINGS | VIEWS
+
+MIX_UPS = {
+    "highest": " For several dice write sum(best(2)), or nth_highest(2) for one.",
+    "lowest": " For several dice write sum(worst(2)), or nth_lowest(2) for one.",
+    "max": " It needs two or more; for dice write highest(...).",
+    "min": " It needs two or more; for dice write lowest(...).",
+}

@@ -81,7 +81,7 @@ class Cancel:
 
 @dataclass(frozen=True, slots=True)
 class Commonest:
-    """One die of the most repeated face, the lowest on a tie. Counts past `cap` are a tie."""
+    """One die of the most repeated face, the lowest on a tie. Any set of `cap` dice will do."""
 
     of: "View"
     cap: int | None = None

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from lark import Lark, Token, Tree, UnexpectedInput
+from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
 from dicewright.dice.die import die_with
 from dicewright.dice.pool import check_size
 from dicewright.errors import DicewrightError, LimitError
 from dicewright.rules.document import FORMAT, Document
-from dicewright.rules.syntax import MAX_CHARACTERS, MAX_LEVELS, bracket_depth, complaint
+from dicewright.rules.grammar import complaint
+from dicewright.rules.syntax import MAX_CHARACTERS, MAX_LEVELS, bracket_depth
 from dicewright.support.names import counted, listed, plain
 from dicewright.support.toml import caret
 
@@ -82,14 +83,6 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", lexer="basic")
 
 
-def is_notation(text: str) -> bool:
-    """Whether this is meant as dice, rather than as a ruleset's name or a path."""
-    text = plain(text).strip().lower()
-    return bool(re.match(r"[-+\s]*([0-9({]|d\s*([0-9%]|f(?![a-z]{3})))", text)) and not re.search(
-        r"\.toml$|[\\_]|[a-z]{4}(?<!dfk[hl])(?<!dfd[hl])(?<!dfro)", text
-    )
-
-
 def translate(written: str) -> Document:
     """The rule that the notation stands for. Its description is how it was read, in words."""
     text = plain(written).strip().lower()
@@ -100,7 +93,9 @@ def translate(written: str) -> Document:
     try:
         tree = _parser().parse(text)
     except UnexpectedInput as error:
-        message, at = complaint(error, text)
+        at = error.pos_in_stream or 0
+        found = str(error.token) if isinstance(error, UnexpectedToken) else text[at : at + 1]
+        message, at = complaint(text, at, found)
         raise DicewrightError(f"Cannot read this notation: {message}{caret(text, at)}") from None
     translator = _Translator(text)
     total = translator.number(tree)

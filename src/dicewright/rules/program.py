@@ -9,10 +9,11 @@ from dicewright.dice.pool import check_size
 from dicewright.errors import DicewrightError, LimitError
 from dicewright.rules.arithmetic import FALSE, TRUE, apply
 from dicewright.rules.binder import Binder
+from dicewright.rules.grammar import Syntax
 from dicewright.rules.model import GroupRule, RerollRule
 from dicewright.rules.nodes import Dice, Join, Node, Only, View, sources
 from dicewright.rules.scope import CONTEST_OUTCOMES, OPPONENT, Scope
-from dicewright.rules.syntax import Formula, Syntax
+from dicewright.rules.syntax import Formula
 from dicewright.rules.values import FaceChoice
 
 MOST_BY_REPEATS = 4
@@ -58,7 +59,7 @@ def build(scope: Scope) -> Program:
         Binder(scope, term).check(Syntax("name", 0, name))
     tallies = {name: named(scope, name) for name in rules.tallies}
     effects = {name: named(scope, name) for name in rules.effects}
-    conditions = {name: Binder(scope, one.when).condition() for name, one in rules.outcomes.items()}
+    conditions = {name: Binder(scope, one.when).holds(name) for name, one in rules.outcomes.items()}
     if scope.opponent:
         tallies[f"{OPPONENT}{rules.contest}"] = named(scope, f"{OPPONENT}{rules.contest}")
         conditions, effects = {name: named(scope, name) for name in CONTEST_OUTCOMES}, {}

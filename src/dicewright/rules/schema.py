@@ -11,7 +11,8 @@ from dicewright.dice.pool import MAX_DICE, Pool, parse_pool, parse_range
 from dicewright.errors import DicewrightError, LimitError
 from dicewright.rules import model
 from dicewright.rules.document import MAIN_KEY, Document, identifier
-from dicewright.rules.syntax import KEYWORDS, Formula
+from dicewright.rules.grammar import KEYWORDS
+from dicewright.rules.syntax import Formula
 from dicewright.support.names import choose, hint, shorten
 
 T = TypeVar("T")
@@ -24,7 +25,7 @@ _TOP = (
     "groups swaps tables scores rerolls terms tallies outcomes effects contest reasons claims"
 )
 _KINDS = {str: "text in quotes", int: "a whole number", bool: "true or false", list: "a list"}
-_RESERVED = (*KEYWORDS, "pool", "versus")
+_RESERVED = (*KEYWORDS, "true", "false", "pool", "versus")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """One roll about to be made: a rule, its parameters, and the dice in hand."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import groupby
@@ -10,11 +10,12 @@ from dicewright.dice.die import Die, Face
 from dicewright.dice.pool import Pool, by_size, check_size, parse_pool
 from dicewright.errors import DicewrightError
 from dicewright.rules.binder import Binder
+from dicewright.rules.grammar import Syntax
 from dicewright.rules.model import RuleFile, Value
 from dicewright.rules.nodes import Node
 from dicewright.rules.program import GroupPlan, Program, Step, build
 from dicewright.rules.scope import OPPONENT, POOL_FACTS, Scope, fixed
-from dicewright.rules.syntax import Formula, Syntax
+from dicewright.rules.syntax import Formula
 from dicewright.rules.values import FaceChoice, Word
 from dicewright.support.names import choose, counted
 
@@ -65,7 +66,7 @@ class Setup:
     parameters: Mapping[str, Value]
     derived: tuple[str, ...]
     """The parameters that were not given, and were worked out from the pool."""
-    runs: tuple[tuple[Kind, int], ...] = field(repr=False)
+    runs: Sequence[tuple[Kind, int]] = field(repr=False)
     expressions: dict[tuple[str, bool], Node] = field(repr=False, compare=False)
 
     @property
@@ -97,6 +98,8 @@ class Setup:
         """A user's question, as nodes."""
         if not isinstance(text, str):
             raise DicewrightError("Give the expression as text, as in 'total >= 7'.")
+        if not truth and text in self.program.tallies:
+            return self.program.tallies[text]
         if (text, truth) in self.expressions:
             return self.expressions[text, truth]
         scope = self.program.scope
@@ -123,26 +126,38 @@ class Setups:
         self._programs: dict[object, tuple[Program, dict[tuple[str, bool], Node]]] = {}
 
     def make(self, written: PoolLike, against: PoolLike, given: Mapping[str, object]) -> Setup:
-        rules = self._rules
-        pool = self.pool(written)
+        return self.each([written], against, given)[0]
+
+    def each(
+        self, pools: Iterable[PoolLike], against: PoolLike, given: Mapping[str, object]
+    ) -> list[Setup]:
+        rules, setups = self._rules, list[Setup]()
         if against is not None and rules.contest is None:
             raise DicewrightError(
                 f"{rules.name} has no contests. A rule file allows them by naming the tally "
                 'that decides one: contest = "TALLY".'
             )
         versus = None if against is None else self.pool(against)
-        parameters, derived = self._parameters(given, pool)
+        for pool in map(self.pool, pools):
+            if not setups or setups[-1].derived or self._per_pool:
+                parameters, derived = self._parameters(given, pool)
+                program, expressions = self._program(parameters, pool, versus)
+            runs = [run for group in program.groups for run in _runs(program, group, pool, versus)]
+            check_size(sum([count for _, count in runs]))
+            setups.append(
+                Setup(self._name, program, pool, versus, parameters, derived, runs, expressions)
+            )
+        return setups
+
+    def _program(
+        self, parameters: Mapping[str, Value], pool: Pool | None, versus: Pool | None
+    ) -> tuple[Program, dict[tuple[str, bool], Node]]:
         key = (*parameters.items(), versus is None, self._per_pool and (pool, versus))
         if (made := self._programs.get(key)) is None:
             if len(self._programs) > _MOST_KEPT:
                 self._programs.clear()
-            made = self._programs[key] = build(_scope(rules, parameters, pool, versus)), {}
-        program, expressions = made
-        runs = [run for group in program.groups for run in _runs(program, group, pool, versus)]
-        check_size(sum(count for _, count in runs))
-        return Setup(
-            self._name, program, pool, versus, parameters, derived, tuple(runs), expressions
-        )
+            made = self._programs[key] = build(_scope(self._rules, parameters, pool, versus)), {}
+        return made
 
     def pool(self, written: PoolLike) -> Pool | None:
         rules = self._rules
@@ -154,12 +169,13 @@ class Setups:
                 raise DicewrightError("Dice notation names its own dice, and takes no pool.")
             return None
         pool = parse_pool(written, rules.die, rules.dice)
-        if rules.die and (strays := [die for die in pool.dice if die != rules.die]):
+        if rules.die and pool.dice.count(rules.die) < len(pool):
+            strays = [die for die in pool.dice if die != rules.die]
             raise DicewrightError(
                 f"{rules.name} is played with {rules.die} only, not {strays[0]}. "
                 f"Write {Pool((rules.die,) * len(pool))}, or just {len(pool)}."
             )
-        if not rules.pool.min <= len(pool) <= rules.pool.max:
+        if not rules.pool.min <= len(pool.dice) <= rules.pool.max:
             low = len(pool) < rules.pool.min
             bound = counted(rules.pool.min if low else rules.pool.max, "die", "dice")
             limit = f"needs at least {bound}" if low else f"takes at most {bound}"

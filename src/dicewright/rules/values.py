@@ -5,6 +5,7 @@ from typing import NamedTuple
 from dicewright.dice.die import Die, Face
 from dicewright.dice.faces import NONE, Faces
 from dicewright.rules.nodes import Fault, Node, View
+from dicewright.support.names import fold
 
 
 class Number(NamedTuple):
@@ -48,3 +49,10 @@ def mismatch(value: Bound, wanted: str) -> str:
     else:
         found, advice = "dice", " Read them with sum(...), count(...) or highest(...)."
     return f"This is {found}, where {wanted} is needed.{advice}"
+
+
+def same(key: Word | int, other: object) -> bool:
+    """Words are the same whatever their case and separators."""
+    if isinstance(key, Word):
+        return isinstance(other, str) and fold(key.text) == fold(other)
+    return key == other

@@ -1,8 +1,7 @@
 """A rule file, ready to roll and to give odds."""
 
 from dicewright.rules.document import builtin_names
-from dicewright.rules.notation import is_notation
-from dicewright.ruleset.plain import Notation, notation
+from dicewright.ruleset.plain import Notation, is_notation, notation
 from dicewright.ruleset.ruleset import Ruleset, load, loads
 
 __all__ = ["Notation", "Ruleset", "builtin_names", "is_notation", "load", "loads", "notation"]

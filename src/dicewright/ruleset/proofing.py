@@ -28,7 +28,7 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str]]:
     """How many cases were solved, and which were not tried. A fault raises."""
     pools = ruleset.pool_spec.usual[:_MOST_POOLS] if ruleset.pool_spec else ()
     cases = [(pool, given) for given in _settings(ruleset) for pool in pools or [None]]
-    solved, skipped = 0, []
+    solved, skipped = 0, list[str]()
     for done, (pool, given) in enumerate(cases):
         about = " ".join([str(pool), *(f"--{option(n)} {written(v)}" for n, v in given.items())])
         try:

@@ -125,7 +125,7 @@ class Ruleset:
 
         given = {**(parameters or {}), **named}
         written = self.pools(str(pools)) if isinstance(pools, str | int) else pools
-        return Odds.of([self._setups.make(pool, versus, given) for pool in written])
+        return Odds.of(self._setups.each(written, versus, given))
 
     def sample(
         self,
@@ -160,7 +160,8 @@ class Ruleset:
 
     def parameter_values(self, name: str, text: object) -> list[model.Value]:
         """The values in `1..4` or `dominant,controlled`."""
-        parameter, values = self.parameters[choose(name, self.parameters, "parameter")], []
+        parameter = self.parameters[choose(name, self.parameters, "parameter")]
+        values: list[model.Value] = []
         for part in str(text).split(","):
             span = parse_range(part) if parameter.kind == "number" else None
             _check_rows(len(values) + len(span or "1"))

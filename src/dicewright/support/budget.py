@@ -1,10 +1,9 @@
 """The work budget: long sums check in here, so that they can be shown, stopped and refused."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
 from time import monotonic
+from typing import NamedTuple
 
 from dicewright.errors import TooBigError
 
@@ -15,8 +14,7 @@ TABLE_BYTES = 200_000_000
 Watcher = Callable[[str, float | None], None]
 
 
-@dataclass(frozen=True)
-class _Budget:
+class _Budget(NamedTuple):
     seconds: float
     deadline: float
     watcher: Watcher | None
@@ -25,24 +23,25 @@ class _Budget:
 _current: ContextVar[_Budget | None] = ContextVar("budget", default=None)
 
 
-@contextmanager
-def budget(seconds: float | None = None, watcher: Watcher | None = None) -> Iterator[None]:
+class budget:  # Named as the function that it is used like.
     """Share one allowance of time over all the work inside.
 
     With no figure, an allowance that is already running is kept.
     """
-    outer = _current.get()
-    if outer and seconds is None and watcher is None:
-        yield
-        return
-    allowed = SECONDS if seconds is None else seconds
-    token = _current.set(
-        _Budget(allowed, monotonic() + allowed, watcher or (outer.watcher if outer else None))
-    )
-    try:
-        yield
-    finally:
-        _current.reset(token)
+
+    def __init__(self, seconds: float | None = None, watcher: Watcher | None = None) -> None:
+        self._seconds, self._watcher = seconds, watcher
+
+    def __enter__(self) -> None:
+        current = outer = _current.get()
+        if not outer or self._seconds is not None or self._watcher:
+            allowed = SECONDS if self._seconds is None else self._seconds
+            watcher = self._watcher or (outer.watcher if outer else None)
+            current = _Budget(allowed, monotonic() + allowed, watcher)
+        self._token = _current.set(current)
+
+    def __exit__(self, *_: object) -> None:
+        _current.reset(self._token)
 
 
 def check_in(doing: str, done: float | None = None) -> None:

@@ -17,7 +17,7 @@ _MOST_LISTED = 20
 
 def plain(text: str) -> str:
     """Undo a word processor's typography: curly quotes, dashes, special spaces."""
-    return text.translate(_TYPOGRAPHY)
+    return text if text.isascii() else text.translate(_TYPOGRAPHY)
 
 
 def fold(name: str) -> str:

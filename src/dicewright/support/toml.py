@@ -9,6 +9,12 @@ from dicewright.errors import DicewrightError
 from dicewright.support.files import clean_text
 from dicewright.support.names import fold
 
+_ADVICE = {
+    "[“”‘’]": " Use straight quotes.",
+    "[\u00a0\u202f\u200b]": " It has a special space, as a word processor leaves: retype it.",
+    r"^\s*```": " Take out the lines with ```, which mark code in a chat.",
+}
+
 
 def parse_toml(text: str, file: str | None = None) -> dict[str, Any]:
     text = clean_text(text)
@@ -19,7 +25,7 @@ def parse_toml(text: str, file: str | None = None) -> dict[str, Any]:
         lines = text.rstrip("\n").split("\n")
         line = min(int(found[2]), len(lines)) if found and found[2] else len(lines)
         shown = lines[line - 1]
-        advice = " Use straight quotes." if re.search("[“”‘’]", shown) else ""
+        advice = next((text for sign, text in _ADVICE.items() if re.search(sign, shown)), "")
         reason = found[1] if found else str(error)
         column = int(found[3]) - 1 if found and found[3] else len(shown)
         message = f"This is not valid TOML: {reason}.{advice}{caret(shown, column)}"
@@ -39,7 +45,8 @@ def check_format(data: Mapping[str, Any], newest: int, file: str | None = None) 
     """Refuse a file with no format version, or one that a later release wrote."""
     version = data.get("format")
     if isinstance(version, bool) or not isinstance(version, int) or version < 1:
-        raise DicewrightError(f"The file needs the line: format = {newest}", file=file)
+        advice = " (with no quotes)" if isinstance(version, str) else ""
+        raise DicewrightError(f"The file needs the line: format = {newest}{advice}", file=file)
     if version > newest:
         raise DicewrightError(
             f"This is format {version}, and this dicewright reads up to format {newest}. "
