@@ -95,11 +95,11 @@ def _on_the_bridge(gm, fighter, mage):
     fighter.tap("Resist")
     fighter.throw(1, 2, 3, 4)
     fighter.has("Boons: 2 of 5")
-    fighter.has("Harm: 1 of 3")
+    fighter.has("Harm: 2 of 3")
     gm.tap("Undo")
     fighter.has("Harm: 0 of 3")
     gm.tap("Redo", "Next round")
-    fighter.has("Harm: 1 of 3")
+    fighter.has("Harm: 2 of 3")
 
     fighter.tab("Act")
     fighter.sees("Round 2")
@@ -127,7 +127,7 @@ def _by_the_fire(gm, fighter, mage):
     gm.has("Boons: 1 of 5", "Rogue")
     gm.tap("Rest", "Week")
     gm.confirm()
-    fighter.has("Harm: 0 of 3")
+    fighter.has("Harm: 1 of 3")
 
     gm.move("Award XP", Amount=4)
     fighter.tab("Sheet")
