@@ -1,6 +1,7 @@
 """What every command shares: output, examples in help, and progress on long work."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,10 @@ from dicewright.support.names import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+_PIPED_WIDTH = 200
+_MOST_WRAPPED = 2_000
+_UNEVEN = re.compile("[^ -\u02ff\u2010-\u2027\u2190-\u22ff\u2500-\u259f]")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -35,12 +40,15 @@ def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else 200
+    width = None if stream.isatty() else _PIPED_WIDTH
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
 def say(text: str = "", style: str | None = None) -> None:
-    console().print(printable(text), style=style)
+    if text and sys.stdout.isatty():
+        console().print(printable(text), style=style)
+    else:
+        print(printable(text))
 
 
 def warn(text: str) -> None:
@@ -52,6 +60,23 @@ def print_json(data: object) -> None:
 
 
 def print_grid(grid: Grid) -> None:
+    if grid.title:
+        say(grid.title, "bold")
+    lines = grid.lines(gap=3)
+    width, utf = max(map(len, lines), default=0), "utf" in (sys.stdout.encoding or "").lower()
+    room = console().width if sys.stdout.isatty() else _PIPED_WIDTH
+    # Rich can wrap cells and measure wide letters, but takes a millisecond a row.
+    if len(lines) < _MOST_WRAPPED and (width > room or _UNEVEN.search("".join(lines))):
+        _print_wrapped(grid)
+        return
+    if any(grid.head):
+        say(lines[0], "bold")
+        print(("─" if utf else "-") * min(width, room))
+    if grid.rows:
+        print(*lines[1:], sep="\n")
+
+
+def _print_wrapped(grid: Grid) -> None:
     from rich import box
     from rich.table import Table
 
@@ -61,8 +86,6 @@ def print_grid(grid: Grid) -> None:
         table.add_column(printable(name), justify="right" if right else "left", overflow="fold")
     for row in grid.rows:
         table.add_row(*map(printable, row))
-    if grid.title:
-        say(grid.title, "bold")
     console().print(table)
 
 

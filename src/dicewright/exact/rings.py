@@ -9,7 +9,7 @@ from struct import iter_unpack, unpack
 from typing import Any
 
 from dicewright.exact.weights import Counts, reserve_rows
-from dicewright.support.budget import TABLE_BYTES, reserve
+from dicewright.support.budget import TABLE_BYTES, reserve, too_big
 
 Poly = Any
 
@@ -97,6 +97,8 @@ def ring_for(slots: int, bits: int, terms: int) -> Ring:
     size = slots * max(bits, 16) // 8
     if size <= (_TINY_BYTES if "flint" in sys.modules else _SMALL_BYTES):
         return Packed(bits)
+    if size > _DENSE_BYTES and terms >= slots:
+        raise too_big("too much memory")
     if size > _DENSE_BYTES or slots > 50 * terms:
         return Sparse()
     return Packed(bits, large=True) if bits <= _NARROW_BITS else Dense()

@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from itertools import accumulate, count, groupby
 from typing import Any, Literal, NamedTuple
 
 from dicewright.errors import InexactError
 from dicewright.results.asked import Asked
-from dicewright.results.distribution import Bounds
+from dicewright.results.distribution import Bounds, Chances
 from dicewright.results.estimate import Estimate, Interval, share
 from dicewright.results.odds import Odds
+from dicewright.support.budget import check_in
 from dicewright.support.figures import decimal, percent, ratio
+
+_LONG, _LONGEST = 50, 120
+_RARE = 10_000  # Values at one end are joined when together they are under one in so many.
 
 
 class Figure(NamedTuple):
@@ -35,12 +40,21 @@ class Figure(NamedTuple):
 
 
 class Line(NamedTuple):
-    """One value of a tally; or with a `sign`, all the values from it one way."""
+    """The values from `low` to `high`. An end that is None is open."""
 
-    value: int
+    low: int | None
+    high: int | None
     chance: Figure
     at_least: Figure | None
-    sign: str = ""
+
+    @property
+    def name(self) -> str:
+        if self.low is None or self.high is None:
+            return f"{self.high} or less" if self.low is None else f"{self.low} or more"
+        return str(self.low) if self.low == self.high else f"{self.low} to {self.high}"
+
+
+_Run = tuple[int | None, int | None, int]
 
 
 def _figure(found: Bounds | Interval) -> Figure:
@@ -78,22 +92,57 @@ def mean_figure(row: Asked, tally: str) -> Figure | None:
         return None if least is None else Figure(least, "at least", least)
 
 
-def value_lines(row: Asked, tally: str) -> list[Line]:
-    row, lines = _either(row), []
+def value_lines(row: Asked, tally: str, *, short: bool = False) -> list[Line]:
+    """A line a value. A `short` list joins the rare ends, and then neighbours if it must."""
+    row = _either(row)
+    runs: list[_Run]
     if isinstance(row, Estimate):
-        left = row.samples
-        for value, hits in row.counts(tally).items():
-            chance, or_more = (_figure(share(number, row.samples)) for number in (hits, left))
-            lines.append(Line(value, chance, or_more))
-            left -= hits
-        return lines
-    spread = row.spread(tally)
-    if not spread.distribution and spread.tail_from is None and spread.tail_to is None:
-        return [Line(value, _figure(bounds), None) for value, bounds in spread.bounds.items()]
-    more = row.at_least(tally)
-    lines = [Line(v, Figure(chance), Figure(more[v])) for v, chance in spread.distribution.items()]
-    if spread.tail_from is not None:
-        lines.append(Line(spread.tail_from, Figure(spread.tail), Figure(spread.tail), ">="))
-    if spread.tail_to is not None:
-        lines.insert(0, Line(spread.tail_to, Figure(spread.tail), None, "<="))
+        total, runs = row.samples, [(v, v, hits) for v, hits in row.counts(tally).items()]
+    else:
+        spread = row.spread(tally)
+        if not isinstance(listed := spread.distribution, Chances):
+            likely = (
+                pair for pair in spread.bounds.items() if not short or pair[1][0] * _RARE >= 1
+            )
+            return [Line(value, value, _figure(bounds), None) for value, bounds in likely]
+        total, runs = listed.denominator, [(v, v, listed.weights[v]) for v in listed]
+        if spread.tail:
+            place = len(runs) if spread.tail_to is None else 0
+            runs.insert(place, (spread.tail_from, spread.tail_to, int(spread.tail * total)))
+
+    def figure(weight: int) -> Figure:
+        check_in("Listing the values")
+        sampled = isinstance(row, Estimate)
+        return _figure(share(weight, total)) if sampled else Figure(Fraction(weight, total))
+
+    lines, left = [], total
+    for low, high, weight in _shortened(runs, total) if short else runs:
+        lines.append(Line(low, high, figure(weight), None if low is None else figure(left)))
+        left -= weight
     return lines
+
+
+def _shortened(runs: list[_Run], total: int) -> list[_Run]:
+    if len(runs) <= _LONG and None not in (runs[0][0], runs[-1][1]):
+        return runs
+    start, end = (
+        sum(1 for so_far in accumulate(run[2] for run in side) if so_far * _RARE < total)
+        for side in (runs, runs[::-1])
+    )
+    start, end = (number if number > 1 else 0 for number in (start, end))
+    middle, bands = runs[start : len(runs) - end], list[_Run]()
+    values = [low for low, high, _ in middle if low is not None and low == high]
+    steps = (step * 10**power for power in count() for step in (1, 2, 5))
+    step = (
+        1
+        if len(middle) <= _LONGEST
+        else next(s for s in steps if s * _LONG > values[-1] - values[0])
+    )
+    for _, band in groupby(middle, lambda run: run[0] == run[1] and ((run[0] or 0) // step,)):
+        lows, highs, weights = zip(*band, strict=True)
+        bands.append((lows[0], highs[-1], sum(weights)))
+    if start:
+        bands.insert(0, (None, runs[start - 1][1], sum(run[2] for run in runs[:start])))
+    if end:
+        bands.append((runs[-end][0], None, sum(run[2] for run in runs[-end:])))
+    return bands

@@ -8,19 +8,16 @@ from typing import Any
 from dicewright.results.asked import FORMAT, Asked, option, settings, written
 from dicewright.results.figure import (
     Figure,
-    Line,
     condition_figure,
     mean_figure,
     outcome_figures,
     value_lines,
 )
-from dicewright.support.budget import budget
+from dicewright.support.budget import budget, check_in, reserve
 from dicewright.support.figures import decimal, ratio
 from dicewright.support.grid import Grid
 
 BOUNDED = "* Needs an infinite sum: bounded, not exact. --fractions shows the bounds."
-_LONG = 40
-_RARE = Fraction(1, 10_000)
 
 
 @dataclass(frozen=True)
@@ -91,33 +88,13 @@ def _chances(row: Asked, where: Sequence[str], style: Style) -> Iterator[Grid]:
             yield style.grid([head, "Chance"], cells, [one.value for one in found.values()])
 
 
-def _named(line: Line) -> str:
-    return f"{line.value}{ {'': '', '>=': ' or more', '<=': ' or less'}[line.sign] }"
-
-
-def _shortened(lines: list[Line]) -> list[Line]:
-    """The rare values at each end of a long, exact list, as one line each."""
-    more = [line.at_least.value if line.at_least else Fraction(1) for line in lines]
-    if len(lines) <= _LONG // (1 + bool(lines[-1].sign)) or lines[-1].chance.basis != "exact":
-        return lines
-    start = max(index for index, chance in enumerate(more) if 1 - chance < _RARE)
-    end = next((index for index, chance in enumerate(more) if chance < _RARE), len(lines))
-    shown = lines[start if start > 1 else 0 : end]
-    if start > 1:
-        shown.insert(0, Line(lines[start - 1].value, Figure(1 - more[start]), None, "<="))
-    if end < len(lines):
-        shown.append(Line(lines[end].value, Figure(more[end]), Figure(more[end]), ">="))
-    return shown
-
-
 def _tally(row: Asked, name: str, style: Style) -> Grid:
-    lines = value_lines(row, name)
-    lines = lines if style.fractions or not lines else _shortened(lines)
+    lines = value_lines(row, name, short=not style.fractions)
     drawn = [(one.at_least if style.at_least else None) or one.chance for one in lines]
     tallest = max((figure.value for figure in drawn), default=1)
     return style.grid(
         ["Value", "Chance", "At least"],
-        [[_named(one), style.chance(one.chance), style.chance(one.at_least)] for one in lines],
+        [[one.name, style.chance(one.chance), style.chance(one.at_least)] for one in lines],
         [figure.value / tallest for figure in drawn],
         f"{row.label_of(name)}: mean {style.mean(mean_figure(row, name))}",
     )
@@ -148,19 +125,24 @@ def _matrix(rows: Sequence[Asked], name: str, style: Style) -> Grid:
         " ".join([pool, *(f"{n} {v}" for n, v in zip(head[1:], values, strict=True))])
         for pool, *values in keys
     ]
-    found = [value_lines(row, name) for row in rows]
-    cells = {value: [str(value)] for value in sorted({one.value for ls in found for one in ls})}
+    found = [[one for one in value_lines(row, name) if one.low is not None] for row in rows]
+    values = sorted({one.low or 0 for lines in found for one in lines})
+    reserve(len(values) * len(rows) * 500)
+    cells = {value: [str(value)] for value in values}
     for lines in found:
+        check_in("Listing the values")
         waiting = lines[::-1]
         for value, line in cells.items():
-            while waiting and waiting[-1].value < value:
+            while waiting and (waiting[-1].low or 0) < value:
                 waiting.pop()
-            here = waiting[-1] if waiting else None
-            if style.at_least:
-                line.append(style.chance(here and here.at_least))
+            if waiting and style.at_least:
+                line.append(style.chance(waiting[-1].at_least))
             else:
-                own = here and here.value == value and not here.sign
-                line.append(style.chance(here.chance) if here and own else "")
+                line.append(
+                    style.chance(waiting[-1].chance)
+                    if waiting and waiting[-1].high == value
+                    else ""
+                )
     what = "this or more" if style.at_least else "each value"
     return Grid(["Value", *titles], list(cells.values()), f"{rows[0].label_of(name)}: {what}")
 
@@ -204,8 +186,8 @@ def _figures(
             yield "mean", name, "", mean
         lines = value_lines(row, name)
         for line in lines:
-            kind = {"": "chance", ">=": "tail_from", "<=": "tail_to"}[line.sign]
-            yield kind, name, str(line.value), line.chance
+            kind = "tail_to" if line.low is None else "tail_from" if line.high is None else "chance"
+            yield kind, name, str(line.high if line.low is None else line.low), line.chance
         for line in lines:
             if line.at_least:
-                yield "at_least", name, str(line.value), line.at_least
+                yield "at_least", name, str(line.low), line.at_least

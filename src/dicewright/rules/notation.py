@@ -205,7 +205,8 @@ class _Translator:
         name = f"dice_{len(self.groups) + 1}"
         group = self.groups[name] = {"die": die.name, "count": count}
         sides = "Fate" if tokens[-1] == "f" else f"{die.sides}-sided"
-        dice = _Dice(name, counted(count, f"{sides} die", f"{sides} dice"), count)
+        words = f"{count:,} {sides} dice" if count > 1 else f"one {sides} die"
+        dice = _Dice(name, words, count)
         modifiers: list[Any] = [child for child in children if isinstance(child, Tree)]
         for modifier in modifiers:
             if modifier.data != "keep":

@@ -26,17 +26,21 @@ class Grid:
         cells = [row[column] for row in self.rows if row[column]]
         return 2 * sum(bool(_NUMBER.match(cell)) for cell in cells) > len(cells)
 
-    def text(self) -> str:
-        lines = [[printable(cell) for cell in line] for line in self._lines()]
+    def lines(self, gap: int = 2) -> list[str]:
+        """The head and then each row, in aligned columns."""
+        cells = [[printable(cell) for cell in line] for line in self._lines()]
         columns = [
-            (str.rjust if self.numeric(i) else str.ljust, max(len(line[i]) for line in lines))
+            (str.rjust if self.numeric(i) else str.ljust, max(len(line[i]) for line in cells))
             for i in range(len(self.head))
         ]
-        body = [
-            "  ".join(pad(cell, width) for cell, (pad, width) in zip(line, columns, strict=True))
-            for line in lines
-        ]
-        return "\n".join(line.rstrip() for line in [printable(self.title), *body] if line.strip())
+        padded = (
+            [pad(cell, width) for cell, (pad, width) in zip(line, columns, strict=True)]
+            for line in cells
+        )
+        return [(" " * gap).join(line).rstrip() for line in padded]
+
+    def text(self) -> str:
+        return "\n".join(line for line in [printable(self.title), *self.lines()] if line)
 
     def csv(self) -> str:
         out = io.StringIO()
