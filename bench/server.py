@@ -23,8 +23,8 @@ TABLES = 50
 PLAYERS = ("Ash", "Birch", "Cedar", "Damson", "Elm")
 COMMANDS_A_SECOND = 50
 SECONDS = 20
-# Exact odds of this size run into the work budget, so they keep a worker busy throughout.
-HEAVY = {"command": "roll", "name": "GM", "pool": "900"}
+# This question runs into the work budget, so it keeps a worker busy throughout.
+HEAVY = {"ruleset": "peoples-die", "pools": "1..100"}
 
 
 @dataclass
@@ -89,7 +89,7 @@ async def roll(port: int, client: Client, due: float) -> tuple[int, float]:
 async def ask_heavy_questions(server: Server) -> None:
     async with httpx.AsyncClient(base_url=server.url, timeout=60, trust_env=False) as client:
         while True:
-            await client.post("/api/v1/explorer/odds", json=HEAVY)
+            await client.post("/api/v1/explorer/check", json=HEAVY)
 
 
 async def play(server: Server, tables: list[list[Client]]) -> list[str]:

@@ -76,7 +76,7 @@ export function tags(name) {
   return [
     status !== "ok" && h("span.tag.bad", words(status)),
     dues.map((due) => h("span.tag.warn", `${due} is due`)),
-    table.view.round > 0 && h("span.tag", { class: turn.action && "good" }, turn.action ? "To act" : "Has acted"),
+    table.view.round > 0 && status === "ok" && h("span.tag", { class: turn.action && "good" }, turn.action ? "To act" : "Has acted"),
   ];
 }
 
@@ -94,7 +94,7 @@ export function gmPrompts() {
   return Object.keys(table.view.characters).map((name) => [threats(name), due(name)]);
 }
 
-export const needsAction = () => table.view.round > 0 && character(me()).turn.action;
+export const needsAction = () => table.view.round > 0 && character(me()).status === "ok" && character(me()).turn.action;
 
 export function gmButtons(name) {
   return [
@@ -151,10 +151,10 @@ function alliesCard(name) {
   const own = character(name);
   const ally = ([other, { harm, status }]) =>
     h(
-      "li.row",
+      ".row.ally",
       { key: other, role: "group", "aria-label": `Help ${other}` },
       h("b.grow", other),
-      moveButton("Assist", "assist", { name, ally: other }),
+      status === "ok" && moveButton("Assist", "assist", { name, ally: other }),
       own.moves.includes("inspire") && moveButton("Inspire", "inspire", { name, ally: other }),
       formButton("Gift", "gift", { ally: other }, { title: `Gift to ${other}` }),
       status === "dying" && formButton("Stabilize", "stabilize", { ally: other }, { props: { class: "primary" } }),
@@ -163,14 +163,14 @@ function alliesCard(name) {
   const { bond = [], asset = [] } = own.choices;
   return card(
     "Boons and allies",
-    h("ul.plain.stack.tight", Object.entries(table.view.characters).filter(([other]) => other !== name).map(ally)),
+    h(".stack.tight", Object.entries(table.view.characters).filter(([other]) => other !== name).map(ally)),
     h(
       ".row.buttons",
       bond.length > 0 && formButton("Act on a bond", "bond"),
       asset.length > 0 && formButton("Use an Asset", "activate"),
       formButton("Use a talent", "use"),
       formButton("Take Fatigue", "fatigue"),
-      formButton("Opposed roll", "oppose"),
+      formButton("Opposed roll", "oppose", {}, { title: "Opposed roll" }),
     ),
   );
 }

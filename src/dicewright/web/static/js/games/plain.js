@@ -18,9 +18,9 @@ export function roller(draft, call) {
     shown: ["pool", "parameters"],
     controls: [
       die
-        ? numberField(`Pool (${die})`, pool && Number(pool), setPool, { min: 0, start: Number.parseInt(call?.pool, 10) || null })
+        ? numberField(`Pool (${die})`, pool && Number(pool), setPool, { min: 0, from: 0, help: "How many dice", start: Number.parseInt(call?.pool, 10) || null })
         : textField("Pool", pool, setPool, { placeholder: call?.pool ?? "2d12+d8" }),
-      h(".grid", { style: { "--least": "150px" } }, parameterFields(Object.fromEntries(called), parameters, (next) => draft.set("parameters", next))),
+      h(".stack.tight", parameterFields(Object.fromEntries(called), parameters, (next) => draft.set("parameters", next))),
     ],
     hint: !pool && !call?.pool && "Choose a pool to see its odds.",
   };

@@ -22,13 +22,13 @@ const TITLES = {
   xp: "Award XP",
   throw: "Throw dice",
   advance: "Spend XP",
-  options: "Table options",
+  options: "Change the options",
   "patrons-gift": "Patron's Gift",
 };
 // In a page, these are settled on the dice themselves.
 const BY_THE_TRAY = ["faces", "pause", "pick", "reroll", "benefits"];
 // Shown beside a command's own main fields wherever it has them.
-const USUAL = "attribute skill weapon tags toward away patron cost push instant roll cap title ambush".split(" ");
+const USUAL = "attribute skill weapon tags toward away patron cost push instant roll promise xp cap title ambush".split(" ");
 const SHORT_FORM = 5;
 
 export const titleOf = (verb) => TITLES[verb] ?? words(verb);
@@ -47,11 +47,13 @@ export function commandFor(verb, values) {
   return { command: verb, ...Object.fromEntries(own), ...("pause" in properties && { pause: true }) };
 }
 
+const unrolled = ({ command, roll, xp }) => (command === "hedge" && !roll) || (command === "restore" && xp);
+
 /** The pair of buttons that throw: the server's dice, or real ones. The last used stands out. */
 export function throwButtons(command, preview, { ready = true, label, primary = true, done } = {}) {
   const disabled = !ready || sending.throwing;
   const pool = ready && !preview?.stale && preview?.data?.pool;
-  const dry = command.fixed || (command.command === "hedge" && !command.roll) || (command.command === "restore" && command.xp);
+  const dry = command.fixed || unrolled(command);
   const real = !dry && memory.get("real", false);
   const looks = (own) => ({ class: primary && ["big", own && "primary", own && "grow"].filter(Boolean) });
   const virtual = () => (dry || memory.set("real", false), send(command, { done }));
@@ -98,7 +100,7 @@ export function openMove(verb, given = {}, { title = titleOf(verb), show = [], s
     const ready = !missing.length;
     // A working's odds do not hang on its name, so they need not wait for it.
     const asking = names.includes("working") ? { ...command, working: "a working" } : command;
-    const preview = spec.previews && missing.every((name) => name in asking) ? previewOf("dialog", asking) : null;
+    const preview = spec.previews && !unrolled(command) && missing.every((name) => name in asking) ? previewOf("dialog", asking) : null;
     const workings = knownWorkings(verb, draft);
     const done = () => (workings.remember(), close());
     const onsubmit = (event) => {
@@ -119,12 +121,12 @@ export function openMove(verb, given = {}, { title = titleOf(verb), show = [], s
       { onsubmit, novalidate: true },
       !only && h("p.muted.small", spec.schema.description.replaceAll("`", "")),
       main.map(field),
-      hasTerms && [termsRow(verb, draft, usual), boonChip(draft)],
+      hasTerms && !unrolled(command) && [termsRow(verb, draft, usual), boonChip(draft)],
       h(
         ".extras",
         { key: "extras" },
         folded(verb, names.filter((name) => !main.includes(name)), draft),
-        hasTerms && preview?.data && boonAdvice("dialog", asking),
+        hasTerms && preview?.data && boonAdvice(asking),
       ),
       h(
         ".dock",
@@ -140,15 +142,15 @@ export function openMove(verb, given = {}, { title = titleOf(verb), show = [], s
     );
   });
   dialog.node.querySelector("form > * > .field > input:not([type])")?.focus();
-  dialog.onclose = () => ["dialog", "dialog advice"].forEach(forget);
+  dialog.onclose = () => forget("dialog");
   return dialog;
 }
 
 /** A roll with a set attribute and skill keeps those two among its rarer fields. */
 function usualFor(verb) {
   const open = ["roll", "call", "oppose"].includes(verb);
-  const rare = open ? [] : ["attribute", "skill", ...(table.view.game === "echelon" ? [] : ["tags"])];
-  return USUAL.filter((name) => !rare.includes(name));
+  const rare = open ? [] : ["attribute", "skill"];
+  return USUAL.filter((name) => !rare.includes(name) && (name !== "tags" || table.view.game === "echelon"));
 }
 
 /** A button that opens a move's form. */

@@ -1,8 +1,8 @@
 // A roll before it is thrown: where its dice come from, and what may come of them.
 
 import { h } from "../lib/dom.js";
-import { percent, toNumber, words } from "../lib/ui.js";
-import { asked, redraw, table } from "./session.js";
+import { openDialog, percent, toNumber, words } from "../lib/ui.js";
+import { asked, forget, table } from "./session.js";
 
 export const previewOf = (slot, command) => asked(slot, "/preview?advice=false", command);
 
@@ -54,18 +54,14 @@ export function oddsPanel({ data, error, stale }) {
   );
 }
 
-const opened = new Set();
-
-/** What a Boon would be worth. It costs far more than the odds, so it is asked for only when open. */
-export function boonAdvice(slot, command) {
-  const ontoggle = ({ target }) => (opened[target.open ? "add" : "delete"](slot), redraw());
-  const { data, error, stale } = opened.has(slot) ? asked(`${slot} advice`, "/preview", command) : {};
-  const line = ({ text, best }) => h("li", best && h("span.tag.good", "Best"), " ", text);
-  const waiting = error?.message ?? (data && !stale ? "There is no exact answer for this roll." : "Weighing it…");
-  return h(
-    "details",
-    { key: "advice", open: opened.has(slot), ontoggle },
-    h("summary", "What is a Boon worth?"),
-    data?.advice.length && !stale ? h("ul.plain.stack.tight.small", data.advice.map(line)) : h("p.muted.small", waiting),
-  );
+/** What a Boon would be worth. It costs far more than the odds, so it waits to be asked for. */
+export function boonAdvice(command) {
+  const line = ({ text, best }) => h("li.notice", { class: best && "good" }, best && h("b", "Best. "), text);
+  const body = () => {
+    const { data, error } = asked("worth", "/preview", command);
+    if (data?.advice.length) return h("ul.plain.stack.tight", data.advice.map(line));
+    return h("p.muted", error?.message ?? (data ? "There is no exact answer for this roll." : "Weighing it…"));
+  };
+  const onclick = () => (openDialog("What is a Boon worth?", body).onclose = () => forget("worth"));
+  return h("button.quiet.worth", { key: "advice", onclick }, "What is a Boon worth?");
 }

@@ -44,7 +44,7 @@ export function rollerCard(game) {
       ".extras",
       { key: "extras" },
       folded("roll", settable("roll").filter((field) => !["name", "secret", ...shown].includes(field)), draft),
-      "boon" in table.commands.roll.schema.properties && preview?.data && boonAdvice("roller", command),
+      "boon" in table.commands.roll.schema.properties && preview?.data && boonAdvice(command),
     ),
     h(
       ".dock",
