@@ -106,15 +106,33 @@ def draw(charts: Sequence[Chart], ending: str, title: str = "") -> bytes:
             across = min(2, len(charts))
             down = math.ceil(len(charts) / across)
             size = (_WIDTH * across, _HEIGHT * down + (0.3 if title else 0))
-            figure = Figure(figsize=size, layout="constrained", facecolor="white")
+            figure = Figure(figsize=size, facecolor="white")
             if title:
                 figure.suptitle(_wrapped(title, 52 * across), fontsize=10.5)
             for place, chart in enumerate(charts, 1):
                 _plot(figure.add_subplot(down, across, place), chart)
+            if len(charts) == 1 and not title and _is_plain(figure.axes[0], charts[0]):
+                figure.subplots_adjust(left=0.14, right=0.97, top=0.91, bottom=0.24)
+            else:
+                figure.set_layout_engine("constrained")
             out = io.BytesIO()
             undated = {"Date": None} if ending == "svg" else {}
             figure.savefig(out, format=ending, dpi=200 if down < 4 else 110, metadata=undated)
     return out.getvalue()
+
+
+def _is_plain(axes: "Axes", chart: Chart) -> bool:
+    """Whether fixed margins will do. Measuring the labels takes longer than the drawing."""
+    names = [series.name for series in chart.series]
+    ticks = axes.get_xticklabels()
+    texts = [axes.get_title("left"), axes.get_xlabel(), axes.get_ylabel()]
+    return (
+        len(names) == 2
+        and _legend_columns(names) > 1
+        and 0.01 < max(map(abs, axes.get_ylim())) < 1000
+        and not any("\n" in text for text in [*texts, *(tick.get_text() for tick in ticks)])
+        and not any(tick.get_rotation() for tick in ticks)
+    )
 
 
 def _plot(axes: "Axes", chart: Chart) -> None:
@@ -206,12 +224,16 @@ def _legend(axes: "Axes", drawn: Sequence[Any], names: Sequence[str]) -> None:
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=axes.transAxes + drop,
-        ncols=max(1, 60 // (max(map(len, names)) + 7)),
+        ncols=_legend_columns(names),
         frameon=False,
         fontsize=8.5,
         handlelength=2.6,
         columnspacing=1.2,
     )
+
+
+def _legend_columns(names: Sequence[str]) -> int:
+    return max(1, 64 // (max(map(len, names)) + 7))
 
 
 def _wrapped(text: str, width: int) -> str:

@@ -31,7 +31,9 @@ export function plot(chart) {
   const x = (index) => EDGE.left + slot * (index + 0.5);
   const y = (value) => EDGE.top + ((high - value) / (high - low)) * (HEIGHT - EDGE.top - EDGE.bottom);
   const longest = chart.x.reduce((most, name) => Math.max(most, name.length), 1);
-  const every = Math.ceil((longest * 6.6 + 8) / slot);
+  const least = (longest * 7.5 + 10) / slot;
+  const every = [1, 2, 5, 10, 20, 50, 100, 200, 500].find((step) => step >= least) ?? Math.ceil(least);
+  const first = Number.isInteger(Number(chart.x[0])) ? Number(chart.x[0]) : 0;
   const asBars = chart.kind === "bars" && chart.x.length * chart.series.length <= MOST_BARS;
   const place = { x, y, slot, names: chart.x, count: chart.series.length };
   const middle = (EDGE.top + HEIGHT - EDGE.bottom) / 2;
@@ -44,7 +46,7 @@ export function plot(chart) {
         h("line.rule", { x1: EDGE.left, x2: WIDTH - EDGE.right, y1: y(mark), y2: y(mark) }),
         h("text", { x: EDGE.left - 6, y: y(mark) + 4, "text-anchor": "end" }, tickText(mark, !chart.y_label)),
       ]),
-      chart.x.map((name, i) => i % every === 0 && h("text.mid", { x: x(i), y: HEIGHT - 24 }, name)),
+      chart.x.map((name, i) => (first + i) % every === 0 && h("text.mid", { x: x(i), y: HEIGHT - 24 }, name)),
       h("text.mid", { x: (EDGE.left + WIDTH - EDGE.right) / 2, y: HEIGHT - 5 }, chart.x_label),
       h("text.mid", { transform: `translate(10 ${middle}) rotate(-90)` }, chart.y_label || "Chance"),
       chart.series.map((series, index) => (asBars ? bars : curve)(series, index, place)),
