@@ -87,7 +87,7 @@ async def check(request: Request, question: CheckQuestion) -> dict[str, Any]:
 
 
 Form = Literal["csv", "png", "svg"]
-_FILE = sends("application/octet-stream", "A CSV table, or a picture of the charts.")
+_FILE = sends("text/csv image/png image/svg+xml", "A CSV table, or a picture of the charts.")
 
 
 @router.post(f"{_API}/odds.{{form}}", response_class=Response, responses=_FILE)
