@@ -103,8 +103,8 @@ async def play(server: Server, tables: list[list[Client]]) -> list[str]:
         sent = roll(server.port, chance.choice(table[1:]), start + moment)
         rolls.append((table, asyncio.create_task(sent)))
     await asyncio.gather(*(task for _, task in rolls))
-    memory = megabytes(server.process.pid)
     await asyncio.sleep(2)
+    memory = megabytes(server.process.pid)
     delays, lost = [], 0
     for table, task in rolls:
         seq, due = task.result()

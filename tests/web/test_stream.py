@@ -8,6 +8,7 @@ import pytest
 
 from dicewright.table import Campaign
 from dicewright.web.api.play import MOST_STREAMS
+from dicewright.web.stream import BATCH
 from tests.web.party import Caller, Party, fault, good
 from tests.web.serving import Server
 
@@ -40,6 +41,18 @@ def test_a_move_made_in_the_terminal_appears(party, cli):
         assert next(events)[1]["view"]["characters"]["Fighter"]["fatigue"] == 1
 
 
+def test_each_stream_has_its_own_viewer_s_view(party):
+    party.gm.do("foe", name="Troll", dv=4)
+    party.gm.do("timer", timer="Hushed", hidden=True)
+    callers = (party.gm, party.fighter, party.rogue, party.guest)
+    with ExitStack() as stack:
+        streams = [stack.enter_context(caller.stream()) for caller in callers]
+        party.gm.do("call", name="Rogue", timer="Hushed")
+        for caller, events in zip(callers, streams, strict=True):
+            view = next(u["view"] for _, u in events if u["view"]["characters"]["Rogue"]["call"])
+            assert view | {"seats": None} == caller.get() | {"seats": None}
+
+
 def test_a_secret_move_sends_a_player_nothing_at_all(party):
     with party.rogue.stream() as events:
         next(events)
@@ -55,7 +68,7 @@ def test_a_secret_move_sends_a_player_nothing_at_all(party):
 def test_a_client_that_was_away_misses_nothing(party, by_header):
     since = party.rogue.get()["seq"]
     with Campaign.open(party.file) as campaign:
-        for number in range(3 if by_header else 520):
+        for number in range(3 if by_header else BATCH + 5):
             campaign.execute({"command": "note", "text": str(number), "secret": number == 1})
         campaign.execute({"command": "note", "text": "The end"})
     how = {"headers": {"Last-Event-ID": str(since)}} if by_header else {"since": since}

@@ -56,9 +56,7 @@ class Links:
         return self._links.get(_digest(token))
 
     def held(self, role: Role, campaign: str = "") -> list[Link]:
-        return [
-            link for link in self._links.values() if (link.role, link.campaign) == (role, campaign)
-        ]
+        return [k for k in self._links.values() if k.campaign == campaign and k.role == role]
 
     def get(self, role: Role, campaign: str = "", character: str = "") -> Link | None:
         return next((k for k in self.held(role, campaign) if k.character == character), None)

@@ -4,7 +4,7 @@ import asyncio
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
@@ -41,6 +41,7 @@ class Room:
         self.seating = asyncio.Lock()
         self._turn = asyncio.Lock()
         self._seen = -1
+        self._shared: dict[Hashable, asyncio.Task[Any]] = {}
         self._poller: asyncio.Task[None] | None = None
 
     async def call(self, function: Callable[..., T], *arguments: Any, **options: Any) -> T:
@@ -48,7 +49,16 @@ class Room:
         async with self._turn:
             return await to_thread.run_sync(partial(function, *arguments, **options))
 
+    async def share(self, read: Callable[..., T], *arguments: Hashable) -> T:
+        """`read(campaign, *arguments)`, done once for all who ask it before the next change."""
+        key = (read, *arguments)
+        if key not in self._shared:
+            self._shared[key] = asyncio.create_task(self.call(read, self.campaign, *arguments))
+        answer: T = await asyncio.shield(self._shared[key])
+        return answer
+
     def wake(self, seq: int | None = None) -> None:
+        self._shared.clear()
         self._seen = self._seen if seq is None else seq
         self.changed.set()
         self.changed = asyncio.Event()

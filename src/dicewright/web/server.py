@@ -1,6 +1,7 @@
 """Listening: the socket, the addresses that reach it, and Uvicorn."""
 
 import errno
+import gc
 import ipaddress
 import os
 import re
@@ -84,6 +85,8 @@ class _Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         if self.started:
+            # Otherwise each full collection walks every imported module, and stalls all tables.
+            gc.freeze()
             self._ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -7,12 +7,14 @@ from contextlib import suppress
 from typing import Any
 
 from dicewright.errors import DicewrightError
-from dicewright.table import Actor, Campaign
+from dicewright.table import GM, Actor, Campaign
 from dicewright.web.access import Visit
+
+Update = dict[str, Any]
 
 HEARTBEAT_SECONDS = 10
 _FIRST_ENTRIES = 80
-_BATCH = 500
+BATCH = 100
 
 
 async def updates(visit: Visit, since: int | None) -> AsyncIterator[str]:
@@ -25,10 +27,9 @@ async def updates(visit: Visit, since: int | None) -> AsyncIterator[str]:
             if visit.revoked:
                 yield "event: revoked\ndata: {}\n\n"
                 return
-            update = await room.call(_read, room.campaign, visit.actor, since)
+            update = _addressed(await room.share(_read_both, since), visit)
             if visit.revoked:
                 continue
-            update["seats"] = visit.seats(update["view"])
             since = update["seq"]
             # A secret move changes only the number, and must not show even as a message.
             visible = (update["view"] | {"seq": 0}, update["seats"])
@@ -47,15 +48,27 @@ async def _happens(event: asyncio.Event) -> bool:
     return event.is_set()
 
 
-def _read(campaign: Campaign, viewer: Actor, since: int | None) -> dict[str, Any]:
+def _read_both(campaign: Campaign, since: int | None) -> tuple[Update, Update]:
+    """For the GM, and for everyone else: players have no secrets from each other."""
+    return _read(campaign, GM, since), _read(campaign, Actor(), since)
+
+
+def _addressed(both: tuple[Update, Update], visit: Visit) -> Update:
+    actor = visit.actor
+    update = both[0] if actor.gm else both[1]
+    view = update["view"] | {"viewer": {"gm": actor.gm, "character": actor.character}}
+    return update | {"view": view, "seats": visit.seats(view)}
+
+
+def _read(campaign: Campaign, viewer: Actor, since: int | None) -> Update:
     view = campaign.view(viewer)
     seq = view["seq"]
     # A client that is ahead has seen a file that was since put back from a copy.
     if reset := since is None or since > seq:
         entries = campaign.log(viewer, last=_FIRST_ENTRIES)
     else:
-        entries = campaign.log(viewer, since=since, limit=_BATCH)
-        if len(entries) == _BATCH:
+        entries = campaign.log(viewer, since=since, limit=BATCH)
+        if len(entries) == BATCH:
             seq = min(seq, entries[-1]["seq"])
     # Another process may have written between the two reads.
     entries = [entry for entry in entries if entry["seq"] <= seq]
