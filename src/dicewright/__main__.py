@@ -2,4 +2,5 @@ import sys
 
 from dicewright.cli import main
 
-sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main())

@@ -9,6 +9,9 @@ from dicewright.exact import layout, rings, sums
 from tests.core.generated import Rules
 from tests.core.oracle import enumerate_throws, joint
 
+# Explosions are cut off early, where enumeration can reach, so that a wrong bound would show.
+SHALLOW = Fraction(1, 3)
+
 
 def solved(seed, **kinds):
     rules = Rules(seed, **kinds)
@@ -66,7 +69,7 @@ def check_endless(seed):
         print(condition)
         seen = joint(odds.setup, throws, condition).get((1,), 0)
         low, high = odds.bounds(condition)
-        assert high - low < Fraction(1, 10**11)
+        assert high - low <= SHALLOW + Fraction(1, 10**14)
         assert seen <= high and low <= seen + unfinished
     listed = odds.spread("a").distribution
     for (value,), seen in joint(odds.setup, throws, "a").items():
@@ -74,7 +77,9 @@ def check_endless(seed):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_explosions(seed):
+def test_explosions(seed, monkeypatch):
+    monkeypatch.setattr("dicewright.exact.solver.NEGLIGIBLE", SHALLOW)
+    monkeypatch.setattr("dicewright.results.distribution.LISTED_TO", SHALLOW)
     check_endless(seed)
 
 

@@ -7,12 +7,15 @@ from dicewright.exact.question import Hands, plan
 from dicewright.exact.shortcuts import counting_first
 from dicewright.exact.unfolding import Depth, branches
 from dicewright.exact.weights import Weights, crossed, merged, tabulate
-from dicewright.rules.arithmetic import plain_sum, substitute
+from dicewright.rules.arithmetic import TRUE, plain_sum, substitute
 from dicewright.rules.nodes import Column, Given, Node, Op, Sum, leaves, sources
 from dicewright.rules.program import Step
 from dicewright.rules.setup import Kind
+from dicewright.support.budget import reserve
 
 Groups = frozenset[str]
+
+CHAINS = "exploding dice by how many explode, with the rest bounded"
 
 
 def _groups(item: Any, kinds: Sequence[Kind]) -> Groups:
@@ -91,14 +94,18 @@ class Linked:
         kinds = [kinds[index] for index in self._own]
         hands = [[hand[index] for index in self._own] for hand in hands]
         nodes = [counting_first(node, kinds, steps) for node in nodes]
-        self._plans = [plan(branch, hands) for branch in branches(kinds, steps, nodes, depth)]
+        reserve(2 ** sum(step.when != TRUE for step in steps) * 100_000)
+        found = list(branches(kinds, steps, nodes, depth))
+        self._plans = [plan(branch, hands) for branch in found]
         self._notes = {"re-rolls as further dice, case by case"} if steps else set()
-        if any(kind.explode or kind.compound for kind in kinds):
-            self._notes.add("explosions followed until the answer is settled or bounded")
+        if any(branch.supply.chains for branch in found):
+            self._notes.add(CHAINS)
+        if any(stock.beyond for branch in found for stock in branch.supply.stocks):
+            self._notes.add("a die that adds to itself, followed to a level and bounded past it")
 
     @property
     def methods(self) -> set[str]:
-        return self._notes.union(*(one.methods for one in self._plans))
+        return self._notes.union(*[one.methods for one in self._plans])
 
     def weights(self, hand: Sequence[int]) -> Weights:
         own = [hand[index] for index in self._own]

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from threading import RLock
+from time import monotonic
 
 from dicewright.exact.endless import highest_named
-from dicewright.exact.parts import Linked, Split, part_for
+from dicewright.exact.parts import CHAINS, Linked, Split, part_for
 from dicewright.exact.spans import Span
 from dicewright.exact.unfolding import Depth
 from dicewright.exact.weights import Weights
@@ -14,6 +15,9 @@ from dicewright.rules.setup import Setup, in_order
 from dicewright.support.budget import budget
 
 NEGLIGIBLE = Fraction(1, 10**12)
+# Each round takes many times the last. After a slow one, wider bounds beat a refusal.
+_SLOW_SECONDS, _TOLERABLE = 0.75, Fraction(1, 10**4)
+_NO_DEPTH = Depth(0, 0)
 _FARTHEST = 5_000
 _MOST_PLANS = 32
 
@@ -43,13 +47,20 @@ class Solver:
         """With explosions, rows may hold spans. `enough` says when they are narrow enough."""
         with budget(), self._lock:
             if not self._endless:
-                return self._at(pool, nodes, Depth(0, 0))
+                part = self._plan(nodes, _NO_DEPTH)
+                table = _checked(part.weights(self._hands[pool]))
+                self.methods |= part.methods
+                return table
             reach = min(_reach(nodes), _FARTHEST)
             for depth in self._depths(reach):
-                table = self._at(pool, nodes, depth)
-                if table.whole:
+                started, part = monotonic(), self._plan(nodes, depth)
+                table = _checked(part.weights(self._hands[pool]))
+                self.methods |= part.methods
+                # By this depth, a comparison with a constant would have been settled.
+                deep = (min(depth) if CHAINS in part.methods else depth.level) >= reach
+                if table.whole or (enough(table) if enough else deep and is_bounded(table)):
                     break
-                if enough(table) if enough else self._deep(depth, reach) and is_bounded(table):
+                if monotonic() - started > _SLOW_SECONDS and unsettled(table) <= _TOLERABLE:
                     break
             return table
 
@@ -60,32 +71,28 @@ class Solver:
             yield depth
             depth = Depth(2 * depth.extras + 1, 2 * depth.level)
 
-    def _deep(self, depth: Depth, reach: int) -> bool:
-        """Whether a comparison with a constant would have been settled by now."""
-        adding = any(kind.explode for kind in self._kinds)
-        return (min(depth) if adding else depth.level) >= reach
-
-    def _at(self, pool: int, nodes: Sequence[Node], depth: Depth) -> Weights:
+    def _plan(self, nodes: Sequence[Node], depth: Depth) -> Linked | Split:
         # A node's hash walks its whole tree. The plan keeps the nodes, so their ids stay theirs.
         key = (depth, *map(id, nodes))
         if known := self._plans.get(key):
-            part = known[1]
-        else:
-            part = part_for(self._kinds, self._steps, nodes, self._hands, depth)
-            if len(self._plans) >= _MOST_PLANS:
-                del self._plans[next(iter(self._plans))]
-            if len(self._hands) > 1:
-                self._plans[key] = nodes, part
-        table = part.weights(self._hands[pool])
-        if not known:
-            self.methods |= part.methods
-        if table.whole:
-            return table
-        odd = [value for row in table.rows for value in row if not isinstance(value, int)]
-        for value in odd:
-            if isinstance(value, Fault):
-                raise value.error()
-        return table._replace(whole=not odd)
+            return known[1]
+        part = part_for(self._kinds, self._steps, nodes, self._hands, depth)
+        if len(self._plans) >= _MOST_PLANS:
+            del self._plans[next(iter(self._plans))]
+        if len(self._hands) > 1:
+            self._plans[key] = nodes, part
+        return part
+
+
+def _checked(table: Weights) -> Weights:
+    """A fault in any throw is the question's fault."""
+    if table.whole:
+        return table
+    odd = [value for row in table.rows for value in row if not isinstance(value, int)]
+    for value in odd:
+        if isinstance(value, Fault):
+            raise value.error()
+    return table._replace(whole=not odd)
 
 
 def unsettled(table: Weights) -> Fraction:

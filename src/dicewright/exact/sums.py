@@ -29,6 +29,11 @@ class _Die:
         self.lows = [min(column) for column in zip(*weights, strict=True)]
         self.highs = [max(column) for column in zip(*weights, strict=True)]
 
+    def most_terms(self, count: int) -> int:
+        """How many different scores so many of these dice can have, at most."""
+        within = prod(count * spread + 1 for spread in map(sub, self.highs, self.lows))
+        return min(within, comb(count + len(self.weights) - 1, count))
+
     def length(self, digits: Digits) -> int:
         return sum(map(mul, map(sub, self.highs, self.lows), digits.strides))
 
@@ -122,8 +127,8 @@ class Sums:
             )
             if small.slots <= min(digits.slots // 4, _MOST_CAPPED):
                 return {STILL: _capped(hand, small, tops, lows, total)}
-        terms = prod(comb(count + len(die.weights) - 1, count) for die, count in hand)
-        terms *= prod(comb(len(ws) + len(die.weights), len(ws)) for die, ws, _ in chains)
+        terms = prod(die.most_terms(count) for die, count in hand)
+        terms *= prod(die.most_terms(len(ws)) * len(ws) for die, ws, _ in chains)
         ring = ring_for(digits.slots, total.bit_length(), terms)
         each = total.bit_length() // 8 + 100
         poly = ring.make({0: 1})

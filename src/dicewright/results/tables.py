@@ -16,6 +16,7 @@ from dicewright.results.figure import (
 from dicewright.support.budget import budget, check_in, reserve
 from dicewright.support.figures import decimal, ratio
 from dicewright.support.grid import Grid
+from dicewright.support.names import listed
 
 BOUNDED = "* Needs an infinite sum: bounded, not exact. --fractions shows the bounds."
 
@@ -58,7 +59,9 @@ def odds_heading(rows: Sequence[Asked]) -> list[str]:
         return [first.title, *first.assumptions()]
     shared = settings(first.setup, frozenset(varying(rows)))
     against = f", against {first.versus}" if first.versus else ""
-    notes = dict.fromkeys(note for row in rows for note in row.assumptions())
+    notes = [note for note in first.assumptions() if all(note in r.assumptions() for r in rows)]
+    if derived := [option(name) for name in first.setup.derived if name in varying(rows)]:
+        notes.append(f"Not given, so worked out by the rule for each row: {listed(derived)}.")
     return [first.setup.rules.name + against + (f" ({shared})" if shared else ""), *notes]
 
 
@@ -119,7 +122,7 @@ def _summary(
 
 
 def _matrix(rows: Sequence[Asked], name: str, style: Style) -> Grid:
-    """A line for each value and a column for each pool. A cell past a list's end is blank."""
+    """A line for each value and a column for each pool. What is not known exactly is blank."""
     head, keys = _keys(rows)
     titles = [
         " ".join([pool, *(f"{n} {v}" for n, v in zip(head[1:], values, strict=True))])
@@ -132,17 +135,15 @@ def _matrix(rows: Sequence[Asked], name: str, style: Style) -> Grid:
     for lines in found:
         check_in("Listing the values")
         waiting = lines[::-1]
+        whole = sum(one.chance.value for one in lines if one.high is not None) == 1
         for value, line in cells.items():
             while waiting and (waiting[-1].low or 0) < value:
                 waiting.pop()
-            if waiting and style.at_least:
-                line.append(style.chance(waiting[-1].at_least))
+            here = waiting[-1] if waiting else None
+            if here and (style.at_least or here.high == value):
+                line.append(style.chance(here.at_least if style.at_least else here.chance))
             else:
-                line.append(
-                    style.chance(waiting[-1].chance)
-                    if waiting and waiting[-1].high == value
-                    else ""
-                )
+                line.append(style.chance(Figure(Fraction())) if whole else "")
     what = "this or more" if style.at_least else "each value"
     return Grid(["Value", *titles], list(cells.values()), f"{rows[0].label_of(name)}: {what}")
 

@@ -38,6 +38,8 @@ class Document:
 
     def place(self, path: Sequence[str]) -> tuple[str | None, int | None]:
         """The file and line that last set this key."""
+        if not self.layers:
+            return None, None
         layer = max(self.layers, key=lambda layer: _depth_in(layer.data, path))
         return layer.file, line_of(layer.text, path)
 

@@ -204,8 +204,8 @@ class _Translator:
             raise self._error("A roll needs at least one die.", tokens[0])
         name = f"dice_{len(self.groups) + 1}"
         group = self.groups[name] = {"die": die.name, "count": count}
-        sides = "Fate" if tokens[-1] == "f" else f"{die.sides}-sided"
-        words = f"{count:,} {sides} dice" if count > 1 else f"one {sides} die"
+        sides = "Fate faces" if tokens[-1] == "f" else counted(die.sides, "side")
+        words = f"{counted(count, 'die', 'dice')} with {sides}"
         dice = _Dice(name, words, count)
         modifiers: list[Any] = [child for child in children if isinstance(child, Tree)]
         for modifier in modifiers:

@@ -1,0 +1,46 @@
+# Each target makes its own environment in .venv. Choose the interpreter with PYTHON=python3.13.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo run test lint bench browser
+
+demo: $(VENV)/.product
+	@$(BIN)/dicewright lab compare fates-edge peoples-die --pools 2..8 --measure hit,sb,clean
+
+run: $(VENV)/.product
+	$(BIN)/dicewright serve
+
+test: lint browser
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+lint: $(VENV)/.tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Compiled first, as pip does for an installed package, so that start-up is timed fairly.
+bench: $(VENV)/.tools
+	@$(BIN)/python -m compileall -q src bench
+	$(BIN)/python -m bench.odds
+	$(BIN)/python -m bench.lab
+	$(BIN)/python -m bench.table
+	$(BIN)/python -m bench.server
+
+# The page tests drive Chromium. Where it cannot be installed they are skipped, and say so.
+browser:
+	@[ -n "$$DICEWRIGHT_CHROMIUM" ] || command -v chromium >/dev/null \
+	|| command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null \
+	|| ! command -v apt-get >/dev/null || [ "$$(id -u)" != 0 ] \
+	|| { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null; }
+
+$(VENV)/.product: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/.tools: $(VENV)/.product
+	$(INSTALL) -e ".[dev]"
+	@touch $@

@@ -1,0 +1,99 @@
+"""Explosions have no hidden depth: answers are exact, or say that they are bounds."""
+
+from fractions import Fraction
+
+import icepool
+import pytest
+
+import dicewright
+from dicewright import DicewrightError, InexactError, notation
+
+
+def chance(die):
+    return Fraction(die.quantity(True), die.denominator())
+
+
+@pytest.mark.parametrize("bang", ["!", "!!"])
+@pytest.mark.parametrize("sixes", [7, 50])
+def test_a_far_threshold_is_exact(bang, sixes):
+    assert notation(f"d6{bang}").odds().chance(f"total > {6 * sixes}") == Fraction(1, 6**sixes)
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "die"),
+    [
+        ("3d6!", 43, 3 @ icepool.d6.explode(depth=8)),
+        ("5d10!>=9", 60, 5 @ icepool.d10.explode([9, 10], depth=7)),
+        ("d4!+d8!!-2", 25, icepool.d4.explode(depth=8) + icepool.d8.explode(depth=8) - 2),
+        ("4d6!!kh2", 30, icepool.d6.explode(depth=6).highest(4, 2)),
+        ("3d6!!kl1", 14, icepool.d6.explode(depth=6).lowest(3, 1)),
+        ("(3d6!!)>=8", 2, 3 @ (icepool.d6.explode(depth=3) >= 8)),
+    ],
+    ids=str,
+)
+def test_a_comparison_equals_icepool_at_ample_depth(text, target, die):
+    assert notation(text).odds().chance(f"total >= {target}") == chance(die >= target)
+
+
+def test_adding_a_die_differs_from_adding_to_it():
+    assert notation("d6!kh1").odds().distribution("total") == dict.fromkeys(
+        range(1, 7), Fraction(1, 6)
+    )
+    assert notation("d6!!kh1").odds().chance("total >= 7") == Fraction(1, 6)
+    assert notation("2d6!").roll(faces=[6, 2, 6, 1]).final == (6, 2, 6, 1)
+    assert notation("2d6!!").roll(faces=[6, 2, 6, 1]).final == (13, 2)
+
+
+def test_two_exploding_faces_are_still_exact():
+    # No 10 at all: each chain of 9s ends on one of 8 faces, out of the 9 that are not a 9.
+    assert notation("3d10!>=9kh1").odds().chance("total < 10") == Fraction(8, 9) ** 3
+
+
+def test_counting_successes_with_ten_again():
+    odds = notation("(5d10!)>=8").odds()
+    assert odds.chance("total == 0") == Fraction(7, 10) ** 5
+    assert odds.mean("total") == Fraction(5, 3)
+
+
+def test_an_endless_tally_is_listed_with_its_exact_tail(cli):
+    total = cli("odds", "d6!", "--json").json["rows"][0]["tallies"]["total"]
+    assert (total["mean"], total["distribution"]["7"]) == ("21/5", "1/36")
+    assert sum(map(Fraction, total["distribution"].values())) + Fraction(total["tail"]) == 1
+    odds = notation("d6!").odds()
+    assert odds.chance(f"total >= {total['tail_from']}") == Fraction(total["tail"])
+    assert odds.at_least("total")[13] == Fraction(1, 36)
+
+
+def test_a_tail_can_run_downwards():
+    spread = (odds := notation("10-d6!").odds()).spread("total")
+    assert spread.tail == odds.chance(f"total <= {spread.tail_to}") > 0
+    assert spread.distribution[3] == Fraction(1, 36)
+
+
+def test_a_mean_that_is_not_exact_is_a_bound(cli):
+    total = cli("odds", "savage-worlds", "d6", "--json").json["rows"][0]["tallies"]["total"]
+    assert "mean" not in total
+    # The sum of P(total >= n) for two exploding d6s is 2 * 21/5 - 91/35.
+    assert 0 <= Fraction(29, 5) - Fraction(total["mean_at_least"]) < Fraction(1, 10**4)
+    with pytest.raises(InexactError, match="mean_at_least"):
+        dicewright.load("savage-worlds").odds("d6").mean("total")
+
+
+def test_an_infinite_sum_gets_bounds(cli):
+    odds = notation("d6!-d6!").odds()
+    low, high = odds.bounds("total == 0")
+    assert low < Fraction(1, 7) < high < low + Fraction(1, 10**11)
+    for ask in (lambda: odds.chance("total == 0"), lambda: odds.distribution("total")):
+        with pytest.raises(InexactError):
+            ask()
+    row = cli("odds", "d6!-d6!", "--where", "total == 0", "--json").json["rows"][0]
+    assert row["where"] == {}
+    assert Fraction(row["bounds"]["where"]["total == 0"]["at_least"]) == low
+    assert "14.3%*" in (shown := cli("odds", "d6!-d6!", "--where", "total == 0").out)
+    assert "not exact" in shown
+
+
+@pytest.mark.parametrize("text", ["d1!", "d6!>=1", "d6!!>0", "d2r1!"])
+def test_a_die_that_always_explodes_is_refused(text):
+    with pytest.raises(DicewrightError, match="always explodes"):
+        notation(text)
