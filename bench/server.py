@@ -52,7 +52,9 @@ def prepare(folder: Path) -> list[list[Client]]:
     return tables
 
 
-async def exchange(port: int, client: Client, path: str, body: object = None) -> AsyncIterator[bytes]:
+async def exchange(
+    port: int, client: Client, path: str, body: object = None
+) -> AsyncIterator[bytes]:
     """The lines of a reply. A full HTTP client would cost more time here than the server does."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=2**24)
     content = b"" if body is None else json.dumps(body).encode()
@@ -75,7 +77,9 @@ async def watch(port: int, client: Client) -> None:
     async for line in exchange(port, client, "/events?since=0"):
         if line.startswith(b"data: "):
             now = perf_counter()
-            client.arrivals += [(entry["seq"], now) for entry in json.loads(line[6:])["entries"]]
+            # Real clients have processors of their own, so only the entries are parsed here.
+            entries, _ = json.JSONDecoder().raw_decode(line.decode().partition('"entries":')[2])
+            client.arrivals += [(entry["seq"], now) for entry in entries]
             client.connected.set()
 
 

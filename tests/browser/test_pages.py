@@ -41,7 +41,9 @@ def test_a_roll_needs_only_the_keyboard(party, rogue):
     keys.press("Enter")
     dice = rogue.part("Rogue's dice")
     expect(dice).to_be_focused()
-    expect(dice.get_by_role("img", name=re.compile("d6 showing 5, Successes 1.*match A"))).to_have_count(2)
+    expect(
+        dice.get_by_role("img", name=re.compile("d6 showing 5, Successes 1.*match A"))
+    ).to_have_count(2)
     expect(rogue.page.get_by_role("log")).to_contain_text("Success with SB (2 successes, 1 SB)")
 
 

@@ -45,7 +45,10 @@ def test_a_refusal_names_its_rule_and_the_gm_can_override_it(party):
 
 def test_a_near_miss_gets_a_hint(party):
     assert "'roll'" in fault(party.gm.attempt("rol"), 422)["message"]
-    assert "'melee'" in fault(party.gm.ask("POST", "/preview", ROLL | {"skill": "mele"}), 422)["message"]
+    assert (
+        "'melee'"
+        in fault(party.gm.ask("POST", "/preview", ROLL | {"skill": "mele"}), 422)["message"]
+    )
 
 
 def test_house_rules_come_as_parameters_or_as_a_rule_file(gm):
@@ -60,7 +63,9 @@ def test_a_request_never_makes_the_server_read_a_path(gm, tmp_path):
     path.write_text(HOUSE_RULE)
     before = gm.get("/campaigns")
     for fields in ({"ruleset": str(path)[-100:]}, {"rules": f"format = 1\nextends = '{path}'"}):
-        assert "Kinder" not in str(fault(gm.ask("POST", "/campaigns", {"title": "x", **fields}), 422))
+        assert "Kinder" not in str(
+            fault(gm.ask("POST", "/campaigns", {"title": "x", **fields}), 422)
+        )
     assert gm.get("/campaigns") == before
 
 
@@ -73,7 +78,12 @@ def test_a_campaign_outside_the_folder_cannot_be_named(gm, party):
 
 @pytest.mark.parametrize(
     ("title", "stem"),
-    [("Héra's ../Keep", "heras-keep"), ("NUL", "campaign"), ("龍", "campaign"), ("x" * 100, "x" * 40)],
+    [
+        ("Héra's ../Keep", "heras-keep"),
+        ("NUL", "campaign"),
+        ("龍", "campaign"),
+        ("x" * 100, "x" * 40),
+    ],
 )
 def test_any_title_makes_a_safe_file_and_never_overwrites(gm, title, stem):
     made = [gm.post("/campaigns", {"title": title, "ruleset": "blades"}) for _ in range(2)]
@@ -122,7 +132,9 @@ def test_the_log_is_read_in_pages(party):
 
 
 def test_a_sheet_comes_back_as_a_file_and_as_a_page(party):
-    assert party.fighter.ask("GET", "/sheet", params={"name": "fighter"}).text == sample_text("fighter")
+    assert party.fighter.ask("GET", "/sheet", params={"name": "fighter"}).text == sample_text(
+        "fighter"
+    )
     page = party.fighter.ask("GET", "/sheet", params={"name": "Fighter", "form": "html"})
     assert "Weapon Master" in page.text
 
@@ -135,6 +147,15 @@ def test_the_builder_starts_from_a_legal_character_that_can_be_seated(gm, game):
     assert Party(gm, game).seat(text=report["text"]).get()["viewer"]["character"] == "Wren"
 
 
+def test_a_sheet_s_prices_are_what_the_table_charges(party):
+    sheet = party.fighter.get("/sheet", name="Fighter", form="json")
+    prices = {price["label"]: price["cost"] for price in sheet["prices"]}
+    assert (prices["Body 4"], prices["Melee 3"], prices["Backstab"]) == (12, 6, 5)
+    assert "Weapon Master" not in prices
+    party.fighter.do("advance", name="Fighter", what="body")
+    assert party.gm.get()["characters"]["Fighter"]["xp"]["banked"] == sheet["xp"]["banked"] - 12
+
+
 def test_a_toolkit_backup_gives_characters_and_no_secrets(gm):
     wren = {"name": "Wren", "body": 0, "wits": 3, "spirit": 3, "presence": 2}
     backup = json.dumps({"characters": [wren], "passwordHash": "hunter2"})
@@ -144,6 +165,12 @@ def test_a_toolkit_backup_gives_characters_and_no_secrets(gm):
 
 
 def test_the_openapi_document_has_every_command(client):
-    schemas = client.get("/openapi.json").json()["components"]["schemas"]
+    document = client.get("/openapi.json").json()
+    schemas = document["components"]["schemas"]
+    for route in ("commands", "preview"):
+        body = document["paths"][f"/api/v1/campaigns/{{campaign}}/{route}"]["post"]["requestBody"]
+        assert body["content"]["application/json"]["schema"] == {
+            "$ref": "#/components/schemas/Command"
+        }
     named = {each["properties"]["command"]["const"] for each in schemas["Command"]["anyOf"]}
     assert named == {*commands_of("peoples-die"), *commands_of("echelon"), *commands_of("plain")}

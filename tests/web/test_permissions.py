@@ -118,7 +118,9 @@ def test_a_player_cannot_override_roll_in_secret_or_waive(party):
 
 
 def test_a_player_cannot_seed_the_dice(party):
-    assert "seed" in fault(party.fighter.ask("POST", "/commands", ROLL | {"seed": 1}), 422)["message"]
+    assert (
+        "seed" in fault(party.fighter.ask("POST", "/commands", ROLL | {"seed": 1}), 422)["message"]
+    )
 
 
 def test_a_stranger_cannot_tell_which_campaigns_there_are(gm, party):
@@ -154,7 +156,10 @@ def test_no_token_is_in_an_export_or_a_view(party):
 
 
 def test_a_revoked_seat_is_dead_and_can_be_claimed_again(party):
-    assert "has a player" in fault(party.guest.ask("POST", "/seats", {"name": "rogue"}), 409)["message"]
+    assert (
+        "has a player"
+        in fault(party.guest.ask("POST", "/seats", {"name": "rogue"}), 409)["message"]
+    )
     good(party.gm.ask("DELETE", "/seats", params={"name": "Rogue"}))
     fault(party.rogue.ask("GET"), 401)
     assert party.fighter.get()["seats"] == {"Fighter": "away", "Rogue": "free"}

@@ -1,7 +1,8 @@
 """Who is asking. A link says so; what they may then do and see is for the table to judge."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, Header, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
@@ -37,10 +38,11 @@ TheLinks = Annotated[Links, Depends(_links)]
 TheRooms = Annotated[Rooms, Depends(_rooms)]
 
 
-async def _link(
-    links: TheLinks, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
-) -> Link:
-    if bearer and (link := links.find(bearer.credentials)):
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
+
+
+async def _link(request: Request, bearer: _Bearer) -> Link:
+    if bearer and (link := (await _links(request)).find(bearer.credentials)):
         return link
     raise RequestError(401, "This link is not valid, or was revoked. Ask the GM for a new one.")
 
@@ -72,20 +74,21 @@ class Visit:
     def revoked(self) -> bool:
         return self.links.find(self.link.token) is None
 
-    def seats(self, view: dict[str, Any]) -> dict[str, str]:
+    def seats(self, names: Iterable[str]) -> dict[str, str]:
         """For each character: `free`, or whether their player is `here` or `away`."""
         taken = {
             link.character: "here" if link in self.room.watchers else "away"
             for link in self.links.held("player", self.room.id)
         }
-        return {name: taken.get(name, "free") for name in view["characters"]}
+        return {name: taken.get(name, "free") for name in names}
 
 
-async def _visit(campaign: str, link: AnyLink, links: TheLinks, rooms: TheRooms) -> Visit:
+async def _visit(request: Request, campaign: str, bearer: _Bearer) -> Visit:
+    link = await _link(request, bearer)
     # Before the look-up, so that the answer does not tell which campaigns there are.
     if link.role != "gm" and link.campaign != campaign:
         raise RequestError(403, "This link is for another campaign.")
-    return Visit(await rooms.get(campaign), link, links)
+    return Visit(await (await _rooms(request)).get(campaign), link, await _links(request))
 
 
 AtTable = Annotated[Visit, Depends(_visit)]

@@ -23,6 +23,8 @@ T = TypeVar("T")
 SUFFIX = ".table"
 # How often to look for a move that another process made.
 _POLL_SECONDS = 0.25
+# A file's time is a cheap sign of change, but some file systems keep it only to the second.
+_POLLS_ON_TRUST = 8
 _DEVICE_NAME = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
@@ -78,9 +80,13 @@ class Room:
             self.wake()
 
     async def _poll(self) -> None:
-        while True:
+        written = None
+        for turn in count():
             await asyncio.sleep(_POLL_SECONDS)
-            with suppress(DicewrightError):
+            with suppress(DicewrightError, OSError):
+                before, written = written, self.path.stat().st_mtime_ns
+                if written == before and turn % _POLLS_ON_TRUST:
+                    continue
                 if (seq := await self.call(lambda: self.campaign.seq)) != self._seen:
                     self.wake(seq)
 
@@ -121,7 +127,9 @@ class Rooms:
         if not slug or _DEVICE_NAME.fullmatch(slug):
             slug = "campaign"
         stems = (slug if number == 1 else f"{slug}-{number}" for number in count(1))
-        return next(path for stem in stems if not (path := self._folder / f"{stem}{SUFFIX}").exists())
+        return next(
+            path for stem in stems if not (path := self._folder / f"{stem}{SUFFIX}").exists()
+        )
 
     def wake_all(self) -> None:
         for room in self._open.values():

@@ -87,6 +87,7 @@ class _Server(uvicorn.Server):
         if self.started:
             # Otherwise each full collection walks every imported module, and stalls all tables.
             gc.freeze()
+            gc.set_threshold(20_000)
             self._ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -4,40 +4,54 @@ import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
 
 from dicewright.errors import DicewrightError
 from dicewright.table import GM, Actor, Campaign
 from dicewright.web.access import Visit
 
-Update = dict[str, Any]
-
 HEARTBEAT_SECONDS = 10
-_FIRST_ENTRIES = 80
 BATCH = 100
+_FIRST_ENTRIES = 80
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """A change, read and written out as JSON once for all who may see the same."""
+
+    reached: int
+    newest: int
+    reset: bool
+    names: tuple[str, ...]
+    entries: str
+    # The view's members but for `seq` and `viewer`, without the braces.
+    table: str
+
+    def event(self, actor: Actor, seats: dict[str, str]) -> str:
+        head = _members(format=1, seq=self.reached, reset=self.reset, seats=seats)
+        own = _members(seq=self.newest, viewer={"gm": actor.gm, "character": actor.character})
+        data = f'{{{head},"entries":{self.entries},"view":{{{own},{self.table}}}}}'
+        return f"id: {self.reached}\nevent: update\ndata: {data}\n\n"
 
 
 async def updates(visit: Visit, since: int | None) -> AsyncIterator[str]:
     """The view and the new log entries after each change, as this viewer may see them."""
-    room = visit.room
+    room, actor = visit.room, visit.actor
     shown = None
     with room.watched_by(visit.link), suppress(DicewrightError):
         while not room.closing:
             changed = room.changed
+            for_the_gm, for_others = await room.share(_read_both, since)
             if visit.revoked:
                 yield "event: revoked\ndata: {}\n\n"
                 return
-            update = _addressed(await room.share(_read_both, since), visit)
-            if visit.revoked:
-                continue
-            since = update["seq"]
+            reading = for_the_gm if actor.gm else for_others
+            seats, since = visit.seats(reading.names), reading.reached
             # A secret move changes only the number, and must not show even as a message.
-            visible = (update["view"] | {"seq": 0}, update["seats"])
-            if update["entries"] or update["reset"] or visible != shown:
-                shown = visible
-                data = json.dumps(update, separators=(",", ":"))
-                yield f"id: {since}\nevent: update\ndata: {data}\n\n"
-            while since == update["view"]["seq"] and not await _happens(changed):
+            if reading.entries != "[]" or reading.reset or (reading.table, seats) != shown:
+                shown = (reading.table, seats)
+                yield reading.event(actor, seats)
+            while since == reading.newest and not await _happens(changed):
                 yield ": still here\n\n"
 
 
@@ -48,28 +62,30 @@ async def _happens(event: asyncio.Event) -> bool:
     return event.is_set()
 
 
-def _read_both(campaign: Campaign, since: int | None) -> tuple[Update, Update]:
-    """For the GM, and for everyone else: players have no secrets from each other."""
+def _read_both(campaign: Campaign, since: int | None) -> tuple[_Reading, _Reading]:
+    """Players have no secrets from each other, so an onlooker's reading serves them all."""
     return _read(campaign, GM, since), _read(campaign, Actor(), since)
 
 
-def _addressed(both: tuple[Update, Update], visit: Visit) -> Update:
-    actor = visit.actor
-    update = both[0] if actor.gm else both[1]
-    view = update["view"] | {"viewer": {"gm": actor.gm, "character": actor.character}}
-    return update | {"view": view, "seats": visit.seats(view)}
-
-
-def _read(campaign: Campaign, viewer: Actor, since: int | None) -> Update:
+def _read(campaign: Campaign, viewer: Actor, since: int | None) -> _Reading:
     view = campaign.view(viewer)
-    seq = view["seq"]
+    reached = newest = view.pop("seq")
+    del view["viewer"]
     # A client that is ahead has seen a file that was since put back from a copy.
-    if reset := since is None or since > seq:
-        entries = campaign.log(viewer, last=_FIRST_ENTRIES)
+    if since is None or since > newest:
+        reset, entries = True, campaign.log(viewer, last=_FIRST_ENTRIES)
     else:
-        entries = campaign.log(viewer, since=since, limit=BATCH)
+        reset, entries = False, campaign.log(viewer, since=since, limit=BATCH)
         if len(entries) == BATCH:
-            seq = min(seq, entries[-1]["seq"])
+            reached = min(newest, entries[-1]["seq"])
     # Another process may have written between the two reads.
-    entries = [entry for entry in entries if entry["seq"] <= seq]
-    return {"format": 1, "seq": seq, "reset": reset, "entries": entries, "view": view}
+    log = _json([entry for entry in entries if entry["seq"] <= reached])
+    return _Reading(reached, newest, reset, tuple(view["characters"]), log, _members(**view))
+
+
+def _json(data: object) -> str:
+    return json.dumps(data, separators=(",", ":"), check_circular=False)
+
+
+def _members(**members: object) -> str:
+    return _json(members)[1:-1]

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 from dicewright.support.names import choose
 from dicewright.web import questions
 from dicewright.web.access import AtTable, Key, Visit
-from dicewright.web.api.shapes import TAKES_COMMAND, AnyCommand, Name, Seq, describe, sends
+from dicewright.web.api.shapes import AnyCommand, Name, Seq, describe, sends
 from dicewright.web.problems import Json, RequestError
 from dicewright.web.stream import updates
 from dicewright.web.workers import Workers
@@ -26,7 +26,7 @@ Count = Annotated[int | None, Query(ge=1, le=5000)]
 async def read_view(visit: AtTable) -> dict[str, Any]:
     """The table as it stands."""
     view = await visit.room.call(visit.room.campaign.view, visit.actor)
-    return view | {"seats": visit.seats(view)}
+    return view | {"seats": visit.seats(view["characters"])}
 
 
 @router.get("/commands")
@@ -35,7 +35,7 @@ def list_commands(visit: AtTable) -> dict[str, Any]:
     return {"format": 1, "commands": describe(visit.room.campaign.game)}
 
 
-@router.post("/commands", openapi_extra=TAKES_COMMAND)
+@router.post("/commands")
 async def give_command(
     visit: AtTable,
     command: AnyCommand,
@@ -52,7 +52,7 @@ async def give_command(
     return Json(result.to_json())
 
 
-@router.post("/preview", openapi_extra=TAKES_COMMAND)
+@router.post("/preview")
 async def preview_command(
     request: Request, visit: AtTable, command: AnyCommand, advice: bool = True
 ) -> dict[str, Any]:

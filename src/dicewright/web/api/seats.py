@@ -94,7 +94,8 @@ async def _character(visit: Visit, claim: Claim, key: str | None) -> str:
     if (claim.name is None) == (claim.text is None):
         raise DicewrightError("Give either `name`, to claim a character, or `text`, to bring one.")
     if claim.name is not None:
-        seats = visit.seats(await room.call(room.campaign.view, visit.actor))
+        view = await room.call(room.campaign.view, visit.actor)
+        seats = visit.seats(view["characters"])
         try:
             name = choose(claim.name, seats, "character")
         except DicewrightError:

@@ -14,12 +14,7 @@ Name = Annotated[str, Field(min_length=1, max_length=100)]
 FileText = Annotated[str, Field(max_length=MAX_FILE_BYTES)]
 Seq = Annotated[int, Field(ge=0, le=2**53)]
 # The table reads a command itself, since its models depend on the campaign's game.
-AnyCommand = Annotated[dict[str, Any], Body()]
-TAKES_COMMAND = {
-    "requestBody": {
-        "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Command"}}}
-    }
-}
+AnyCommand = Annotated[dict[str, Any], Body(title="Command")]
 
 
 class Strict(BaseModel):
@@ -60,6 +55,10 @@ def document_commands(app: FastAPI) -> None:
         document = plain()
         models = dict.fromkeys(model for game in GAMES for model in commands_of(game).values())
         document["components"]["schemas"]["Command"] = {"anyOf": [*map(_tagged, models)]}
+        for methods in document["paths"].values():
+            body = methods.get("post", {}).get("requestBody", {}).get("content", {})
+            if body.get("application/json", {}).get("schema", {}).get("title") == "Command":
+                body["application/json"]["schema"] = {"$ref": "#/components/schemas/Command"}
         return document
 
     app.openapi = openapi  # type: ignore[method-assign]
