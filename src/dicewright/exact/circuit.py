@@ -28,13 +28,14 @@ from dicewright.rules.nodes import (
 from dicewright.support.budget import check_in, reserve
 
 Control = tuple[Any, ...]
+Role = tuple[int, tuple[int, ...]]
+"""For a stock: one die's own score, and how often it is in each plain view."""
 
 
 class Look(NamedTuple):
     """A face as the circuit sees it. Scores are exponents, by stock and then by wire."""
 
-    roles: tuple[tuple[int, tuple[int, ...]], ...]
-    """For each stock: one die's own score, and how often it is in each plain view."""
+    roles: tuple[Role, ...]
     marks: tuple[Any, ...]
     scores: tuple[int, ...]
 
@@ -127,6 +128,17 @@ class Circuit:
             else:
                 rows.append([copies(view, dice, face) for face in faces])
         return [(score, tuple([row[at] for row in rows])) for at, score in enumerate(own)]
+
+    def turns(self, roles: list[Role]) -> list[Role] | None:
+        """An order in which dice of one face can come role by role, as if of separate faces."""
+        if self.blends:
+            return roles
+        item, (ours, *theirs) = self._items[0], self._feeds[0]
+        if len(self._items) > 1 or not isinstance(item, PairOff) or item.ties:
+            return None
+        # A tie is no win, which is just as if the other side's dice had been a little higher.
+        apart = not any(copies[ours] and copies[theirs[0]] for _, copies in roles)
+        return sorted(roles, key=lambda role: role[1][ours]) if apart else None
 
     def step(
         self, look: Look, control: Control, plain: Sequence[int], after: Control = ()

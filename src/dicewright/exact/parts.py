@@ -108,7 +108,7 @@ class Linked:
         return self._notes.union(*[one.methods for one in self._plans])
 
     def weights(self, hand: Sequence[int]) -> Weights:
-        own = [hand[index] for index in self._own]
+        own = hand if len(hand) == len(self._own) else [hand[index] for index in self._own]
         return merged([one.weights(own) for one in self._plans])
 
 

@@ -138,7 +138,7 @@ class ByValue:
 
     @property
     def methods(self) -> set[str]:
-        return self._values.methods.union(*(case.methods for case in self._cases.values()))
+        return {"each value that the reading depends on, in turn", *self._values.methods}
 
     def weights(self, hand: Sequence[int]) -> Weights:
         values = self._values.weights(hand)

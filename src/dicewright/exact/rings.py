@@ -3,9 +3,11 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, compress, count
+from functools import cache
+from importlib import import_module
+from itertools import compress, count
 from operator import itemgetter
-from struct import iter_unpack, unpack
+from struct import Struct, unpack
 from typing import Any
 
 from dicewright.exact.weights import Counts, reserve_rows
@@ -19,6 +21,11 @@ _NARROW_BITS = 512
 # A product needs several times its own size while it is made, and cannot be interrupted.
 _DENSE_BYTES = TABLE_BYTES // 4
 _CODES = {2: "H", 4: "I", 8: "Q"}
+
+
+@cache
+def _flint() -> Any:
+    return import_module("flint")
 
 
 class Ring(ABC):
@@ -39,15 +46,10 @@ class Packed(Ring):
 
     def __init__(self, bits: int, large: bool = False) -> None:
         self.width = next((size for size in (16, 32, 64) if bits <= size), -(-bits // 8) * 8)
-        self._large = large
+        self._number = _flint().fmpz if large else int
 
     def make(self, terms: Mapping[int, int]) -> Poly:
-        packed = sum(weight << exponent * self.width for exponent, weight in terms.items())
-        if self._large:
-            from flint import fmpz
-
-            return fmpz(packed)
-        return packed
+        return self._number(sum([weight << at * self.width for at, weight in terms.items()]))
 
     def shifted(self, poly: Poly, by: int) -> Poly:
         return poly << by * self.width
@@ -59,19 +61,18 @@ class Packed(Ring):
             layout = f"<{slots}{_CODES[size]}"
             weights: Sequence[int] = unpack(layout, number.to_bytes(slots * size, "little"))
         else:
-            pieces = chain.from_iterable(iter_unpack(f"{size}s", number.to_bytes(slots * size)))
-            weights = list(map(int.from_bytes, pieces))[::-1]
+            pieces = Struct(f"{size}s" * slots).unpack(number.to_bytes(slots * size))[::-1]
+            used = list(map(bytes(size).__ne__, pieces))
+            return list(compress(count(), used)), list(map(int.from_bytes, compress(pieces, used)))
         return list(compress(count(), weights)), list(filter(None, weights))
 
 
 class Dense(Ring):
     def make(self, terms: Mapping[int, int]) -> Poly:
-        from flint import fmpz_poly
-
         weights = [0] * (max(terms, default=0) + 1)
         for exponent, weight in terms.items():
             weights[exponent] = weight
-        return fmpz_poly(weights)
+        return _flint().fmpz_poly(weights)
 
     def terms(self, poly: Poly) -> tuple[list[int], list[int]]:
         weights = poly.coeffs()
@@ -80,9 +81,7 @@ class Dense(Ring):
 
 class Sparse(Ring):
     def __init__(self) -> None:
-        from flint import fmpz_mpoly_ctx
-
-        self._context = fmpz_mpoly_ctx.get(("x",), "lex")
+        self._context = _flint().fmpz_mpoly_ctx.get(("x",), "lex")
 
     def make(self, terms: Mapping[int, int]) -> Poly:
         return self._context.from_dict({(exponent,): weight for exponent, weight in terms.items()})

@@ -51,6 +51,7 @@ def route(circuit: Circuit, stocks: Sequence[Stock]) -> list[Stop]:
             stops[-1].weights = list(map(add, stops[-1].weights, weights))
         else:
             stops.append(Stop(look, weights))
+    stops = [part for stop in stops for part in _in_turn(circuit, stop)]
     futures, left, scoring = [0] * len(stocks), [0] * len(stocks), {w for _, w in circuit.maxima}
     shared: dict[object, Any] = {}
     later: Stop | None = None
@@ -79,3 +80,16 @@ def route(circuit: Circuit, stocks: Sequence[Stock]) -> list[Stop]:
         stop.splits = shared.setdefault(("splits", stop.lanes), {})
         futures, later = lanes, stop
     return stops
+
+
+def _in_turn(circuit: Circuit, stop: Stop) -> list[Stop]:
+    """Dice with different roles show a face one role after another, where the rule cannot tell.
+
+    That makes the choices a sum over the roles rather than a product.
+    """
+    roles = dict.fromkeys(role for role, w in zip(stop.look.roles, stop.weights, strict=True) if w)
+    order = circuit.turns(list(roles)) if len(roles) > 1 else None
+    if order is None:
+        return [stop]
+    pairs = list(zip(stop.look.roles, stop.weights, strict=True))
+    return [Stop(stop.look, [w if own == role else 0 for own, w in pairs]) for role in order]

@@ -48,14 +48,11 @@ class Solver:
         with budget(), self._lock:
             if not self._endless:
                 part = self._plan(nodes, _NO_DEPTH)
-                table = _checked(part.weights(self._hands[pool]))
-                self.methods |= part.methods
-                return table
+                return _checked(part.weights(self._hands[pool]))
             reach = min(_reach(nodes), _FARTHEST)
             for depth in self._depths(reach):
                 started, part = monotonic(), self._plan(nodes, depth)
                 table = _checked(part.weights(self._hands[pool]))
-                self.methods |= part.methods
                 # By this depth, a comparison with a constant would have been settled.
                 deep = (min(depth) if CHAINS in part.methods else depth.level) >= reach
                 if table.whole or (enough(table) if enough else deep and is_bounded(table)):
@@ -77,6 +74,7 @@ class Solver:
         if known := self._plans.get(key):
             return known[1]
         part = part_for(self._kinds, self._steps, nodes, self._hands, depth)
+        self.methods |= part.methods
         if len(self._plans) >= _MOST_PLANS:
             del self._plans[next(iter(self._plans))]
         if len(self._hands) > 1:

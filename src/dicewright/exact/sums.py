@@ -18,6 +18,7 @@ Score = tuple[int, ...]
 
 _WORTH_CAPPING = 2_000
 _MOST_CAPPED = 20_000
+_FEW_TERMS = 30  # So many shifts and additions are quicker than one long product.
 
 
 class _Die:
@@ -37,12 +38,10 @@ class _Die:
     def length(self, digits: Digits) -> int:
         return sum(map(mul, map(sub, self.highs, self.lows), digits.strides))
 
-    def poly(self, ring: Ring, digits: Digits, lows: Sequence[int] | None = None) -> Poly:
-        def exponent(score: Score) -> int:
-            return sum(map(mul, score, digits.strides))
-
-        least = exponent(tuple(self.lows if lows is None else lows))
-        return ring.make({exponent(score) - least: w for score, w in self.weights.items()})
+    def terms(self, digits: Digits, lows: Sequence[int] | None = None) -> dict[int, int]:
+        strides = digits.strides
+        least = sum(map(mul, self.lows if lows is None else lows, strides))
+        return {sum(map(mul, score, strides)) - least: w for score, w in self.weights.items()}
 
 
 class _Bursts(NamedTuple):
@@ -133,16 +132,11 @@ class Sums:
         each = total.bit_length() // 8 + 100
         poly = ring.make({0: 1})
         for die, count in sorted(hand, key=lambda pair: pair[0].length(digits) * pair[1]):
-            check_in("Multiplying the dice")
-            if isinstance(ring, Sparse):
-                poly = _die_by_die(poly, die.poly(ring, digits), count, each)
-            else:
-                power = die.poly(ring, digits) ** count
-                poly = power if poly == 1 else poly * power
+            poly = _times_power(ring, poly, die.terms(digits), count, each)
         parts = {STILL: poly}
         for (die, weights, drift), floor in zip(chains, floors, strict=True):
-            idle = _Die({(0,) * self._width: die.total}).poly(ring, digits, floor)
-            done, unfinished = _series(die.poly(ring, digits, floor), idle, weights)
+            idle = ring.make(_Die({(0,) * self._width: die.total}).terms(digits, floor))
+            done, unfinished = _series(ring.make(die.terms(digits, floor)), idle, weights)
             before, parts = parts, {}
             for so_far, part in before.items():
                 check_in("Following explosions")
@@ -193,12 +187,23 @@ def _mixed(courses: Sequence[tuple[int, _Die]]) -> _Die:
     return _Die(weights)
 
 
-def _die_by_die(poly: Poly, die: Poly, count: int, each: int) -> Poly:
-    """A sparse power's size cannot be foreseen, so it is watched as it grows."""
-    for done in range(count):
-        check_in("Multiplying the dice", done / count)
-        reserve(len(poly) * max(each, len(die) * 8))
-        poly *= die
+def _times_power(ring: Ring, poly: Poly, die: dict[int, int], count: int, each: int) -> Poly:
+    """`each` is the size of one term, in bytes."""
+    check_in("Multiplying the dice")
+    if isinstance(ring, Sparse):
+        # A sparse power's size cannot be foreseen, so it is watched as it grows.
+        factor = ring.make(die)
+        for done in range(count):
+            check_in("Multiplying the dice", done / count)
+            reserve(len(poly) * max(each, len(die) * 8))
+            poly *= factor
+        return poly
+    if poly == 1:
+        return ring.make(die) ** count
+    if not isinstance(ring, Packed) or count * len(die) > _FEW_TERMS:
+        return poly * ring.make(die) ** count
+    for _ in range(count):
+        poly = sum([ring.shifted(poly * weight, at) for at, weight in die.items()])
     return poly
 
 

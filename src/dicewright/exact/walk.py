@@ -103,8 +103,10 @@ class Walk:
                     if not index:
                         self._done = splits.index((taken, weight)) / len(splits)
                     poly = self._rest(index + 1, hand + onward)
-                if width:
-                    total += (poly & mask if mask else poly) * weight << score
+                if mask:
+                    total += (poly & mask) * weight << score
+                elif width:
+                    total += poly * weight << score if score else poly * weight
                 else:
                     check_in("Walking the faces", self._done)
                     total += poly * (score * weight)

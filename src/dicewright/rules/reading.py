@@ -32,6 +32,9 @@ class Reader:
     def __init__(self, setup: Setup, throw: Throw) -> None:
         self._throw = throw
         self._order = {kind: order for order, kind in enumerate(setup.kinds)}
+        # By id, as a node's hash walks its whole tree. An entry keeps its node, and so its id.
+        self._leaves: dict[int, tuple[Node, Any]] = {}
+        self._views: dict[View, list[Lying]] = {}
 
     def value(self, node: Node) -> int:
         value = evaluate(node, self._leaf)
@@ -40,6 +43,11 @@ class Reader:
         return int(value)
 
     def _leaf(self, node: Node) -> Any:
+        if id(node) not in self._leaves:
+            self._leaves[id(node)] = node, self._read(node)
+        return self._leaves[id(node)][1]
+
+    def _read(self, node: Node) -> Any:
         match node:
             case nodes.Total(terms):
                 return sum(term.score(one.face) for term in terms for one in self.dice(term.of))
@@ -57,6 +65,11 @@ class Reader:
 
     def dice(self, view: View) -> list[Lying]:
         """The dice in a view, lowest face first."""
+        if (found := self._views.get(view)) is None:
+            found = self._views[view] = self._select(view)
+        return found
+
+    def _select(self, view: View) -> list[Lying]:
         match view:
             case nodes.Dice():
                 return sorted(self._group(view))
