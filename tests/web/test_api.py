@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -115,6 +117,37 @@ def test_a_deleted_campaign_s_links_do_not_open_its_namesake(gm):
     Path(made["file"]).unlink()
     assert gm.post("/campaigns", {"title": "Reborn", "ruleset": "blades"})["id"] == made["id"]
     assert gm.client.app.state.links.find(old.token) is None
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Only POSIX lets an open file be replaced.")
+def test_a_backup_put_in_a_campaign_s_place_is_served(party):
+    file = Path(party.file)
+    backup = Path(shutil.copy(file, file.with_suffix(".backup")))
+    party.gm.do("boon", name="Fighter")
+    backup.replace(file)
+    assert party.fighter.get()["characters"]["Fighter"]["boons"] == 0
+    party.gm.do("fatigue", name="Fighter")
+    with Campaign.open(file) as campaign:
+        assert campaign.view()["characters"]["Fighter"]["fatigue"] == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "kind", "words"),
+    [
+        (b'{"command": ', "application/json", "not JSON: Expecting value, at character 12"),
+        (b'{"command": "undo"}', "text/plain", "Content-Type: application/json"),
+    ],
+)
+def test_a_body_that_is_not_json_is_explained(party, content, kind, words):
+    headers = party.gm.headers | {"Content-Type": kind}
+    reply = party.gm.client.post(f"{party.gm.base}/commands", content=content, headers=headers)
+    assert words in fault(reply, 422)["message"]
+
+
+def test_a_body_too_deep_to_hand_to_a_worker_is_refused(gm, party):
+    deep = json.loads("[" * 600 + "]" * 600)
+    fault(party.gm.ask("POST", "/preview", {"command": deep}), 422)
+    fault(gm.ask("POST", "/characters/check", {"character": {"name": deep}}), 422)
 
 
 def test_export_then_import_is_the_same_campaign(gm, party):

@@ -85,6 +85,12 @@ def explain(error: DicewrightError) -> RequestError:
 
 
 def _misfit(error: RequestValidationError) -> RequestError:
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        where = f"at character {first['loc'][-1]}"
+        return RequestError(422, f"The body is not JSON: {first['ctx']['error']}, {where}.")
+    if isinstance(first.get("input"), bytes):
+        return RequestError(422, "Send the body as JSON, with Content-Type: application/json.")
     faults = [
         f"{shorten('.'.join(map(str, fault['loc'][1:] or fault['loc'])))}: {fault['msg']}."
         for fault in error.errors()[:5]

@@ -1,6 +1,7 @@
 """The folder of campaigns, each open at most once, and the news that one has changed."""
 
 import asyncio
+import os
 import re
 import unicodedata
 from collections import Counter
@@ -35,6 +36,7 @@ class Room:
         self.id = path.stem
         self.path = path
         self.campaign = Campaign.open(path)
+        self._file = path.stat()
         self.watchers = Counter[Link]()
         self.closing = False
         # Replaced each time it is set, so that whoever holds one misses nothing after it.
@@ -45,6 +47,14 @@ class Room:
         self._seen = -1
         self._shared: dict[Hashable, asyncio.Task[Any]] = {}
         self._poller: asyncio.Task[None] | None = None
+
+    @property
+    def in_place(self) -> bool:
+        """False once the file is deleted, or another is put in its place."""
+        try:
+            return os.path.samestat(self._file, self.path.stat())
+        except OSError:
+            return False
 
     async def call(self, function: Callable[..., T], *arguments: Any, **options: Any) -> T:
         """Off the event loop, and one at a time: a slow file holds up only its own table."""
@@ -83,6 +93,9 @@ class Room:
         written = None
         for turn in count():
             await asyncio.sleep(_POLL_SECONDS)
+            if turn % _POLLS_ON_TRUST == 0 and not self.in_place:
+                self.closing = True
+                self.wake()
             with suppress(DicewrightError, OSError):
                 before, written = written, self.path.stat().st_mtime_ns
                 if written == before and turn % _POLLS_ON_TRUST:
@@ -105,11 +118,12 @@ class Rooms:
         return {path.stem: path for path in self._folder.glob(f"*{SUFFIX}") if path.is_file()}
 
     async def get(self, campaign: str) -> Room:
-        if (room := self._open.get(campaign)) and room.path.exists():
+        if (room := self._open.get(campaign)) and room.in_place and not room.closing:
             return room
         async with self._opening:
-            if (path := self.paths().get(campaign)) is None:
+            if room and room is self._open.get(campaign):
                 await self.forget(campaign)
+            if (path := self.paths().get(campaign)) is None:
                 raise RequestError(404, "There is no such campaign on this server.")
             if campaign not in self._open:
                 self._open[campaign] = await to_thread.run_sync(Room, path)

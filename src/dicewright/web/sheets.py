@@ -1,5 +1,6 @@
-"""Characters that have no seat yet: what the builder offers, and its verdict on a build or a file."""
+"""Characters that have no seat yet: the builder's lists, and the verdict on a build or a file."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -59,8 +60,7 @@ def read_upload(text: str) -> dict[str, Any]:
 
 
 def _is_json(text: str) -> bool:
-    """No character file starts with a table, since `format` and `game` come before any."""
-    return text.lstrip().startswith(("{", "["))
+    return bool(re.match(r"\s*(\{|\[\s*[{\]])", text))
 
 
 def verdict(character: Character, text: str | None = None) -> dict[str, Any]:

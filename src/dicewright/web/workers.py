@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import anyio
@@ -67,10 +67,12 @@ class Workers:
     async def _call(
         self, function: Callable[..., T], arguments: tuple[Any, ...]
     ) -> T | RequestError:
-        job = (_work, self._seconds, function, arguments)
+        job = partial(_work, self._seconds, function, arguments)
         try:
             with anyio.fail_after(self._seconds + _GRACE):
-                return await to_process.run_sync(*job, cancellable=True, limiter=self._limiter)
+                return await to_process.run_sync(job, cancellable=True, limiter=self._limiter)
+        except RecursionError:
+            return RequestError(422, "Something in the request is nested too deeply.", kind="limit")
         except TimeoutError:
             return explain(too_big(f"over {self._seconds:g} seconds"))
         except anyio.BrokenWorkerProcess:
@@ -88,7 +90,9 @@ async def _still_wanted(request: Request) -> None:
         raise RequestError(400, "The question was withdrawn.")
 
 
-def _work(seconds: float, function: Callable[..., T], arguments: tuple[Any, ...]) -> Any:
+def _work(
+    seconds: float, function: Callable[..., T], arguments: tuple[Any, ...]
+) -> T | RequestError:
     _give_way()
     try:
         with budget(seconds):
