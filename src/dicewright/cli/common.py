@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import click
 
@@ -67,7 +67,9 @@ def print_grid(grid: Grid) -> None:
     room = console().width if sys.stdout.isatty() else _PIPED_WIDTH
     # Rich can wrap cells and measure wide letters, but takes a millisecond a row.
     if len(lines) < _MOST_WRAPPED and (width > room or _UNEVEN.search("".join(lines))):
-        _print_wrapped(grid)
+        for number, part in enumerate(grid.within(room, gap=3)):
+            print("\n" * bool(number), end="")
+            _print_wrapped(part)
         return
     if any(grid.head):
         say(lines[0], "bold")
@@ -83,10 +85,12 @@ def _print_wrapped(grid: Grid) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(grid.head))
     for column, name in enumerate(grid.head):
         right = grid.numeric(column)
-        table.add_column(printable(name), justify="right" if right else "left", overflow="fold")
+        width = grid.least_width(column) if right else None
+        justify: Literal["left", "right"] = "right" if right else "left"
+        table.add_column(printable(name), justify=justify, overflow="fold", width=width)
     for row in grid.rows:
         table.add_row(*map(printable, row))
-    console().print(table)
+    console().print(table, crop=False)
 
 
 @contextmanager

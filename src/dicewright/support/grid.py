@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from dicewright.support.names import printable
 
+_WIDEST_WORD = 24
 _NUMBER = re.compile(r"[-+<>]?\d[\d.,/]*%?")
 
 
@@ -38,6 +39,27 @@ class Grid:
             for line in cells
         )
         return [(" " * gap).join(line).rstrip() for line in padded]
+
+    def least_width(self, column: int) -> int:
+        """How narrow a column can be with no word or figure broken."""
+        words = (word for line in self._lines() for word in line[column].split())
+        return min(_WIDEST_WORD, max(map(len, words), default=0))
+
+    def within(self, room: int, gap: int = 2) -> list["Grid"]:
+        """The columns in as many tables as it takes to fit, each led by those that name a row."""
+        size = len(self.head)
+        unique = (n for n in (1, 2) if len({tuple(row[:n]) for row in self.rows}) == len(self.rows))
+        keys = list(range(min(next(unique, 3), size - 1)))
+        widths = [self.least_width(column) + gap for column in range(size)]
+        parts = [[*keys, len(keys)]]
+        for column in range(len(keys) + 1, size):
+            if sum(widths[at] for at in (*parts[-1], column)) - gap > room:
+                parts.append([*keys])
+            parts[-1].append(column)
+        return [
+            Grid([self.head[at] for at in part], [[row[at] for at in part] for row in self.rows])
+            for part in parts
+        ]
 
     def text(self) -> str:
         return "\n".join(line for line in [printable(self.title), *self.lines()] if line)
