@@ -231,3 +231,8 @@ def test_bad_input_is_named(cli, arguments, message):
     run = cli("character", "pool", *arguments.split())
     assert (run.status, run.out) == (2, "")
     assert message in run.err
+
+
+def test_faces_need_no_commas(cli):
+    done = cli("character", "roll", "rogue", "--faces", *"55612", "--skill", "stealth", "--json")
+    assert done.json["tallies"] == {"successes": 4, "sb": 1, "crits": 1}

@@ -75,7 +75,7 @@ class Table:
         fields = {"attribute": "body"} | fields if verb == "roll" else fields
         shown = self.preview(verb, name, *main, **fields)
         terms = shown["parameters"]
-        return int(shown["pool"].removesuffix("d6") or 1), terms["position"], terms["dv"]
+        return int(shown["pool"].removesuffix("d6") or 1), terms["position"], terms.get("dv")
 
     def refuses(self, rule, verb, *main, **fields):
         """The command is refused under this rule, and changes nothing."""

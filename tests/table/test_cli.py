@@ -204,3 +204,24 @@ def test_play_takes_commands_by_the_line_and_a_script_stops_at_an_error(party, m
     assert "Ash's #1 fan" in run.out
     assert "Stopped at line 5" in run.err
     assert party("show --json").json["characters"]["Rogue"]["harm"] == 1
+
+
+def test_faces_need_no_commas(party):
+    assert "5 5 6 1 2." in party("roll Rogue --skill stealth --faces 5 5 6 1 2 --dv 3").out
+    party("boon Rogue")
+    assert "1 2 3" in party("roll --faces 1 2 3 Rogue --attribute wits --pause").out
+    assert "1 2>6 3" in party("reroll Rogue --faces 6 2").out
+
+
+def test_faces_that_do_not_fit_are_shown_the_pool(party):
+    told = party("roll Fighter --skill athletics --faces 1,2,3,4,5", status=2).err
+    assert "Pool: 4d6 (Body +3, Athletics +2, Medium armor -1)" in told
+
+
+def test_the_reference_scores_dice_by_the_tables_own_rules(party):
+    def scores():
+        return {row[0]: row[1:] for row in party("reference --json").json["tables"][0]["rows"]}
+
+    assert (scores()["6"], scores()["1 1 2 2"]) == (["2", "0", "1"], ["0", "2", "0"])
+    party("options --sb-rule largest-match --position dominant")
+    assert scores()["1 1 2 2"] == ["0", "1", "0"]

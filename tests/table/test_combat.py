@@ -234,7 +234,7 @@ def test_an_assist_costs_a_boon_and_no_action(fight):
     assert (fight["Birch"]["boons"], fight["Birch"]["turn"]["action"]) == (0, True)
 
 
-def test_protect_intercepts_one_hit_on_a_nearby_ally(fight):
+def test_a_protector_takes_only_the_first_blow(fight):
     fight.protect("Ash", "Birch")
     fight.harm("Birch", 2)
     fight.harm("Birch", 1)
@@ -316,3 +316,51 @@ def test_battlefield_mastery_needs_three_foes_at_close(table):
     assert "throws 2d6" in table.oppose("Ash", "Rat 1", attribute="body", seed=1)
     table.harm("Rat 3", 3)
     assert table.preview("attack", "Ash", "Rat 1")["effect"] == "standard"
+
+
+@pytest.mark.parametrize("roll", [("roll",), ("oppose", "Orc")])
+def test_defend_and_dash_count_on_any_defense_and_observe_on_none(start, roll):
+    table = start()
+    table.seat("Ash")
+    table.foe("Orc", pool=1)
+    terms = {"attribute": "body", "tags": "defence"}
+    table.observe("Ash")
+    assert table.stakes("Ash", *roll, **terms)[1] == "controlled"
+    table.defend("Ash")
+    assert table.stakes("Ash", *roll, **terms)[1] == "dominant"
+    table.dash("Ash", away="Orc")
+    assert table.stakes("Ash", *roll, **terms)[1] == "controlled"
+    getattr(table, roll[0])("Ash", *roll[1:], **terms, faces="1 2 3", seed=1)
+    assert table["Ash"]["effects"] == ["+1 Position on the next roll (Observe)"]
+
+
+def test_a_protector_who_has_gone_far_intercepts_nothing(start):
+    table = start()
+    table.seat("Ash")
+    table.seat("Bo")
+    table.protect("Ash", "Bo")
+    table.move("Ash", away="Bo")
+    table.harm("Bo", 1)
+    assert (table.condition("Ash"), table.condition("Bo")) == ((0, 0), (1, 0))
+
+
+def test_an_attack_that_waits_on_one_who_falls_goes_to_the_gm(start):
+    table = start()
+    table.seat("Ash")
+    table.foe("Orc", count=2, harm=3)
+    table.strike("Orc 1", "Ash")
+    table.strike("Orc 2", "Ash")
+    assert "whether Orc 2's Harm 3 blow still lands" in table.resist("Ash", faces="1 2 3 4")
+    assert (table["Ash"]["status"], table["Ash"]["threats"]) == ("dying", [])
+
+
+def test_calling_on_flurry_strike_gives_the_second_attack(start):
+    table = start()
+    table.seat("Ash", talents=["Flurry Strike"])
+    table.foe("Orc")
+    table.fight()
+    with pytest.raises(DicewrightError, match="A Charge is one attack"):
+        table.charge("Ash", "Orc", use="flurry strike")
+    table.attack("Ash", "Orc", use="flurry strike", faces="1 2")
+    assert "2d6" in table.attack("Ash", "Orc", faces="1 2")
+    table.refuses("one Action and one Move", "attack", "Ash", "Orc")

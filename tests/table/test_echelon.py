@@ -40,7 +40,7 @@ def test_a_tag_that_nothing_answers_to_is_pointed_out(table):
 
 def test_the_gm_rules_talents_in_and_out_and_allows_dice(table):
     shown = table.preview(
-        "roll", HER, tags="axe", exclude="Axe Mastery", include="Mounted Combat", extra="d4"
+        "roll", HER, tags="axe", rule_out="Axe Mastery", rule_in="Mounted Combat", extra="d4"
     )
     assert shown["pool"] == "2d12+d10+d4"
 
@@ -132,3 +132,18 @@ def test_a_call_sets_the_target_and_a_check_fills_a_timer(table):
     assert "against 16" in table.roll(HER, faces="12 12", actor=Actor(HER))
     table.roll(HER, tags="spear", faces="12 7", timer="Chase")
     assert table.view["timers"]["Chase"]["filled"] == 2
+
+
+def test_a_large_die_from_the_gm_does_not_raise_the_target(table):
+    assert table.preview("roll", HER, extra="d20")["parameters"]["tn"] == 7
+    assert table.preview("roll", HER, extra="d20", difficulty="hard")["parameters"]["tn"] == 8
+
+
+def test_a_table_of_alternate_dice_names_the_dice_to_pick_up(table):
+    table.options(parameters={"alternate": True})
+    table.set(HER, "tier", "mythic")
+    table.foe("Titan", pool="d24+d16")
+    assert "with d20+5: 25. 1 success" in table.roll(HER, faces="20")
+    assert table.preview("roll", "Titan")["pool"] == "d20+2+d12+2"
+    assert table.preview("damage", "Titan", target=HER)["pool"] == "d20+2"
+    assert (table[HER]["die"], table[HER]["weapons"][0]["effect"]) == ("d20+5", "d20+5+d12+d8")

@@ -1,5 +1,6 @@
 import pytest
 
+from dicewright.errors import DicewrightError
 from tests.table.party import items
 
 KEEPER = {"talents": ["Familiar", "Codex"], "patron": "Raven"}
@@ -122,3 +123,11 @@ def test_a_spirit_on_its_leash(table):
     table.strain("Ash", "Wisp", 4)
     table.settle("Ash", "It howls", hostile=True)
     assert (table.tracks("Ash"), list(table.view["foes"])) == ({}, ["Wisp"])
+
+
+def test_a_working_with_no_roll_refuses_the_terms_of_one(start):
+    table = start()
+    table.seat("Ash", talents=["Craft of the Hedge"])
+    table.timer("Ward", 4)
+    with pytest.raises(DicewrightError, match="'timer' has no use"):
+        table.hedge("Ash", "Charm", timer="Ward")

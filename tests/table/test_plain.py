@@ -21,7 +21,7 @@ def test_a_call_parameters_timers_and_the_log(start):
     table.tick("heat", 2)
     table.call("Vex", 3, parameters={"position": "dominant"})
     assert table.preview("roll", "Vex")["parameters"] == {"dv": 2, "position": "dominant"}
-    assert "3>10" in table.roll("Vex", faces="1 3 6 0", pick=2, actor=Actor("Vex"))
+    assert "3>10" in table.roll("Vex", faces="1 3 6 0", pick_die=2, actor=Actor("Vex"))
     assert table.rolled["tallies"] == {"successes": 3, "sb": 1, "crits": 1}
     table.end_scene()
     assert (table.view["scene"], table.view["timers"]["Heat"]["filled"]) == (2, 2)

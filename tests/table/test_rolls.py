@@ -3,7 +3,7 @@ import pytest
 from dicewright.errors import DicewrightError
 from dicewright.ruleset import loads
 from dicewright.table import Actor, Campaign, ForbiddenError
-from tests.table.party import Table, items
+from tests.table.party import SWORD, Table, items
 
 MELEE = {"attribute": "body", "skill": "melee"}
 BODY = {"attribute": "body"}
@@ -70,10 +70,10 @@ def test_dominant_rerolls_the_most_repeated_failure_unless_the_player_picks(tabl
     table.seat("Ash")
     terms = {**MELEE, "position": "dominant"}
     assert "1 3>6 3 5 2" in table.roll("Ash", **terms, faces="1 3 3 5 2 6")
-    assert "1>6 3 3 5 2" in table.roll("Ash", **terms, faces="1 3 3 5 2 6", pick=1)
-    assert "1 3 3 5 2. Partial" in table.roll("Ash", **terms, faces="1 3 3 5 2", pick="none")
+    assert "1>6 3 3 5 2" in table.roll("Ash", **terms, faces="1 3 3 5 2 6", pick_die=1)
+    assert "1 3 3 5 2. Partial" in table.roll("Ash", **terms, faces="1 3 3 5 2", pick_die="none")
     with pytest.raises(DicewrightError, match="only a die that shows"):
-        table.roll("Ash", **terms, faces="1 3 3 5 2 6", pick=4)
+        table.roll("Ash", **terms, faces="1 3 3 5 2 6", pick_die=4)
 
 
 def test_desperate_must_reroll_a_five_and_never_a_six(table):
@@ -82,7 +82,7 @@ def test_desperate_must_reroll_a_five_and_never_a_six(table):
     assert "6 5>1 2" in table.roll("Ash", **terms, faces="6 5 2 1")
     assert "6 4 2. Clean" in table.roll("Ash", **terms, faces="6 4 2")
     with pytest.raises(DicewrightError, match="must re-roll"):
-        table.roll("Ash", **terms, faces="6 5 2", pick="none")
+        table.roll("Ash", **terms, faces="6 5 2", pick_die="none")
 
 
 def test_a_boon_reroll_comes_before_the_score_and_sb_are_read_from_the_final_dice(table):
@@ -299,3 +299,35 @@ def test_a_house_rules_sixes_explode(start):
     # The second roll's first throw had yet to explode, so only the first is measured.
     successes = table.campaign.luck()["players"][0]["measures"][0]
     assert (successes["seen"], successes["expected"]) == (2, "9/5")
+
+
+def test_a_weapon_implies_its_skill_and_a_skill_its_attribute(table):
+    table.seat("Ash", weapons=[SWORD])
+    whole = {"Body": "+3", "Melee": "+2", "Sword at Near": "+2"}
+    assert items(table.preview("roll", "Ash", attribute="body", weapon="Sword")) == whole
+    assert items(table.preview("roll", "Ash", weapon="Sword")) == whole
+    assert items(table.preview("roll", "Ash", skill="arcana")) == {"Wits": "+3", "Arcana": "+2"}
+    table.call("Ash", attribute="spirit", skill="arcana")
+    assert "Spirit" in items(table.preview("roll", "Ash", skill="arcana"))
+
+
+def test_a_pick_cannot_be_used_to_throw_again_until_the_dice_suit(table):
+    table.seat("Ash")
+    with pytest.raises(DicewrightError, match="once it is seen"):
+        table.roll("Ash", attribute="body", position="desperate", pick_die=1)
+    terms = {"attribute": "body", "dice": 20, "position": "desperate"}
+    assert "5>" in table.roll("Ash", **terms, pick_die="none", seed=1)
+
+
+def test_the_ruleset_says_when_a_big_effect_is_open(start, tmp_path):
+    rules = tmp_path / "stingy.toml"
+    rules.write_text(
+        'format = 1\nextends = "peoples-die"\n[effects]\nbig_effect = { value = "crits >= 3" }\n'
+    )
+    table = start(rules)
+    table.seat("Ash")
+    table.roll("Ash", attribute="body", faces="6 6 1", pause=True)
+    assert ["big-effect"] not in table["Ash"]["roll"]["benefit_choices"]
+    table.refuses("crits", "finish", "Ash", benefits="big-effect")
+    assert "takes a flourish" in table.finish("Ash")
+    assert "one big effect" in table.roll("Ash", attribute="body", faces="6 6 6")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from dicewright.cli import character_common as shared
-from dicewright.cli.character_typed import words
+from dicewright.cli.character_typed import with_faces_joined, words
 from dicewright.cli.common import examples, json_option, print_grid, print_json, say, warn, working
 from dicewright.cli.parameters import RulesetCommand
 from dicewright.support.figures import decimal
@@ -92,8 +92,13 @@ def pool(as_json: bool, **situation: Any) -> None:
         say(f"Warning: {warning}", "yellow")
 
 
+class _RollCommand(RulesetCommand):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, with_faces_joined(args))
+
+
 @click.command(
-    cls=RulesetCommand,
+    cls=_RollCommand,
     epilog=examples(
         "character roll rogue --attribute wits --skill stealth",
         "character roll mage --path caster --faces 5,5,6,2,1",

@@ -13,6 +13,18 @@ def words(values: Sequence[str]) -> list[str]:
     return [word.strip() for value in values for word in value.split(",") if word.strip()]
 
 
+def with_faces_joined(args: Sequence[str]) -> list[str]:
+    """`--faces 5 5 6` needs no quotes or commas."""
+    joined: list[str] = []
+    for word in args:
+        listing = len(joined) > 1 and joined[-2] in ("--faces", "--their-faces")
+        if listing and re.fullmatch(r"[0-9,]+", word):
+            joined[-1] += f" {word}"
+        else:
+            joined.append(word)
+    return joined
+
+
 def fields(text: str, keys: Sequence[str], least: int, example: str) -> dict[str, Any]:
     """`Sword:medium` as {"name": "Sword", "weight": "medium"}."""
     parts = [part.strip() for part in text.split(":")]

@@ -4,17 +4,19 @@ import os
 import re
 from contextlib import suppress
 from functools import partial
+from itertools import takewhile
 from typing import Any, get_origin
 
 import click
 from pydantic.fields import FieldInfo
 
 from dicewright import characters
+from dicewright.cli.character_typed import with_faces_joined
 from dicewright.cli.common import examples, interactive, json_option, print_json, working
 from dicewright.cli.parameters import read_parameters
 from dicewright.cli.table_files import campaign_in, table_option
 from dicewright.cli.table_prompts import Conversation
-from dicewright.cli.table_view import print_entries, print_preview
+from dicewright.cli.table_view import pool_line, print_entries, print_preview
 from dicewright.errors import DicewrightError
 from dicewright.ruleset import Ruleset
 from dicewright.support.budget import budget
@@ -32,7 +34,12 @@ _GLANCE_SECONDS = 1.0
 
 class _Move(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Click would read the -1 of `tick Alarm -1` as an option."""
+        main = [one.name for one in self.params if isinstance(one, click.Argument)]
+        first = list(takewhile(lambda word: not word.startswith("--"), args))
+        # In `reroll Rogue --faces 6 2`, the 2 is the die.
+        if not {"die", "dice", "pool"} & set(main[len(first) :]):
+            args = with_faces_joined(args)
+        # Click would read the -1 of `tick Alarm -1` as an option.
         return super().parse_args(ctx, [re.sub(r"^-(?=\d+$)", _MINUS, word) for word in args])
 
 
@@ -182,7 +189,13 @@ def _tell(campaign: Campaign, said: Json, how: Json) -> None:
     if campaign.commands[said["command"]].spec.previews:
         with suppress(DicewrightError), budget(_GLANCE_SECONDS):
             preview = campaign.preview(said, advice=False)
-    entries = campaign.execute(said, **how).entries
+    try:
+        entries = campaign.execute(said, **how).entries
+    except DicewrightError as error:
+        # Faces that do not fit are most often a pool that was miscounted.
+        if preview and preview["items"] and "faces" in said and not preview["refusals"]:
+            error.message += f" {pool_line(preview)}."
+        raise
     if preview:
         print_preview(preview | {"refusals": [], "notes": []})
     print_entries(entries)

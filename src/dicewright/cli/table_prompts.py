@@ -15,7 +15,6 @@ from dicewright.table import Campaign, RefusedError
 from dicewright.table.changes import Json
 
 _ODDS_SECONDS = 3.0
-_BENEFITS = ("boon", "position", "flourish", "big-effect")
 
 
 def _ask(question: str) -> str:
@@ -139,7 +138,7 @@ class Conversation:
         if not (count := roll["benefits"]) or roll["chosen"]:
             self._do(said)
             return
-        offered = _BENEFITS if count > 1 else _BENEFITS[:-1]
+        offered = [*dict.fromkeys(one for choice in roll["benefit_choices"] for one in choice)]
         say(f"{counted(count, 'crit benefit')}: {listed(offered, 'or')}.")
 
         def act(answer: str) -> None:

@@ -38,11 +38,15 @@ def _items(items: list[Json]) -> str:
     return ", ".join(f"{item['label']} {item['value']}" for item in items)
 
 
+def pool_line(preview: Json) -> str:
+    items = f" ({_items(preview['items'])})" if preview["items"] else ""
+    return f"Pool: {preview['pool']}{items}"
+
+
 def print_preview(preview: Json) -> None:
     terms = preview["parameters"]
-    items = f" ({_items(preview['items'])})" if preview["items"] else ""
     if preview["pool"]:
-        say(f"Pool: {preview['pool']}{items}")
+        say(pool_line(preview))
     if preview["steps"]:
         plain = preview["steps"] == [{"label": "GM", "value": terms["position"]}]
         why = "" if plain else f" ({_items(preview['steps'])})"

@@ -1,5 +1,7 @@
 """A pool thrown by the ruleset alone, with no sheet behind it and nothing to book."""
 
+from collections.abc import Sequence
+
 from dicewright.errors import DicewrightError
 from dicewright.results.roll import Roll
 from dicewright.rules import throw as throws
@@ -14,6 +16,12 @@ def named(values: Json) -> list[str]:
     return [f"{name.replace('_', ' ')} {str(value).lower()}" for name, value in values.items()]
 
 
+def require_seen(picked: Sequence[int] | None, faces: str | None) -> None:
+    """Refusing a pick after the table has thrown would let the dice be thrown until they suit."""
+    if picked and faces is None:
+        raise DicewrightError("A die is picked once it is seen, so this needs the faces thrown.")
+
+
 def throw_bare(
     play: AnyPlay, name: str, command: Bare, pool: str | None, given: Json, note: str
 ) -> None:
@@ -22,14 +30,20 @@ def throw_bare(
     title = f"rolls{aside(note)}"
     if play.previewing:
         raise Proposal(name, title, str(setup.pool), parameters, versus=command.versus)
-    picks = [] if command.pick is None else [[number - 1 for number in command.pick]]
+    require_seen(command.pick_die, command.faces)
+    picks = [] if command.pick_die is None else [[number - 1 for number in command.pick_die]]
+
+    def choose(_: throws.Throw, offer: throws.Offer) -> Sequence[int]:
+        picked = picks.pop() if picks else offer.default
+        return picked if offer.optional or command.faces is not None else offer.default
+
     source = play.dice(command.faces)
-    throw = throws.play(setup, source, lambda _, offer: picks.pop() if picks else offer.default)
+    throw = throws.play(setup, source, choose)
     source.finish()
     if picks and picks[0]:
         raise DicewrightError("This roll offers no choice of re-roll, so there is no die to pick.")
     scored = Roll.of(setup, throw)
-    unaided = command.pick is None and command.versus is None
+    unaided = command.pick_die is None and command.versus is None
     basis = {"pool": str(setup.pool), "parameters": parameters, "tallies": dict(scored.tallies)}
     typed = command.faces is not None
     record = roll_record(

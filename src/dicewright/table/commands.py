@@ -152,7 +152,7 @@ class Bare(Thrown):
 
     parameters: Parameters = about("Parameters of the ruleset.", {}, refers="parameters")
     versus: Dice | None = about("An opposing pool, if the ruleset has contests.", None)
-    pick: DieNumbers | None = about("The dice to re-roll, counted from 1, or 'none'.", None)
+    pick_die: DieNumbers | None = about("The dice to re-roll, counted from 1, or 'none'.", None)
 
 
 class Throw(Bare):

@@ -8,7 +8,7 @@ from dicewright.dice.die import Die
 from dicewright.dice.pool import Pool, parse_pool
 from dicewright.errors import DicewrightError
 from dicewright.games.echelon.character import KINDS, Character, Talent, rank
-from dicewright.games.echelon.tiers import TIERS, fixed_result, tier_die
+from dicewright.games.echelon.tiers import alternate_of, fixed_result, tier_die
 from dicewright.ruleset import Ruleset
 from dicewright.support.names import choose, fold, listed
 
@@ -125,6 +125,5 @@ def _gathered(
     if extra:
         given = [*given, *(GivenDie("The GM", "extra", die) for die in parse_pool(extra).dice)]
     if character.alternate if alternate is None else alternate:
-        swaps = {tier_die(rules, tier): tier_die(rules, tier, alternate=True) for tier in TIERS}
-        given = [replace(one, die=swaps.get(one.die, one.die)) for one in given]
+        given = [replace(one, die=alternate_of(rules, one.die)) for one in given]
     return Pool(tuple(one.die for one in given)).largest_first(), tuple(given)

@@ -17,6 +17,12 @@ def tier_die(rules: Ruleset, tier: str, *, alternate: bool = False) -> Die:
     return parse_pool(str(dice[-1 if alternate else 0])).dice[0]
 
 
+def alternate_of(rules: Ruleset, die: Die) -> Die:
+    """What is thrown in its place by a player who lacks the rarer dice."""
+    tier = rules.tables["tier_of"].cells.get((die.name,))
+    return die if tier is None else tier_die(rules, str(tier), alternate=True)
+
+
 def tier_of(rules: Ruleset, die: Die) -> str:
     """An alternate belongs to the tier of the die it replaces."""
     cells = rules.tables["tier_of"].cells

@@ -5,6 +5,21 @@ from dataclasses import dataclass
 POSITIONS = ("desperate", "controlled", "dominant")
 EFFECTS = ("limited", "standard", "great")
 DIFFICULTIES = {"trivial": 1, "default": 2, "hard": 3, "extreme": 4, "nearly-impossible": 5}
+# What a GM needs in order to choose a step.
+MEANINGS = {
+    "trivial": "Nothing much stands in the way",
+    "default": "Some pressure or slight opposition: the usual roll",
+    "hard": "Someone resists, or the conditions are against it",
+    "extreme": "A long shot, with several things against it",
+    "nearly-impossible": "Only with great preparation or uncanny help",
+    "limited": "The least that counts",
+    "standard": "What was intended",
+    "great": "That, and something more",
+    "close": "Within touch",
+    "near": "One room, or a stretch of street",
+    "far": "Across the site",
+    "absent": "Out of the scene",
+}
 BANDS = ("close", "near", "far", "absent")
 
 

@@ -58,10 +58,11 @@ def _tn(play: Table, terms: Terms, hand: Hand) -> tuple[int, str]:
     usual = {key: value for key, value in play.state.parameters.items() if key in _TARGET}
     if not target or ("tn" not in target and "tn" not in usual):
         target = usual | target
-    setup = play.ruleset.setup(hand.pool, **hands.standing_parameters(play), **target)
-    values = setup.parameters
+    own = not target.keys() & {"tn", "task"}
+    target |= {"task": hand.tier} if own else {}
+    values = play.ruleset.setup(hand.pool, **hands.standing_parameters(play), **target).parameters
     why = "" if "tn" in target else f"{values['difficulty']} {str(values['task']).title()}"
-    why += ", by the largest die" if "task" in setup.derived else ""
+    why += ", their own tier" if own else ""
     return int(values["tn"]), aside(why)
 
 
@@ -106,7 +107,7 @@ def _check(
 ) -> tuple[Outcome, int]:
     name = _able(play, command.name)
     hand = hands.check_hand(
-        play, name, terms.tags, weapon, command.include, command.exclude, command.extra
+        play, name, terms.tags, weapon, command.rule_in, command.rule_out, command.extra
     )
     (tn, why), title = _tn(play, terms, hand), title + aside(terms.note)
     if play.previewing:
@@ -243,7 +244,7 @@ def contest(play: Table, command: commands.Contest) -> None:
     name = _able(play, command.name)
     rival = _able(play, _other(play, name, command.against))
     ours = hands.check_hand(
-        play, name, command.tags, None, command.include, command.exclude, command.extra
+        play, name, command.tags, None, command.rule_in, command.rule_out, command.extra
     )
     theirs = hands.check_hand(play, rival, command.their_tags)
     title = f"contests {rival}{aside(command.note)}"

@@ -24,8 +24,8 @@ class Situation(Throwing):
 
     name: Name = who("The character, or for the GM a foe.", "combatant")
     tags: Names = about("Tags of the situation, which make talents relevant.", (), refers="tag")
-    include: Names = about("Talents that the GM rules in.", (), refers="talent")
-    exclude: Names = about("Talents that the GM rules out.", (), refers="talent")
+    rule_in: Names = about("Talents that the GM rules in.", (), refers="talent")
+    rule_out: Names = about("Talents that the GM rules out.", (), refers="talent")
     extra: Dice | None = about("Further dice that the GM allows, such as d8.", None)
     fixed: bool = about("Take the fixed result and throw nothing.", False)
 

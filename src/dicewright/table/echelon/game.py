@@ -14,7 +14,7 @@ from dicewright.table import commands as common
 from dicewright.table.changes import Json
 from dicewright.table.command import Actor
 from dicewright.table.echelon import checks, commands
-from dicewright.table.echelon.hands import foe_hand, sheet_of
+from dicewright.table.echelon.hands import alternates, foe_hand, sheet_of
 from dicewright.table.echelon.state import Books, Character, Creature, Foe, Table
 from dicewright.table.play import Game
 from dicewright.table.sheets import admit, sheet_field
@@ -25,7 +25,7 @@ _SET_ON_SHEET = ("tier", "level", "alternate")
 def seat(play: Table, command: common.Add | common.Update) -> None:
     name, text = admit(play, command, Sheet)
     play.state.characters.setdefault(name, Character(sheet=text)).sheet = text
-    _character(play.state.characters[name], play.ruleset)  # Every die must be some tier's.
+    _character(play.state, name, play.ruleset)  # Every die must be some tier's.
     if isinstance(command, common.Add):
         play.tell("add", f"{name} joins the table.", name)
     else:
@@ -108,11 +108,13 @@ def _creature(who: Creature) -> Json:
     return {"damage": who.damage, "stunts": who.stunts, "hit": who.hit and who.hit.model_dump()}
 
 
-def _character(character: Character, ruleset: Ruleset) -> Json:
+def _character(books: Books, name: str, ruleset: Ruleset) -> Json:
+    character = books.characters[name]
     sheet, call = sheet_of(character), character.call
+    swap = sheet.alternate or alternates(books, ruleset)
 
     def die(tier: str) -> str:
-        return tiers.tier_die(ruleset, tier, alternate=sheet.alternate).name
+        return tiers.tier_die(ruleset, tier, alternate=swap).name
 
     effects = [f"Called to roll: {checks.call_text(call)}"] if call else []
     effects += [f"Damage to roll on {character.hit.target}"] if character.hit else []
@@ -127,7 +129,7 @@ def _character(character: Character, ruleset: Ruleset) -> Json:
         "weapons": [
             {
                 "name": weapon.name,
-                "effect": str(effect_pool(ruleset, sheet, weapon.name).pool),
+                "effect": str(effect_pool(ruleset, sheet, weapon.name, alternate=swap).pool),
                 "tags": list(weapon.tags),
             }
             for weapon in sheet.weapons
@@ -146,7 +148,7 @@ def view(books: Books, ruleset: Ruleset, viewer: Actor) -> Json:
     secrets = {"pool", "effect", "tn", "limit"} if viewer.gm else set()
     return {
         "choices": {"tier": list(tiers.TIERS), "difficulty": list(tiers.difficulties(ruleset))},
-        "characters": {name: _character(who, ruleset) for name, who in books.characters.items()},
+        "characters": {name: _character(books, name, ruleset) for name in books.characters},
         "foes": {
             name: {**_creature(foe), "down": foe.down, **foe.model_dump(include=secrets)}
             for name, foe in books.foes.items()

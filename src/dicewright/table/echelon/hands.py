@@ -9,12 +9,12 @@ from dicewright.dice.sources import Source
 from dicewright.errors import DicewrightError
 from dicewright.games.echelon import pool as pools
 from dicewright.games.echelon.character import Character as Sheet
-from dicewright.games.echelon.tiers import fixed_result, tier_of
+from dicewright.games.echelon.tiers import alternate_of, fixed_result, tier_of
 from dicewright.results.roll import Roll
 from dicewright.rules import throw as throws
 from dicewright.ruleset import Ruleset
 from dicewright.table.changes import Json
-from dicewright.table.echelon.state import Character, Table
+from dicewright.table.echelon.state import Books, Character, Table
 from dicewright.table.play import Items
 from dicewright.table.records import faces_text, roll_record
 from dicewright.table.sheets import read_sheet
@@ -41,11 +41,18 @@ def sheet_of(character: Character) -> Sheet:
     return read_sheet(character.sheet, Sheet)
 
 
-def foe_hand(ruleset: Ruleset, dice: str, extra: str | None = None) -> Hand:
+def alternates(books: Books, ruleset: Ruleset) -> bool:
+    """Whether the whole table throws the alternate dice."""
+    return bool(books.parameters.get("alternate", ruleset.parameters["alternate"].default))
+
+
+def foe_hand(ruleset: Ruleset, dice: str, extra: str | None = None, swap: bool = False) -> Hand:
     own, added = parse_pool(dice).dice, parse_pool(extra).dice if extra else ()
     if not own:
         raise DicewrightError("A foe needs at least its tier die.")
     tiers = [tier_of(ruleset, die) for die in own + added]
+    if swap:
+        own, added = (tuple(alternate_of(ruleset, die) for die in some) for some in (own, added))
     items = [("Its own", die.name) for die in own] + [("The GM", die.name) for die in added]
     return Hand(Pool(own + added), tiers[0], items)
 
@@ -63,26 +70,36 @@ def check_hand(
     name: str,
     tags: Sequence[str],
     weapon: str | None = None,
-    include: Sequence[str] = (),
-    exclude: Sequence[str] = (),
+    rule_in: Sequence[str] = (),
+    rule_out: Sequence[str] = (),
     extra: str | None = None,
 ) -> Hand:
     if foe := play.state.foes.get(name):
-        if tags or weapon or include or exclude:
+        if tags or weapon or rule_in or rule_out:
             raise DicewrightError(f"{name} is a foe: it has a pool, but no talents or weapons.")
-        return foe_hand(play.ruleset, foe.pool, extra)
+        return foe_hand(play.ruleset, foe.pool, extra, alternates(play.state, play.ruleset))
     sheet = sheet_of(play.state.characters[name])
     made = pools.build_pool(
-        play.ruleset, sheet, tags, weapon=weapon, rule_in=include, rule_out=exclude, extra=extra
+        play.ruleset,
+        sheet,
+        tags,
+        weapon=weapon,
+        rule_in=rule_in,
+        rule_out=rule_out,
+        extra=extra,
+        alternate=sheet.alternate or alternates(play.state, play.ruleset),
     )
     return _from_sheet(sheet, made)
 
 
 def effect_hand(play: Table, name: str, weapon: str | None, extra: str | None) -> Hand:
+    swap = alternates(play.state, play.ruleset)
     if foe := play.state.foes.get(name):
-        return foe_hand(play.ruleset, foe.effect, extra)
+        return foe_hand(play.ruleset, foe.effect, extra, swap)
     sheet = sheet_of(play.state.characters[name])
-    return _from_sheet(sheet, pools.effect_pool(play.ruleset, sheet, weapon, extra=extra))
+    swap = swap or sheet.alternate
+    made = pools.effect_pool(play.ruleset, sheet, weapon, extra=extra, alternate=swap)
+    return _from_sheet(sheet, made)
 
 
 def standing_parameters(play: Table) -> Json:

@@ -1,6 +1,7 @@
 """The rolls of a fight and its aftermath: attacks, defenses and Medicine."""
 
 from dicewright.errors import DicewrightError
+from dicewright.games.peoples_die.catalog import USUAL_ATTRIBUTE
 from dicewright.games.peoples_die.character import Weapon
 from dicewright.games.peoples_die.harm import STABILIZE_DV
 from dicewright.games.peoples_die.position import BANDS, stepped
@@ -19,7 +20,8 @@ def attack(play: Table, command: commands.Attack) -> None:
     target, turn = _target(play, name, command), character.turn
     band: str = play.state.range(name, target)
     use = []
-    if target in character.openings and not command.flurry:
+    flurry = command.flurry or _calls_on_flurry(character, command)
+    if target in character.openings and not flurry:
         require_able(play, name)
         character.openings.remove(target)
         band = "close"
@@ -29,7 +31,7 @@ def attack(play: Table, command: commands.Attack) -> None:
         use = [source for source, _ in _flurries(character) if source == turn.flurry]
     else:
         take_turn(play, name, "action")
-        if command.flurry:
+        if flurry:
             flurries = _flurries(character)
             play.require(flurries, "Flurry Strike", f"{name} does not have the talent.")
             turn.flurry, attacks = flurries[0] if flurries else ("", 2)
@@ -43,9 +45,15 @@ def _flurries(character: Character) -> list[tuple[str, int]]:
     return [(source, one.attacks) for source, one in sheet_of(character).effects if one.attacks > 1]
 
 
+def _calls_on_flurry(character: Character, command: commands.Attacking) -> bool:
+    return any(fold(source) in map(fold, command.use) for source, _ in _flurries(character))
+
+
 def rush(play: Table, command: commands.Charge | commands.Skirmish) -> None:
     """Charge and Skirmish. A skirmisher stops at Far, to stay in the scene."""
-    name = play.character(command.name)
+    name, character = seated(play, command.name)
+    if _calls_on_flurry(character, command):
+        raise DicewrightError(f"A {command.spec.name.title()} is one attack. Flurry with `attack`.")
     target, charge = _target(play, name, command), isinstance(command, commands.Charge)
     take_turn(play, name, "action", "move")
     start = play.state.range(name, target)
@@ -83,7 +91,7 @@ def _intent(
     return Intent(
         f"attacks {target} {f'with {held}' if weapon else 'unarmed'}",
         Purpose(kind="attack", subject=target),
-        attribute="wits" if skill == "ranged" else "body",
+        attribute=USUAL_ATTRIBUTE[skill],
         skill=skill,
         dv=foe.dv if foe else None,
         harder=int(command.cover != "none"),
@@ -122,9 +130,6 @@ def resist(play: Table, command: commands.Resist) -> None:
         intent.tags.append("ranged" if threat.ranged else "melee")
         shot = threat.ranged or command.cover == "none"
         play.require(shot, "cover", "Cover is no help against a melee attack.")
-    intent.desperate = "After a Dash" if character.dashed else ""
-    intent.defending = character.defending
-    character.dashed = character.defending = False
     make_roll(play, command, intent)
 
 
@@ -133,7 +138,7 @@ def stabilize(play: Table, command: commands.Stabilize) -> None:
     if patient.status not in ("dying", "doomed"):
         raise DicewrightError(f"{ally} is not dying.")
     play.require(patient.status == "dying", "dying", f"Both tries to save {ally} have failed.")
-    nearby = name == ally or play.state.range(name, ally) in ("close", "near")
+    nearby = name == ally or play.state.nearby(name, ally)
     play.require(nearby, "dying", f"{ally} is too far from {name}.")
     if not sheet_of(medic).can("stabilize-reaction"):
         take_turn(play, name, "action")

@@ -10,7 +10,7 @@ from dicewright.support.names import counted
 from dicewright.table.changes import Json
 from dicewright.table.peoples_die.books import seated, sheet_of
 from dicewright.table.peoples_die.commands import rolls as commands
-from dicewright.table.peoples_die.plan import Intent, Plan, make_plan, terms_of
+from dicewright.table.peoples_die.plan import Intent, Plan, make_plan, take_guard, terms_of
 from dicewright.table.peoples_die.proposals import propose
 from dicewright.table.peoples_die.rolling import make_roll, prepare, throw_dice
 from dicewright.table.peoples_die.state import Purpose, Table, Terms
@@ -35,6 +35,7 @@ def call(play: Table, command: commands.Call) -> None:
     terms = character.call = terms_of(play, command, command.note)
     # Planning it now finds a wrong tag while the GM can still mend it.
     intent = Intent(attribute=None if play.previewing else "body")
+    take_guard(character.model_copy(), intent, terms)
     plan = make_plan(play, name, intent, terms, boon=False)
     if play.previewing:
         raise propose(play, name, intent, terms, plan)
@@ -45,8 +46,9 @@ def roll(play: Table, command: commands.Roll) -> None:
     name, character = seated(play, command.name)
     intent = Intent(weapon=command.weapon, range=command.range or "near")
     if command.weapon:
-        held = sheet_of(character).weapon(command.weapon).name
-        play.require(held not in character.broken, "broken gear", f"{name}'s {held} is broken.")
+        held = sheet_of(character).weapon(command.weapon)
+        intent.skill, whole = held.kind, held.name not in character.broken
+        play.require(whole, "broken gear", f"{name}'s {held.name} is broken.")
     make_roll(play, command, intent)
 
 

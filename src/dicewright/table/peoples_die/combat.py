@@ -174,8 +174,7 @@ def setup(play: Table, command: commands.Setup) -> None:
 def protect(play: Table, command: commands.Protect) -> None:
     name, ally = _pair(play, play.character(command.name), play.character(command.ally))
     take_turn(play, name, "action")
-    nearby = play.state.range(name, ally) in ("close", "near")
-    play.require(nearby, "Protect", f"{ally} is too far from {name}.")
+    play.require(play.state.nearby(name, ally), "Protect", f"{ally} is too far from {name}.")
     play.state.characters[name].protecting = ally
     play.tell("action", f"{name} protects {ally}, and will take the next hit.", name)
 

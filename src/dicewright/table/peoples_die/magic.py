@@ -7,6 +7,7 @@ from dicewright.support.names import choose, counted, fold, listed
 from dicewright.table.peoples_die import books, risks, wounds
 from dicewright.table.peoples_die.books import seated, sheet_of
 from dicewright.table.peoples_die.commands import magic as commands
+from dicewright.table.peoples_die.commands.rolls import Rolling
 from dicewright.table.peoples_die.plan import Intent
 from dicewright.table.peoples_die.rolling import make_roll
 from dicewright.table.peoples_die.state import Character, Foe, Purpose, Table
@@ -118,8 +119,8 @@ def restore(play: Table, command: commands.Restore) -> None:
 
 
 def _no_dice(command: commands.Restore | commands.Hedge) -> None:
-    for key in ("faces", "dv", "position", "boon", "reroll", "assist", "asset", "follower"):
-        if getattr(command, key):
+    for key in Rolling.model_fields:
+        if key not in ("name", "note", "secret", "pause") and getattr(command, key):
             raise DicewrightError(f"No dice are thrown for this, so '{key}' has no use.")
 
 

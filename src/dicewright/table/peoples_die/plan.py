@@ -5,9 +5,10 @@ from typing import Any
 
 from dicewright.errors import DicewrightError
 from dicewright.games.peoples_die import harm
-from dicewright.games.peoples_die.catalog import ATTRIBUTES, SKILLS
+from dicewright.games.peoples_die.catalog import ATTRIBUTES, SKILLS, tag
 from dicewright.games.peoples_die.pool import Modifier, SheetPool, build_pool
 from dicewright.games.peoples_die.position import EFFECTS, footing, stepped
+from dicewright.games.peoples_die.usual import approach
 from dicewright.support.names import choose
 from dicewright.table.peoples_die.books import equipped
 from dicewright.table.peoples_die.commands import rolls
@@ -33,6 +34,7 @@ class Intent:
     tags: list[str] = field(default_factory=list)
     use: list[str] = field(default_factory=list)
     desperate: str = ""
+    defense: bool = False
     defending: bool = False
 
 
@@ -92,22 +94,31 @@ def answer_call(play: Table, character: Character, given: Terms, intent: Intent)
 
 
 def edges_for(character: Character, intent: Intent) -> list[Edge]:
-    defense = intent.purpose.kind == "resist"
-    return [edge for edge in character.edges if not (defense and edge.action_only)]
+    return [edge for edge in character.edges if not (intent.defense and edge.action_only)]
+
+
+def take_guard(character: Character, intent: Intent, terms: Terms) -> None:
+    """Any defense, opposed or not, uses up a Defend and pays for a Dash."""
+    intent.defense = "defense" in map(tag, [*terms.tags, *intent.tags])
+    if intent.defense:
+        intent.desperate = "After a Dash" if character.dashed else ""
+        intent.defending = character.defending
+        character.dashed = character.defending = False
 
 
 def make_plan(play: Table, name: str, intent: Intent, terms: Terms, boon: bool) -> Plan:
     character = play.state.characters[name]
-    attribute = terms.attribute or intent.attribute
-    if attribute is None:
-        raise DicewrightError(f"Say which attribute {name} rolls: {', '.join(ATTRIBUTES)}.")
+    attribute, skill = terms.attribute or intent.attribute, terms.skill or intent.skill
+    if not (attribute or skill):
+        raise DicewrightError(f"Say what {name} rolls: an attribute, a skill or both.")
+    attribute, skill = approach(equipped(character), attribute, skill, intent.weapon, None)
     crowd = ["outnumbered"] if len(play.state.engaged(name)) >= _OUTNUMBERED else []
 
     def pool(extra: list[Modifier]) -> SheetPool:
         return build_pool(
             equipped(character),
             attribute,
-            terms.skill or intent.skill,
+            skill,
             weapon=intent.weapon,
             range=intent.range,
             tags=[*terms.tags, *intent.tags, *crowd],

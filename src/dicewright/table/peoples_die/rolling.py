@@ -1,6 +1,6 @@
 """A roll as it goes at the table: terms, throw, Position's re-roll, Boon re-rolls, score."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -15,6 +15,7 @@ from dicewright.rules.setup import Setup
 from dicewright.rules.thrown import ThrownDie
 from dicewright.ruleset import Ruleset
 from dicewright.support.names import choose, counted, listed
+from dicewright.table.bare import require_seen
 from dicewright.table.changes import Json
 from dicewright.table.peoples_die import books
 from dicewright.table.peoples_die.advice import reroll_advice
@@ -27,6 +28,7 @@ from dicewright.table.peoples_die.plan import (
     answer_call,
     edges_for,
     make_plan,
+    take_guard,
     terms_of,
 )
 from dicewright.table.peoples_die.proposals import propose
@@ -41,8 +43,11 @@ def prepare(play: Table, command: commands.Rolling, intent: Intent) -> tuple[Ter
     name, character = seated(play, command.name)
     if character.roll:
         raise DicewrightError(f"{name} is in the middle of a roll. Finish it first.")
+    if not play.previewing:
+        require_seen(command.pick_die, command.faces)
     books.require_able(play, name)
     terms = answer_call(play, character, terms_of(play, command, command.note), intent)
+    take_guard(character, intent, terms)
     if command.assist:
         books.assist(play, play.character(command.assist), name)
     intent.use += [*command.use, *_holdings(play, name, command)]
@@ -156,6 +161,12 @@ class InHand:
     def benefits(self) -> int:
         return read(self.setup, self.throw).effects["benefits"]
 
+    @property
+    def benefit_choices(self) -> list[list[str]]:
+        effects = read(self.setup, self.throw).effects
+        small = combinations(_SMALL_BENEFITS, min(effects["benefits"], len(_SMALL_BENEFITS)))
+        return [list(some) for some in small if some] + [["big-effect"]] * _big(effects)
+
     def lay(self, throw: throws.Throw) -> None:
         self.throw, self.roll.throw = throw, throw.to_json()
 
@@ -189,6 +200,7 @@ class InHand:
 
 
 _POSITIONS = {"dominant", "desperate"}
+_SMALL_BENEFITS = ("boon", "position", "flourish")
 _BOOKED = ("boons", "story_beats", "benefits", "big_effect", "legendary")
 
 
@@ -205,10 +217,13 @@ def _go_on(play: Table, name: str, command: commands.Rolling, source: Source) ->
     """Make the choices that came with the command; then pause for any other, or finish."""
     _, hand = _in_hand(play, name)
     pause = command.pause and not play.secret
-    if command.pick and hand.offer is None:
+    picked, offer = command.pick_die, hand.offer
+    if picked and offer is None:
         raise DicewrightError("Position gives this throw no re-roll, so there is no die to pick.")
-    if command.pick is not None:
-        hand.take(command.pick, source)
+    # Dice that the table threw are never refused, so a re-roll that cannot be declined is made.
+    forced = command.faces is None and offer is not None and not offer.optional
+    if picked is not None and not forced:
+        hand.take(picked, source)
     while hand.offer and (command.reroll or not pause or _no_choice(hand, source)):
         hand.take(None, source)
     for die in command.reroll:
@@ -246,15 +261,14 @@ def _reroll(play: Table, name: str, hand: InHand, die: int, source: Source) -> N
     play.tell("boon", f"{name} spends a Boon to re-roll die {die}, and holds {left}.", name)
 
 
-def benefit_choices(allowed: int) -> list[list[str]]:
-    small = ("boon", "position", "flourish")
-    choices = [list(some) for some in combinations(small, min(allowed, len(small))) if some]
-    return choices + ([["big-effect"]] if allowed >= 2 else [])
+def _big(effects: Mapping[str, int]) -> bool:
+    """Whether the ruleset lets this roll's benefits be traded for one big effect."""
+    return bool(effects["benefits"] and effects.get("big_effect"))
 
 
-def _chosen(allowed: int, wanted: Sequence[str]) -> list[str]:
-    """What is not chosen is left to the story: a flourish, or for two crits one big effect."""
-    if allowed >= 2 and next(iter(wanted), "big-effect") == "big-effect":
+def _chosen(allowed: int, big: bool, wanted: Sequence[str]) -> list[str]:
+    """What is not chosen is left to the story: a flourish, or one big effect if that is open."""
+    if big and next(iter(wanted), "big-effect") == "big-effect":
         return ["big-effect"]
     return list(dict.fromkeys([*(b for b in wanted if b != "big-effect"), "flourish"]))[:allowed]
 
@@ -267,8 +281,10 @@ def _finish(play: Table, name: str, hand: InHand, benefits: Sequence[str], sourc
     scored, character.roll = Roll.of(hand.setup, hand.throw), None
     allowed, wanted = scored.effects["benefits"], benefits or roll.benefits
     play.require(len(set(wanted)) == len(wanted), "crits", "Crit benefits must differ.")
-    cost = len(benefits) + ("big-effect" in benefits)
-    play.require(cost <= allowed, "crits", f"This roll has {counted(allowed, 'crit benefit')}.")
+    big, traded = _big(scored.effects), "big-effect" in benefits
+    fits = big and len(benefits) == 1 if traded else len(benefits) <= allowed
+    has = counted(allowed, "crit benefit") + (", or one big effect" if big else "")
+    play.require(fits, "crits", f"This roll has {has}.")
     dv, position = scored.parameters["dv"], str(scored.parameters["position"])
     terms = f"{scored.pool} at DV {dv}, {position.title()}"
     terms += "" if roll.effect == "standard" else f", {roll.effect.title()} Effect"
@@ -276,7 +292,7 @@ def _finish(play: Table, name: str, hand: InHand, benefits: Sequence[str], sourc
     text = f"{name} {roll.title}, {terms}: {faces_text(scored)}. {_tallies(scored)}.{legendary}"
     play.tell("roll", text, name, roll=hand.record(scored, final=True))
 
-    _grant(play, name, _chosen(max(allowed, cost), wanted))
+    _grant(play, name, _chosen(max(allowed, len(benefits)), big or traded, wanted))
     _book(play, name, scored)
     # What a house rule adds is told, since only the table can know what it means.
     own = {key: value for key, value in scored.effects.items() if key not in _BOOKED}

@@ -206,6 +206,9 @@ class Books(State[Character, Foe]):
         foe = self.foes.get(one) or self.foes.get(other)
         return self.ranges.get(first, {}).get(second) or (foe.range if foe else "near")
 
+    def nearby(self, one: str, other: str) -> bool:
+        return self.range(one, other) in ("close", "near")
+
     def place(self, one: str, other: str, band: Any) -> None:
         first, second = sorted((one, other))
         self.ranges.setdefault(first, {})[second] = band

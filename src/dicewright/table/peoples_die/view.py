@@ -17,7 +17,7 @@ from dicewright.table.command import Actor
 from dicewright.table.peoples_die.books import sb_cap, sheet_of
 from dicewright.table.peoples_die.checks import call_text
 from dicewright.table.peoples_die.magic import patrons
-from dicewright.table.peoples_die.rolling import InHand, benefit_choices
+from dicewright.table.peoples_die.rolling import InHand
 from dicewright.table.peoples_die.state import Books, Character, Foe, OpenRoll
 from dicewright.table.sheets import read_sheet
 
@@ -137,7 +137,7 @@ def _open_roll(ruleset: Ruleset, roll: OpenRoll, boons: int) -> Json:
     return hand.record(Roll.of(hand.setup, hand.throw)) | {
         "effect": roll.effect,
         "benefits": hand.benefits,
-        "benefit_choices": benefit_choices(hand.benefits),
+        "benefit_choices": hand.benefit_choices,
         "chosen": roll.benefits,
         "can_reroll": offer is None and boons > 0,
         "offer": offer

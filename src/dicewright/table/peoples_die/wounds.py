@@ -29,6 +29,10 @@ def suffer(play: Table, name: str, hurt: int, fatigue: int, opening: str) -> Non
     full = " The Fatigue track fills, and becomes Harm." if fatigue and not after.fatigue else ""
     now = enter(character, after)
     play.tell("harm" if hurt or full else "fatigue", f"{opening}.{full} Now {now}.", name)
+    while character.threats and character.status != "ok":
+        threat = character.threats.pop(0)
+        text = f"The GM says whether {threat.foe}'s Harm {threat.harm} blow still lands on {name}."
+        play.tell("ruling", text, name)
 
 
 def tire(play: Table, name: str, points: int, why: str = "") -> None:
@@ -46,8 +50,9 @@ def land_blow(play: Table, name: str, blow: int, pierce: int = 0, *, direct: boo
 
 
 def _intercepted(play: Table, name: str) -> str:
-    for other, character in play.state.characters.items():
-        if character.protecting == name and play.state.can_act(other):
+    books = play.state
+    for other, character in books.characters.items():
+        if character.protecting == name and books.can_act(other) and books.nearby(other, name):
             character.protecting = None
             play.tell("action", f"{other} takes the hit meant for {name}.", other)
             return other

@@ -34,7 +34,11 @@ class Terms(Command):
     """What the GM sets before a roll."""
 
     name: Name = who()
-    attribute: Name | None = about("Body, Wits, Spirit or Presence.", None, refers="attribute")
+    attribute: Name | None = about(
+        "Body, Wits, Spirit or Presence; by default the skill's usual one.",
+        None,
+        refers="attribute",
+    )
     skill: Name | None = about("One of the sixteen skills.", None, refers="skill")
     dv: Annotated[Annotated[int, Field(ge=1, le=50)] | None, BeforeValidator(_by_name)] = about(
         "Successes needed: 1 (trivial), 2 (default), 3 (hard), 4 (extreme) or more.", None
@@ -58,7 +62,7 @@ class Rolling(Throwing, Terms):
     assist: Name | None = about(
         "An ally who spends a Boon to assist.", None, refers="character", gm=True
     )
-    pick: DieNumbers | None = about("The die for Position's re-roll, from 1, or 'none'.", None)
+    pick_die: DieNumbers | None = about("The die for Position's re-roll, from 1, or 'none'.", None)
     reroll: DieNumbers = about("Dice to re-roll for a Boon each, counted from 1.", ())
     benefits: Benefits = about("The crit benefits; a flourish by default.", ())
     pause: bool = about("Stop after the throw if there is a choice to make.", False)
@@ -89,7 +93,9 @@ class Roll(Rolling):
         "roll Fighter --attribute body --skill athletics --dv 3 --faces 5,5,6,2",
         previews=True,
     )
-    weapon: Name | None = about("A weapon whose dice count.", None, refers="weapon")
+    weapon: Name | None = about(
+        "A weapon whose dice count. It implies its skill.", None, refers="weapon"
+    )
     range: Literal["close", "near", "far"] | None = about("The weapon's range.", None)
 
 
