@@ -31,7 +31,7 @@ def test_desperate_beats_controlled_on_two_dice():
         if f.subject == "success_with_sb"
     ]
     assert "Desperate beats Controlled" in finding.message
-    assert "35.2% against 33.3% on 2d6" in finding.message
+    assert "35.2% against 33.3%" in finding.message
 
 
 def test_sb_outgrow_the_pool_with_d6s_and_not_with_d10s():
@@ -139,3 +139,62 @@ def test_counts_work_where_the_player_picks_the_dice():
 def test_a_sweep_too_large_is_refused_with_its_size():
     with pytest.raises(LimitError, match="900 settings on 12 pools make 10,800"):
         lab.check("peoples-die", vary=["dv=1..300", "position"])
+
+
+def outcomes(write, *rows):
+    lines = (f'{name} = {{ when = "{when}", good = {good} }}' for name, when, good in rows)
+    return game(write, "[outcomes]\n" + "\n".join(lines))
+
+
+def test_outcomes_written_worst_first_are_no_reversal(write):
+    rules = outcomes(
+        write,
+        ("miss", "highest <= 3", "false"),
+        ("weak", "highest <= 5", "true"),
+        ("strong", "count(6) == 1", "true"),
+        ("crit", "true", "true"),
+    )
+    assert lab.check(rules).findings == ()
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        [("failure", "count(1) == 0", "false"), ("botch", "true", "false")],
+        [("botch", "count(1) > 0", "false"), ("failure", "true", "false")],
+    ],
+)
+def test_a_rising_botch_is_found_wherever_it_is_written(write, bad):
+    [finding] = lab.check(outcomes(write, ("win", "highest >= 5", "true"), *bad)).findings
+    assert finding.subject == "botch"
+    assert "from 16.7% on d6 to 19.4% on 2d6" in finding.message  # (4/6)^n - (3/6)^n
+
+
+def test_a_straight_line_does_not_outgrow_the_pool(write):
+    rules = game(write, '[tallies]\nx = { value = "sum - 6", better = "lower" }')
+    assert lab.check(rules).findings == ()
+
+
+def test_a_short_range_is_swept_whole(write):
+    rules = game(
+        write,
+        '[parameters]\ntn = { default = 2, min = 2, max = 7 }\n[outcomes]\nwin = "highest >= tn"\n'
+        'lose = "true"',
+    )
+    assert found(lab.check(rules), "certain", "lose")[0].parameters == {"tn": 7}
+    assert len(lab.compare(f"{rules}:tn=all", pools=1).labels) == 6
+
+
+def test_a_trigger_that_never_matters(write):
+    rules = game(
+        write,
+        'pool = { explode = 6, reroll_once = 1 }\n[groups]\nwild = { die = "d6", reroll = 7 }\n'
+        '[outcomes]\nwin = "count(6) > 0"\nlose = "true"',
+    )
+    idle = found(lab.check(rules, pools="1..3"), "idle")
+    assert [finding.subject for finding in idle] == ["pool.explode", "wild.reroll"]
+
+
+def test_choices_that_are_alike_are_one_finding():
+    [finding] = found(lab.check("peoples-die", pools="1..2", vary=["sb-rule"]), "idle", "sb_rule")
+    assert "sb-rule=pairs to cap-2, largest-match or largest-set changes no" in finding.message

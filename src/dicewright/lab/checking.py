@@ -29,7 +29,7 @@ class Check(Shown):
 
     def _summary(self) -> Text:
         found = counted(len(self.findings), "finding") if self.findings else "Nothing found"
-        return Text(f"{found}, from {self._scope}.")
+        return Text(f"{found}. Tried {self._scope}.")
 
     def _asides(self) -> list[Block]:
         return [Text(note, aside=True) for note in self.notes]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
+from typing import Any
 
 from dicewright.dice.pool import Pool
 from dicewright.errors import DicewrightError
@@ -12,7 +12,9 @@ from dicewright.lab.survey import Setting, Survey
 from dicewright.lab.variant import Variant, written
 from dicewright.lab.work import step
 from dicewright.results.odds import Odds
-from dicewright.rules.model import Value
+from dicewright.rules.model import RuleFile, Value
+from dicewright.rules.syntax import Formula
+from dicewright.support.names import listed
 
 _NOTHING = "changes no outcome, tally or effect on any pool or setting tried"
 
@@ -72,9 +74,13 @@ def _parameters(survey: Survey) -> Iterator[tuple[str, str]]:
         if values[1:] and _alike(survey, name, values):
             yield name, f"The parameter {parameter.option} {_NOTHING}."
         elif parameter.kind == "choice":
-            for pair in combinations(values, 2):
-                if _alike(survey, name, pair):
-                    yield name, f"Going from {written(name, pair[0])} to {pair[1]} {_NOTHING}."
+            left = list(values)
+            while left:
+                first, *left = left
+                if twins := [value for value in left if _alike(survey, name, (first, value))]:
+                    left = [value for value in left if value not in twins]
+                    others = listed(twins, "or")
+                    yield name, f"Going from {written(name, first)} to {others} {_NOTHING}."
 
 
 def _alike(survey: Survey, name: str, values: Sequence[Value]) -> bool:
@@ -104,21 +110,30 @@ def _removable(survey: Survey) -> Iterator[tuple[str, str]]:
         for name, values in survey.values.items()
         if len(values) < len(rules.parameters[name].choices)
     }
-    parts = [
-        *(("rerolls", "re-roll", name, rule.when) for name, rule in rules.rerolls.items()),
-        *(("groups", "group", n, rule.count) for n, rule in rules.groups.items() if n != "pool"),
-    ]
-    for section, called, name, switch in parts:
-        if switch and _reads(survey, switch.names) & held:
+    for name, called, removal, switches in _parts(rules):
+        if any(switch and _reads(survey, switch.names) & held for switch in switches):
             continue
         with suppress(DicewrightError):  # The file cannot do without it.
-            ruleset = survey.variant.ruleset.with_changes({section: {name: False}})
+            ruleset = survey.variant.ruleset.with_changes(removal)
             without = replace(survey.variant, ruleset=ruleset)
             if _never(
                 _differs(odds, without, dict(setting), pool)
                 for setting, pool, odds in _places(survey)
             ):
-                yield name, f"The {called} '{name}' {_NOTHING}."
+                yield name, f"{called} {_NOTHING}."
+
+
+def _parts(rules: RuleFile) -> Iterator[tuple[str, str, dict[str, Any], list[Formula | None]]]:
+    """Each part's name, what to call it, the change that removes it, and what switches it on."""
+    for name, reroll in rules.rerolls.items():
+        yield name, f"The re-roll '{name}'", {"rerolls": {name: False}}, [reroll.when]
+    for name, group in rules.groups.items():
+        if name != "pool":
+            yield name, f"The group '{name}'", {"groups": {name: False}}, [group.count]
+        for trigger, faces in group.triggers.items():
+            gone: dict[str, Any] = {name: {trigger: "none"}}
+            removal = gone if name == "pool" else {"groups": gone}
+            yield f"{name}.{trigger}", f"The rule {name}.{trigger}", removal, [group.count, faces]
 
 
 def _reads(survey: Survey, names: Iterable[str]) -> set[str]:

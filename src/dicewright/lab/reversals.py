@@ -12,7 +12,7 @@ from dicewright.lab.measure import Measure
 from dicewright.lab.pools import Ladder
 from dicewright.lab.survey import Point, Setting, Survey
 from dicewright.lab.variant import written
-from dicewright.rules.model import Parameter, RuleFile, Value
+from dicewright.rules.model import Parameter, Value
 from dicewright.support.names import listed
 
 _SERIOUS = Fraction(1, 10)
@@ -58,17 +58,19 @@ class _Step(NamedTuple):
     harm: Fraction
 
 
-def _gauges(rules: RuleFile) -> list[_Gauge]:
-    """Good outcomes are summed from the first down, and bad ones likewise.
+def _gauges(survey: Survey) -> list[_Gauge]:
+    """Good outcomes are summed from the best down, and bad ones from the worst up.
 
     Read alone, a plain success would seem to get worse whenever it turned into a critical one.
     """
-    gauges = []
+    rules, gauges = survey.rules, []
+    rated = all(outcome.good is not None for outcome in rules.outcomes.values())
     for good, sign in ((True, 1), (False, -1)):
         names = [name for name, outcome in rules.outcomes.items() if outcome.good is good]
-        rated = all(outcome.good is not None for outcome in rules.outcomes.values())
-        if rated and names[-1:] == list(rules.outcomes)[-1:]:
-            names = names[:-1]  # With the catch-all, this side would only mirror the other.
+        if names and names[-1] == list(rules.outcomes)[-1]:
+            names = _extreme_first(survey, names)
+            if rated:
+                names = names[:-1]  # The whole of this side would only mirror the other.
         for count, name in enumerate(names, 1):
             label = listed((rules.outcomes[one].label for one in names[:count]), "or")
             gauges.append(_Gauge(Measure("chance", name, label), sign, tuple(names[:count])))
@@ -79,8 +81,21 @@ def _gauges(rules: RuleFile) -> list[_Gauge]:
     ]
 
 
+def _extreme_first(survey: Survey, names: list[str]) -> list[str]:
+    """A file may end on its plain outcome (botch, failure) or its extreme one (failure, botch).
+
+    The extreme one is the rarer on the smallest pool that tells them apart.
+    """
+    for pool in survey.pools:
+        if point := survey.at((), pool):
+            first, last = point.outcomes[names[0]], point.outcomes[names[-1]]
+            if first != last:
+                return names if first < last else names[::-1]
+    return names
+
+
 def reversals(survey: Survey) -> Iterator[Sighting]:
-    gauges = _gauges(survey.rules)
+    gauges = _gauges(survey)
     for setting in survey.settings:
         for ladder in survey.ladders:
             yield from _up_the_ladder(survey, setting, ladder, gauges)
@@ -168,6 +183,8 @@ def _better_setting(
         ]
         pools = [step.pool for step in worse]
         where = "every pool tried" if len(pools) == len(pairs) > 2 else some(pools)
+        if len(pools) == 1:
+            figures = [figures[0].removesuffix(f" on {where}")]
         message = (
             f"{winner} beats {loser} on {where}, though it should be the worse "
             f"{parameter.option if choice else 'setting'}: {gauge.words} is {listed(figures)}."

@@ -137,7 +137,7 @@ class Survey:
             for ladder in self.ladders
         ]
         names = [name.replace("_", "-") for name in self.values]
-        swept = f", and {counted(len(self.settings), 'setting')} of {listed(names)}"
+        swept = f", with {counted(len(self.settings), 'setting')} of {listed(names)}"
         return f"{listed(dict.fromkeys(spans))}{swept if names else ''}"
 
 

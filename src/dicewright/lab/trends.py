@@ -100,6 +100,8 @@ def growth(survey: Survey) -> Iterator[Sighting]:
 def _outgrows(setting: Setting, tally: Tally, curve: Curve) -> Iterator[Sighting]:
     if setting and tally.better == "higher":
         return  # Any threshold or opposing die does this to a gain, and it harms nobody.
+    if len(set(_gains(curve))) == 1:
+        return  # Every die adds the same: the line is straight, wherever it starts.
     curve = [(pool, mean) for pool, mean in curve if mean > 0]
     rates = [mean / len(pool) for pool, mean in curve]
     if len(rates) < 3 or rates[-1] < rates[0] * _OUTGROWN:
@@ -109,7 +111,7 @@ def _outgrows(setting: Setting, tally: Tally, curve: Curve) -> Iterator[Sighting
         return
     (small, least), (large, most) = curve[0], curve[-1]
     message = (
-        f"{tally.label} grows faster than the pool: from a mean of {_small(least)} on {small} to "
+        f"The mean of {tally.label} grows faster than the pool: from {_small(least)} on {small} to "
         f"{decimal(most)} on {large}. That is {_times(most / least)} times as much from "
         f"{_times(Fraction(len(large), len(small)))} times the dice."
     )
@@ -126,8 +128,13 @@ def _times(factor: Fraction) -> str:
     return decimal(factor, 1 if factor < 10 else 0).removesuffix(".0")
 
 
+def _gains(curve: Curve) -> list[Fraction]:
+    """What each further die adds."""
+    return [(b - a) / (len(large) - len(small)) for (small, a), (large, b) in pairwise(curve)]
+
+
 def _stalls(setting: Setting, tally: Tally, curve: Curve) -> Iterator[Sighting]:
-    gains = [(b - a) / (len(large) - len(small)) for (small, a), (large, b) in pairwise(curve)]
+    gains = _gains(curve)
     if not gains or max(gains) <= 0:
         return
     last = max(i for i, gain in enumerate(gains) if abs(gain) > max(gains) * _STALLED)
@@ -136,10 +143,11 @@ def _stalls(setting: Setting, tally: Tally, curve: Curve) -> Iterator[Sighting]:
     (pool, mean), (largest, final) = curve[last + 1], curve[-1]
     flat = not any(gains[last + 1 :])
     message = (
-        f"{tally.label} stops growing at {pool}: its mean stays {decimal(mean)} up to {largest}."
+        f"The mean of {tally.label} stops growing at {pool}: it stays {decimal(mean)} up to "
+        f"{largest}."
         if flat
-        else f"{tally.label} all but stops growing at {pool}: its mean is {decimal(mean)} there "
-        f"and {decimal(final)} on {largest}."
+        else f"The mean of {tally.label} all but stops growing at {pool}: it is {decimal(mean)} "
+        f"there and {decimal(final)} on {largest}."
     )
     pools = [pool for pool, _ in curve[last + 1 :]]
     severity: Severity = "notable" if flat and not setting and tally.better != "lower" else "minor"

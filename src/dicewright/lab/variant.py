@@ -22,6 +22,7 @@ Settings = Mapping[str, object]
 _SETTING = r"[^\W\d][\w-]*\s*=[^=/\\:]*"
 _SPEC = re.compile(rf"(?P<name>.*?)(?:^|[:\s]\s*)(?P<settings>{_SETTING}(?:=[^=/\\:]*)*)", re.S)
 _NEAR = 3
+_SHORT_RANGE = 12
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,16 @@ class Variant:
         idle = {other for name in self.parameters for other in known[name].excludes}
         return {n: value for n, value in values.items() if value is not None and n not in idle}
 
-    def describe(self, without: Sequence[str] = ()) -> str:
+    def details(self, without: Sequence[str] = ()) -> list[str]:
+        """The die and the settings."""
         values = self.in_force.items()
         shown = [
             written(n, value) for n, value in values if value is not False and n not in without
         ]
-        die = [str(self.rules.die)] if self.rules.die else []
-        return ", ".join([self.rules.name, *die, *shown])
+        return [str(self.rules.die), *shown] if self.rules.die else shown
+
+    def describe(self, without: Sequence[str] = ()) -> str:
+        return ", ".join(dict.fromkeys([self.rules.name, *self.details(without)]))
 
     def with_settings(self, settings: Settings) -> "Variant":
         known = self.rules.parameters
@@ -206,12 +210,15 @@ def values_of(parameter: Parameter, given: object) -> list[Value]:
 
 
 def usual_values(parameter: Parameter, centre: Value | None) -> list[Value]:
-    """Every choice; of a number, those near the centre."""
+    """Every choice; of a number, its whole range if that is short, or those near the centre."""
     if parameter.kind != "number":
         return [*parameter.choices] or [False, True]
-    middle = int((parameter.min or 1) + _NEAR if centre is None else centre)
-    low = max(middle - _NEAR, min(middle, 0) if parameter.min is None else parameter.min)
-    high = middle + _NEAR if parameter.max is None else min(middle + _NEAR, parameter.max)
+    least, most = parameter.min, parameter.max
+    if least is not None and most is not None and most - least < _SHORT_RANGE:
+        return list(range(least, most + 1))
+    middle = int((least or 1) + _NEAR if centre is None else centre)
+    low = max(middle - _NEAR, min(middle, 0) if least is None else least)
+    high = middle + _NEAR if most is None else min(middle + _NEAR, most)
     return list(range(low, high + 1))
 
 
