@@ -160,3 +160,9 @@ def test_bad_input_is_named(cli, arguments, message):
 def test_what_is_left_out_is_said(cli):
     out = cli("lab", "compare", "peoples-die", "burning-wheel", "--pools", "2").out
     assert "burning-wheel is missing the tallies sb and crits" in " ".join(out.split())
+
+
+def test_bounds_are_not_said_never_to_cross():
+    text = str(lab.compare("roll-and-keep:keep=1..2", pools="1..2", measures="total"))
+    assert "Bounds cannot show whether these cross: Mean Total." in text
+    assert "No curves" not in text

@@ -112,3 +112,24 @@ def test_bad_input_is_named(cli, write, arguments, message):
     run = cli("lab", "fit", "peoples-die", *arguments.split())
     assert run.status == 2
     assert message in run.err
+
+
+def test_the_written_reason_says_what_was_measured_and_a_tie_is_called_one(write):
+    result = lab.fit(
+        "peoples-die", against="fates-edge", vary=["sb-rule"], pools="2..3", measures="hit"
+    )
+    assert "The first 5 are exactly as near" in " ".join(str(result).split())
+    result.write("fitted.toml")
+    assert "on pools 2 and 3, in hit:" in dicewright.load("fitted.toml").reasons["The fit"]
+
+
+def test_a_setting_that_is_also_varied_belongs_to_the_reference_alone(cli):
+    options = ("--against", "fates-edge", "--vary", "dv=2..3", "--dv", "4", "--pools", "3")
+    shown = cli("lab", "fit", "peoples-die", *options).out
+    assert "2 candidates of peoples-die, nearest first to fates-edge:dv=4" in shown
+
+
+def test_a_file_in_the_way_is_refused_with_the_way_round(cli, write):
+    options = ("--against", "fates-edge", "--vary", "dv", "-o", write("mine.toml", "mine"))
+    assert "--force" in cli("lab", "fit", "peoples-die", *options).err
+    assert Path("mine.toml").read_text() == "mine"

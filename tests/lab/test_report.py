@@ -28,7 +28,7 @@ def test_the_page_holds_every_part_and_needs_nothing_else(free_pair):
         "parameters.sb_rule pairs free-pair",
         "The problem: Seven d6 always hold a pair",
         "7 0.0% 41.4% +41.4",
-        "Found in peoples-die, and not here: Clean Success is impossible on 7d6",
+        "Found in The People's Die, and not here: Clean Success is impossible on 7d6",
         "All 3 claims hold.",
         "dicewright lab report 'free pair.toml' --against peoples-die --pools 6..7",
         "Nicholas A. Gasper",
@@ -36,7 +36,7 @@ def test_the_page_holds_every_part_and_needs_nothing_else(free_pair):
         assert part in text
     [picture] = re.findall(r'(?:src|href)="([^"]*)"', page)
     chart = ElementTree.fromstring(base64.b64decode(picture.partition("base64,")[2]))
-    assert {"Chance", "Dice in the pool", "free pair"} <= {n.text for n in chart.iter()}
+    assert {"Chance", "Dice in the pool", "The free pair"} <= {n.text for n in chart.iter()}
 
 
 def test_its_command_reproduces_it(cli, free_pair):
@@ -105,3 +105,14 @@ def test_the_report_never_replaces_its_own_claims(cli, write):
     assert cli(*command, "--claims", table, "-o", table).status == 2
     assert "must end in" in cli(*command, "-o", "report.pdf").err
     assert cli(*command, "--claims", table, "--json").json["claims"][0]["holds"]
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("<b>x</b>", "&lt;b&gt;x&lt;/b&gt;"), ("Pool", "Pool")]
+)
+def test_tables_call_the_games_by_their_names(house, name, shown):
+    report = lab.report(house(f'name = "{name}"'), against="fates-edge", **SMALL)
+    page = report._repr_html_()
+    heads = re.findall(r'<th class="figure">(.*?)</th>', page)
+    assert heads == ["Pool", "Fate&#x27;s Edge", shown, "Difference"]
+    assert "<b>" not in page

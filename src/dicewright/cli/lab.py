@@ -1,6 +1,7 @@
 """`dicewright lab`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -180,6 +181,10 @@ def fit(
 
     if rank is not None and not output:
         raise DicewrightError("--rank chooses the candidate to write. Give --output FILE too.")
+    if output and not force and Path(output).exists():
+        raise DicewrightError(
+            "It already exists. Choose another name, or add --force.", file=output
+        )
     with working(JOB_SECONDS):
         result = lab.fit(ruleset, **options)
     if output:

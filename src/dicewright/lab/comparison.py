@@ -109,8 +109,7 @@ class Comparison(Shown):
         mean = measure.words if measure.kind == "mean" else ""
         if len(self.pools) == 1 and mean and len(self.labels) <= _WIDEST:
             return self._distributions(measure, at_least=False)
-        bounded = any(figure.exact is None for curve in curves for figure in curve)
-        title = measure.words + (" (lower bound)" if bounded else "")
+        title = measure.words + (" (lower bound)" if self._bounded(measure) else "")
         if len(self.pools) == 1:
             series = [Series(title, [curve[0].low for curve in curves])]
             return Chart("bars", title, "Variant", self.labels, series, mean)
@@ -123,24 +122,25 @@ class Comparison(Shown):
 
     def _sheet(self, names: Sequence[str], between: str = "\n") -> Grid:
         """Every figure in one table, a variant's measures together."""
-        columns = {
-            label + between + measure.name: [measure.show_figure(figure) for figure in curves[i]]
+        columns = [
+            (label + between + measure.name, [measure.show_figure(figure) for figure in curves[i]])
             for i, label in enumerate(names)
             for measure, curves in self._curves.items()
-        }
+        ]
         return self._grid(columns)
 
-    def _grid(self, columns: Mapping[str, Sequence[str]], title: str = "") -> Grid:
+    def _grid(self, columns: Sequence[tuple[str, Sequence[str]]], title: str = "") -> Grid:
         if any(self.pools):
-            columns = {"Pool": self.pools, **columns}
-        return Grid(list(columns), list(zip(*columns.values(), strict=True)), title)
+            columns = [("Pool", self.pools), *columns]
+        head, cells = zip(*columns, strict=True)
+        return Grid(list(head), list(zip(*cells, strict=True)), title)
 
     def _differences(self, measure: Measure, index: int) -> list[str]:
         curves = self._curves[measure]
         return ["" if g is None else measure.show_gap(g) for g in _gaps(curves[0], curves[index])]
 
     def _table(self, measure: Measure) -> Grid:
-        columns = {}
+        columns = []
         for index, curve in enumerate(self._curves[measure]):
             label = self._names[index]
             cells = [measure.show_figure(figure) for figure in curve]
@@ -149,9 +149,9 @@ class Comparison(Shown):
                 widest = max(map(len, gaps)) + 2
                 marks = (f"({gap})".rjust(widest, "\u00a0") if gap else "" for gap in gaps)
                 cells = [f"{cell} {mark}" for cell, mark in zip(cells, marks, strict=True)]
-            columns[label.replace(":", ":\n", 1)] = cells
-        if len(self.labels) == 2:
-            columns["Difference"] = self._differences(measure, 1)
+            columns.append((label.replace(":", ":\n", 1), cells))
+        if len(self.labels) == 2 and any(gaps := self._differences(measure, 1)):
+            columns.append(("Difference", gaps))
         return self._grid(columns, measure.words)
 
     @property
@@ -196,12 +196,22 @@ class Comparison(Shown):
     def _crossed(self) -> list[Block]:
         if len(self.labels) == 1 or len(self.pools) == 1:
             return []
+        words = {measure.name: measure.words for measure in self._curves}
+        blocks: list[Block] = []
+        bounded = [measure.name for measure in self._curves if self._bounded(measure)]
         if crossings := self.crossings:
-            return [Points([(crossing.measure, crossing.message) for crossing in crossings])]
-        paired = len(self.labels) <= _MOST_PAIRED
-        return [
-            Text("No curves cross." if paired else f"No curve crosses that of {self.labels[0]}.")
-        ]
+            blocks.append(Points([(words[one.measure], one.message) for one in crossings]))
+        elif len(bounded) < len(words):
+            paired, kind = len(self.labels) <= _MOST_PAIRED, "exact curve" if bounded else "curve"
+            none = f"No {kind}s cross." if paired else f"No {kind} crosses {self.labels[0]}'s."
+            blocks.append(Text(none))
+        if bounded:
+            names = listed(words[name] for name in bounded)
+            blocks.append(Text(f"Bounds cannot show whether these cross: {names}."))
+        return blocks
+
+    def _bounded(self, measure: Measure) -> bool:
+        return any(figure.exact is None for curve in self._curves[measure] for figure in curve)
 
     def _asides(self) -> list[Block]:
         notes = self._remarks()
@@ -219,8 +229,7 @@ class Comparison(Shown):
             chances = any(measure.kind == "chance" for measure in self._curves)
             unit = "; those of chances are in percentage points" if chances else ""
             notes.append(f"Differences are from {self.labels[0]}, taken before rounding{unit}.")
-        figures = (f for curves in self._curves.values() for curve in curves for f in curve)
-        if any(figure.exact is None for figure in figures):
+        if any(map(self._bounded, self._curves)):
             notes.append("A figure marked >= is a lower bound, since those dice can explode.")
         return notes
 
@@ -231,12 +240,14 @@ class Comparison(Shown):
         elif len(self._curves) > 1 and len(self.labels) * len(self._curves) <= _WIDEST:
             dice = [str(one.rules.die) for one in self._variants if one.rules.die]
             names = dice if len(set(dice)) == len(self.labels) else self._names
-            gaps = {
-                f"{label}\n{measure.name}": self._differences(measure, index)
+            gaps = [
+                (f"{label}\n{measure.name}", cells)
                 for index, label in enumerate(names[1:], 1)
                 for measure in self._curves
-            }
-            tables = [self._sheet(names), self._grid(gaps, f"Difference from {names[0]}")]
+                if any(cells := self._differences(measure, index))
+            ]
+            tables = [self._sheet(names)]
+            tables += [self._grid(gaps, f"Difference from {names[0]}")] if gaps else []
         else:
             tables = [self._table(measure) for measure in self._curves]
         tables += [grid for measure in self._curves for grid in self._reaching(measure)]

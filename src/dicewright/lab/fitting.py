@@ -1,7 +1,7 @@
 """Search a ruleset's choices for those that behave most like a reference, on every pool."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -76,9 +76,9 @@ class Fit(Shown):
         chosen, reference = ranking[rank - 1], self._references[0]
         why = (
             f"The choice of {describe(chosen.choices)} ranks {rank} of {len(ranking)} for likeness "
-            f"to {reference.describe()}, on pools {_span(self.pools)}: it is "
-            f"{_points(chosen.distance)} percentage points away on average, and "
-            f"{_points(chosen.worst_distance)} at worst, on {chosen.worst_pool}."
+            f"to {reference.describe()}, on pools {_span(self.pools)}, in "
+            f"{listed(chosen.gaps)}: it is {_points(chosen.distance)} percentage points away on "
+            f"average, and {_points(chosen.worst_distance)} at worst, on {chosen.worst_pool}."
         )
         name = f"{variant.rules.name} (fitted)"
         text = self._space.rule_file(chosen.choices, name, why, Path(path).parent)
@@ -114,6 +114,9 @@ class Fit(Shown):
             blocks = [Grid(head, rows, f"The nearest of {title} to each reference")]
         method = _METHOD.format(f"pools {_span(self.pools)}, of {listed(measures)}")
         more = [f"The JSON lists all {len(first):,}."] if first[_SHOWN:] else []
+        tied = sum(one.distance == first[0].distance for one in first)
+        if tied > 1 and len(self.rankings) == 1:
+            more.insert(0, f"The first {tied:,} are exactly as near as each other.")
         return [*blocks, Text(" ".join([method, *more, *self.notes]), aside=True)]
 
     def to_json(self) -> dict[str, Any]:
@@ -229,6 +232,8 @@ def fit(
     if len(references) > MOST_VARIANTS:
         raise LimitError(f"That is {len(references):,} references; the limit is {MOST_VARIANTS}.")
     space = search_space(variant, read_vary(vary))
+    kept = {name: value for name, value in variant.parameters.items() if name not in space.options}
+    space = replace(space, variant=replace(variant, parameters=kept))
     ground = common_ground([variant, *references], pools, measures)
     made_of = f"{counted(space.size, 'candidate')} on {counted(len(ground.pools), 'pool')}"
     refuse_over(space.size * len(ground.pools), made_of, "Give fewer values or fewer pools.")

@@ -4,7 +4,8 @@ import base64
 import re
 import shlex
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from html import escape
 from importlib.resources import files
 from pathlib import Path
@@ -53,6 +54,7 @@ _PAGE = """<!doctype html>
 </html>
 """
 _ENDINGS = (".html", ".htm", ".md", ".markdown")
+_LONGEST_NAME = 25  # Two such names fit side by side under a chart.
 
 
 def check_output(path: str | Path, claims: Sequence[str | Path]) -> None:
@@ -81,10 +83,23 @@ class Report(Shown):
             theirs, ours = self.comparison.labels
         return f"{ours}, against {theirs}"
 
+    @cached_property
+    def _named(self) -> Comparison:
+        """A reader knows the games by their names, not their files', if those tell them apart."""
+        names = self._base.rules.name, self._variant.rules.name
+        if names[0] == names[1] or max(map(len, names)) > _LONGEST_NAME:
+            return self.comparison
+        return replace(self.comparison, labels=names)
+
     def _opening(self) -> Iterator[Block]:
         if self._variant.rules.description:
             yield Text(self._variant.rules.description.rstrip(".") + ".")
-        yield from self.comparison._key()
+        if self._named is self.comparison:
+            yield from self.comparison._key()
+        else:
+            sides = self._base, self._variant
+            if key := [(s.rules.name, ", ".join(s.details())) for s in sides if s.details()]:
+                yield Points(key)
         findings = self.check.findings
         serious = sum(finding.severity == "serious" for finding in findings)
         claims = [self.audit._summary().text] if self.audit.claims else []
@@ -97,7 +112,7 @@ class Report(Shown):
     def _changed(self) -> Iterator[Block]:
         yield Heading("What changed")
         rows = [(rule, old or "(none)", new or "(none)") for rule, old, new in self.changes]
-        head = ("Rule", *self.comparison.labels)
+        head = ("Rule", *self._named.labels)
         yield Grid(head, rows) if rows else Text("Nothing: the two have the same rules.")
         if reasons := self._variant.ruleset.reasons:
             yield Heading("Why")
@@ -105,15 +120,15 @@ class Report(Shown):
 
     def _figures(self) -> Iterator[Block]:
         yield Heading("The figures")
-        yield from self.comparison._asides()
+        yield from self._named._asides()
         curves = self.comparison._curves
         moved = [m for m, (old, new) in curves.items() if old != new] or list(curves)
         if same := [m.words[0].lower() + m.words[1:] for m in curves if m not in moved]:
             yield Text(f"The same in both, on every pool: {listed(same)}.")
         for measure in moved:
-            yield self.comparison._chart(measure)
-            yield self.comparison._table(measure)
-        if crossed := self.comparison._crossed():
+            yield self._named._chart(measure)
+            yield self._named._table(measure)
+        if crossed := self._named._crossed():
             yield Heading("Where the curves cross")
             yield from crossed
 
@@ -121,7 +136,7 @@ class Report(Shown):
         ours, theirs = (_faults(side) for side in (self.check, self._base_check))
         new = [one for fault, one in ours.items() if fault not in theirs]
         gone = [one for fault, one in theirs.items() if fault not in ours]
-        base = self.comparison.labels[0]
+        base = self._named.labels[0]
         yield Heading("Where it breaks")
         yield self.check._summary()
         points = [
@@ -136,6 +151,8 @@ class Report(Shown):
         if mended := [("", one.message) for one in gone if one.severity != "minor"]:
             yield Text(f"Found in {base}, and not here:")
             yield Points(mended)
+        if len(ours) < len(self.check.findings):
+            yield Text(f"{base} was checked only for faults that come from the pool alone.", True)
         yield from self.check._asides()
 
     def _closing(self) -> Iterator[Block]:

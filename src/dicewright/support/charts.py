@@ -44,6 +44,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.edgecolor": "#666666",
     "axes.axisbelow": True,
+    "axes.titley": 1.0,  # Left to find its own height, a title measures every label.
 }
 _drawing = threading.Lock()  # matplotlib's settings and font cache are global.
 
@@ -113,6 +114,8 @@ def draw(charts: Sequence[Chart], ending: str, title: str = "") -> bytes:
                 _plot(figure.add_subplot(down, across, place), chart)
             if len(charts) == 1 and not title and _is_plain(figure.axes[0], charts[0]):
                 figure.subplots_adjust(left=0.14, right=0.97, top=0.91, bottom=0.24)
+                figure.axes[0].xaxis.set_label_coords(0.5, -0.125)
+                figure.axes[0].yaxis.set_label_coords(-0.115, 0.5)
             else:
                 figure.set_layout_engine("constrained")
             out = io.BytesIO()
