@@ -1,6 +1,6 @@
 """One branch of one question, planned once and then worked out for any number of dice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import gcd
 from typing import Any
 
@@ -9,7 +9,7 @@ from dicewright.exact.endless import STILL, Blur, Drift, drift_of
 from dicewright.exact.highest import Highest
 from dicewright.exact.spans import ANY, Span
 from dicewright.exact.sums import Sums
-from dicewright.exact.supply import Chance
+from dicewright.exact.supply import Case, Chance
 from dicewright.exact.unfolding import Branch
 from dicewright.exact.walk import Walk
 from dicewright.exact.weights import Counts, Weights, as_counts, kept, merged, stacked, tabulate
@@ -27,6 +27,8 @@ from dicewright.rules.nodes import (
 from dicewright.support.budget import check_in
 
 Hands = Sequence[Sequence[int]]
+
+_MOST_PARTS = 200
 
 
 def plan(branch: Branch, hands: Hands) -> "Direct | ByValue":
@@ -67,7 +69,6 @@ class Direct:
             or Best.fitting(readings, stocks, ceiling)
             or Walk(readings, stocks, limits, asked)
         )
-        self._at_once = not supply.guesses and all(len(c.bursts) == 1 for c in supply.chains)
         self._simple = len(stocks) == len(supply.ways) and not endless and not holds
 
     @property
@@ -104,21 +105,29 @@ class Direct:
         return table._replace(rows={row[1:]: w for row, w in table.rows.items() if row[0]})
 
     def _counts(self, hand: Sequence[int]) -> dict[Drift, Counts]:
-        if self._at_once and isinstance(self._method, Sums):
-            return self._method.count_supply(self._supply, hand, self._drifts)
         parts: dict[Drift, list[tuple[Chance, Counts]]] = {}
-        cases = self._supply.cases(hand)
-        for done, case in enumerate(cases):
-            check_in("Going through the cases", done / len(cases))
-            counts = self._method.count(case.counts)
+        for case, drift, counts in self._cases(hand):
             for stock, place in self._guesses:
                 size = case.counts[stock]
                 counts = kept(counts, [found == size for found in counts.columns[place]])
-            drift = STILL.union(*[self._drifts[stock] for stock in case.unfinished])
             parts.setdefault(drift, []).append((case.chance, counts))
-            if len(parts[drift]) > 200:
+            if len(parts[drift]) > _MOST_PARTS:
                 parts[drift] = [(1, _condensed(parts[drift]))]
         return {drift: stacked(found, len(found[0][1].columns)) for drift, found in parts.items()}
+
+    def _cases(self, hand: Sequence[int]) -> Iterator[tuple[Case, Drift, Counts]]:
+        supply, method = self._supply, self._method
+        at_once = all(len(chain.bursts) == 1 for chain in supply.chains)
+        sums = method if isinstance(method, Sums) and at_once else None
+        cases = supply.guessed(hand) if sums else supply.cases(hand)
+        for done, case in enumerate(cases):
+            check_in("Going through the cases", done / len(cases))
+            if sums:
+                found = sums.count_supply(supply, hand, case, self._drifts)
+                yield from ((case, drift, counts) for drift, counts in found.items())
+            else:
+                drift = STILL.union(*[self._drifts[stock] for stock in case.unfinished])
+                yield case, drift, method.count(case.counts)
 
 
 def _condensed(parts: Sequence[tuple[Chance, Counts]]) -> Counts:

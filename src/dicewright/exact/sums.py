@@ -9,7 +9,7 @@ from dicewright.exact.caps import caps
 from dicewright.exact.endless import STILL, Drift
 from dicewright.exact.rings import Digits, Packed, Poly, Ring, Sparse, ring_for
 from dicewright.exact.stocks import Stock, dice_of, scores
-from dicewright.exact.supply import Supply, extra_dice
+from dicewright.exact.supply import Case, Supply, extra_dice
 from dicewright.exact.weights import Counts
 from dicewright.rules.nodes import Node, Total
 from dicewright.support.budget import check_in, reserve
@@ -75,19 +75,20 @@ class Sums:
         return self._solve(hand)[STILL]
 
     def count_supply(
-        self, supply: Supply, sizes: Sequence[int], drifts: Mapping[int, Drift]
+        self, supply: Supply, sizes: Sequence[int], guess: Case, drifts: Mapping[int, Drift]
     ) -> dict[Drift, Counts]:
-        """Every case at once, by how the dice that are still exploding could move the readings."""
-        hand, chains = [], []
+        """All of one guess's cases at once, by how further explosions could move the readings."""
+        hand = [pair for pair in zip(self._dice, guess.counts, strict=True) if pair[1]]
+        ends, chains = list(guess.counts), []
         for size, ways in zip(sizes, supply.ways, strict=True):
             if size and len(ways) == len(ways[0].stocks) == 1:
                 hand.append((self._dice[ways[0].stocks[0]], size))
+                ends[ways[0].stocks[0]] = size
             elif size:
                 courses = [(way.weight, self._together(way.stocks)) for way in ways]
                 hand.append((_mixed(courses), size))
-        limits = supply.limits(sizes)
         for chain in supply.chains:
-            chances = extra_dice(chain, limits[chain.ends], supply.extras).values()
+            chances = extra_dice(chain, ends[chain.ends], supply.extras).values()
             total = lcm(*(chance.denominator for chance in chances))
             ((stock, _),) = chain.bursts
             if len(chances) > 1 and drifts[stock]:

@@ -77,14 +77,19 @@ class Supply:
                 limits[stock] = self.extras + 1
         return tuple(limits)
 
-    def cases(self, sizes: Sequence[int]) -> list[Case]:
+    def guessed(self, sizes: Sequence[int]) -> list[Case]:
+        """Each way to guess, with no dice yet in the other stocks."""
         cases, limits = [Case((0,) * len(self.stocks), 1)], self.limits(sizes)
+        for index, guess in enumerate(self.guesses):
+            reserve(len(cases) * (limits[guess.stock] + 1) * 1_000)
+            cases = [found for case in cases for found in self._guessed(case, index, sizes)]
+        return cases
+
+    def cases(self, sizes: Sequence[int]) -> list[Case]:
+        cases = self.guessed(sizes)
         for size, ways in zip(sizes, self.ways, strict=True):
             reserve(len(cases) * comb(size + len(ways) - 1, size) * 1_000)
             cases = [found for case in cases for found in _shared(case, size, ways)]
-        for index in range(len(self.guesses)):
-            reserve(len(cases) * (limits[self.guesses[index].stock] + 1) * 1_000)
-            cases = [found for case in cases for found in self._guessed(case, index, sizes)]
         for chain in self.chains:
             reserve(len(cases) * (self.extras + 2) ** len(chain.bursts) * 1_000)
             cases = [found for case in cases for found in self._chained(case, chain)]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from dicewright.errors import DicewrightError
 
@@ -20,6 +21,7 @@ def plain(text: str) -> str:
     return text if text.isascii() else text.translate(_TYPOGRAPHY)
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """The form in which names are compared: no case, accents, apostrophes or separators."""
     letters = unicodedata.normalize("NFKD", plain(name).casefold())
@@ -27,13 +29,19 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_'-]+", "", bare).replace("armour", "armor")
 
 
-def hint(name: str, known: Iterable[str]) -> str:
-    """A sentence to follow an unknown name: the near miss, or else what there is."""
+def near_miss(name: str, known: Iterable[str], likeness: float = 0.8) -> str | None:
     from difflib import get_close_matches
 
     options = {fold(option): option for option in known}
-    if near := get_close_matches(fold(name)[:100], options, n=1):
-        return f"Did you mean '{options[near[0]]}'?"
+    near = get_close_matches(fold(name)[:100], options, n=1, cutoff=likeness)
+    return options[near[0]] if near else None
+
+
+def hint(name: str, known: Iterable[str]) -> str:
+    """A sentence to follow an unknown name: the near miss, or else what there is."""
+    options = {fold(option): option for option in known}
+    if near := near_miss(name, options.values(), 0.6):
+        return f"Did you mean '{near}'?"
     if not options:
         return "There are none."
     more = ", ..." if len(options) > _MOST_LISTED else "."
