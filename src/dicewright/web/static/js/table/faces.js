@@ -81,7 +81,7 @@ export function askFaces(prompt, dice) {
         h(
           "button.primary.big",
           { key: "done", disabled: faces.length !== dice.length, onclick: done },
-          faces.length === dice.length ? "Use these dice" : `${faces.length} of ${dice.length} dice`,
+          faces.length === dice.length ? "Use these dice" : `${faces.length} of ${dice.length} tapped in`,
         ),
       ];
     });

@@ -57,7 +57,7 @@ async function withFaces(command, override) {
     return await deliver(command, override);
   } catch (error) {
     if (error.kind !== "need_face" || !Array.isArray(command.faces)) throw Object.assign(error, { command });
-    const more = await askFaces(`Throw a ${error.die} for ${error.why}.`, [error]);
+    const more = await askFaces(`Throw one ${error.die}${/^d(\d|F$)/.test(error.die) ? "" : " die"}, for ${error.why}.`, [error]);
     return more && withFaces({ ...command, faces: [...command.faces, ...more] }, override);
   }
 }
