@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import random
 import statistics
 import subprocess
@@ -99,7 +100,7 @@ async def ask_heavy_questions(server: Server) -> None:
 async def play(server: Server, tables: list[list[Client]]) -> list[str]:
     """Rolls fall at random moments, as a Poisson process does, on tables chosen at random."""
     chance = random.Random(1)
-    start = perf_counter()
+    start, (busy, _) = perf_counter(), usage(server.process.pid)
     rolls = []
     for moment in sorted(chance.uniform(0, SECONDS) for _ in range(COMMANDS_A_SECOND * SECONDS)):
         await asyncio.sleep(start + moment - perf_counter())
@@ -108,7 +109,7 @@ async def play(server: Server, tables: list[list[Client]]) -> list[str]:
         rolls.append((table, asyncio.create_task(sent)))
     await asyncio.gather(*(task for _, task in rolls))
     await asyncio.sleep(2)
-    memory = megabytes(server.process.pid)
+    seconds, megabytes = usage(server.process.pid)
     delays, lost = [], 0
     for table, task in rolls:
         seq, due = task.result()
@@ -119,17 +120,20 @@ async def play(server: Server, tables: list[list[Client]]) -> list[str]:
     disordered = sum(order != list(range(1, len(order) + 1)) for order in orders)
     cuts = statistics.quantiles(delays, n=100)
     figures = (f"{value:.0f} ms" for value in (cuts[49], cuts[94], max(delays)))
-    return [f"{len(rolls):,}", *figures, memory, str(lost), str(disordered)]
+    costs = f"{1000 * (seconds - busy) / len(rolls):.0f} ms", f"{megabytes:.0f} MB"
+    return [f"{len(rolls):,}", *figures, *costs, str(lost), str(disordered)]
 
 
-def megabytes(pid: int) -> str:
-    """The resident memory of the server and its workers."""
+def usage(pid: int) -> tuple[float, float]:
+    """The server's processor seconds, and the megabytes that it and its workers hold."""
     try:
-        listing = subprocess.run(["ps", "-Ao", "pid=,ppid=,rss="], capture_output=True, check=True)
-        rows = [[*map(int, line.split())] for line in listing.stdout.splitlines()]
+        listing = subprocess.check_output(["ps", "-Ao", "pid=,ppid=,rss=,time="], text=True)
     except (OSError, subprocess.CalledProcessError):
-        return "not measured: no ps"
-    return f"{sum(rss for own, parent, rss in rows if pid in (own, parent)) * 1024 / 1e6:.0f} MB"
+        return math.nan, math.nan
+    rows = [line.split() for line in listing.splitlines()]
+    clock = next(row[3] for row in rows if row[0] == str(pid))
+    seconds = sum(float(part) * 60**place for place, part in enumerate(clock.split(":")[::-1]))
+    return seconds, sum(int(row[2]) for row in rows if str(pid) in row[:2]) * 1024 / 1e6
 
 
 async def measure(server: Server, tables: list[list[Client]]) -> list[list[str]]:
@@ -152,7 +156,8 @@ def main() -> None:
         tables = prepare(Path(folder))
         with Server(folder) as server:
             rows = asyncio.run(measure(server, tables))
-    head = ["Load", "Rolls", "Median", "95th percentile", "Worst", "Memory", "Lost", "Out of order"]
+    head = ["Load", "Rolls", "Median", "95th percentile", "Worst", "Processor a roll", "Memory"]
+    head += ["Lost", "Out of order"]
     title = (
         f"From a roll to the last of its table's clients: {TABLES} tables of {len(PLAYERS) + 1} "
         f"clients, {COMMANDS_A_SECOND} rolls a second"

@@ -56,7 +56,7 @@ export function roller(draft, call) {
       !call && termsRow("roll", draft, usualTerms()),
       isGm() ? h(".row.fields.terms", { key: "effect" }, term("effect", "standard"), term("note")) : boonChip(draft),
     ],
-    hint: !chosen("attribute") && (isGm() ? "Choose an attribute and a skill, or leave them to the player." : "Tap an attribute and a skill."),
+    hint: !chosen("attribute") && !chosen("skill") && (isGm() ? "Choose an attribute and a skill, or leave them to the player." : "Tap an attribute and a skill."),
   };
 }
 

@@ -26,7 +26,7 @@ const TITLES = {
   "patrons-gift": "Patron's Gift",
 };
 // In a page, these are settled on the dice themselves.
-const BY_THE_TRAY = ["faces", "pause", "pick", "reroll", "benefits"];
+const BY_THE_TRAY = ["faces", "pause", "pick_die", "reroll", "benefits"];
 // Shown beside a command's own main fields wherever it has them.
 const USUAL = "attribute skill weapon tags toward away patron cost push instant roll promise xp cap title ambush".split(" ");
 const SHORT_FORM = 5;
