@@ -92,3 +92,19 @@ def test_edit_a_rule_compare_it_check_it_and_publish_it(explore, visit):
     expect(editor).to_have_value(dicewright.load("blades").text)
     page.go_back()
     expect(editor).to_have_value(edited)
+
+
+def test_a_printed_report_loses_no_column(visit):
+    name = "a_house_rule_with_a_long_name_and_nowhere_to_break_it"
+    rules = dicewright.load("peoples-die").with_changes({"name": name})
+    report = dicewright.lab.report(
+        (rules, {"position": "dominant", "sb_rule": "largest-match"}),
+        against="fates-edge:position=desperate",
+        pools="2..3",
+        measures="hit",
+    )
+    page = visit("about:blank", viewport={"width": 670, "height": 900})  # A4, less its margins
+    page.emulate_media(media="print")
+    page.set_content(report.html())
+    edge = page.locator("figure table").bounding_box()
+    assert edge["x"] + edge["width"] <= 670
