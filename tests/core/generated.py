@@ -51,6 +51,8 @@ class Rules:
         }
         self.stages = stages
         chosen = {key: value for key, value in options.items() if self.random.random() < 0.55}
+        if "count" not in chosen:
+            chosen.pop("pick", None)
         if self.random.random() < 0.4:
             chosen["when"] = self.condition(1)
         if self.random.random() < 0.15:
@@ -79,7 +81,7 @@ class Rules:
                 f"{rank}({inner}, {self.pick([0, 1, 1, 2, 2, 3])})",
                 f"{rank}({inner}, {self.pick([1, 2])})",
                 f"{self.pick(['matched', 'unmatched'])}({inner}, {self.pick([2, 2, 3])})",
-                f"unique({inner})",
+                f"{self.pick(['unique', 'most_repeated'])}({inner})",
                 f"{self.pick(['cancel', 'cancel_all'])}({inner}, {self.dice(depth - 1)})",
                 f"({inner} + {self.dice(depth - 1)})",
             ]

@@ -4,7 +4,10 @@ import shlex
 
 import pytest
 
+import dicewright
+
 HEAD = 'format = 1\ndie = "d6"\n'
+HOUSE = 'format = 1\nextends = "peoples-die"\n'
 TALLY = '[tallies]\na = "sum"\n'
 
 
@@ -82,6 +85,18 @@ def test_a_bad_command(command, cause, cli):
         (HEAD + TALLY + '[rerolls.both]\ndice = "best(1) + worst(1)"', "only once"),
         ('format = 1\nextends = "bad.toml"', "cycle"),
         ('format = 1\nextends = "blade"', "Did you mean 'blades'"),
+        (HEAD + '[tallies]\na = "count(6-5)"', "lowest first"),
+        (HEAD + '[tallies]\na = "count(5+)"', "write >= 5"),
+        (HEAD + '[tallies]\na = "count(pool >= 5)"', "Put a comma"),
+        (HEAD + '[tallies]\na = "ceil(sum / 2)"', "(x + 1) / 2"),
+        (HEAD + '[tallies]\na = "sum + d6"', "[groups]"),
+        (HEAD + TALLY + '[rerolls.one]\npick = "lowest"', "line 6: 'pick' chooses some"),
+        (HEAD + TALLY + '[rerolls.rest]\nfaces = "!= set_face"', "most_repeated"),
+        (HEAD + TALLY + '[tables.t]\n"1..3" = 0\n"3..6" = 1', "two cells for 3"),
+        (HEAD + TALLY + '[tables.t]\n"10+" = 0', "both of its ends"),
+        (HOUSE + "[terms]\nsucces_from = 4", "line 4: 'succes_from' is new, and nothing uses it"),
+        (HOUSE + "[parameters]\npostion = 1", "Did you mean 'position'"),
+        (HOUSE + "[outcomes]\nclen = false", "no 'clen' to remove. Did you mean 'clean'"),
         (HEAD + TALLY + "#" * 1_000_000, "1 MB"),
     ],
     ids=lambda text: text[-30:],
@@ -91,6 +106,30 @@ def test_a_bad_rule_file(text, cause, cli, tmp_path):
     for run in (cli("odds", path, 2), cli("rules", "check", path)):
         assert (run.status, run.out) == (2, "")
         assert cause in run.err
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda game: dicewright.loads(b"format = 1"),
+        lambda game: game.sweep(2.5),
+        lambda game: game.sweep(None),
+        lambda game: game.roll(3, seed="x"),
+        lambda game: game.sample(3, 100, seed=2.5),
+        lambda game: game.sample(3, 1e5),
+        lambda game: game.odds(3, parameters=["dv"]),
+        lambda game: game.odds(3, parameters={1: 2}),
+        lambda game: game.odds(3).to_json(where=1),
+        lambda game: game.with_changes("dv = 3"),
+    ],
+)
+def test_a_wrong_type_in_python(call):
+    with pytest.raises(dicewright.DicewrightError):
+        call(dicewright.load("peoples-die"))
+
+
+def test_one_condition_needs_no_list():
+    assert dicewright.load("peoples-die").odds(1).to_json("miss")["where"] == {"miss": "2/3"}
 
 
 def test_a_guarded_division_is_no_fault(cli):

@@ -27,6 +27,16 @@ def test_a_new_definition_can_use_the_inherited_one():
     assert game.roll(3, faces=[1, 1, 5]).tallies["sb"] == 3
 
 
+def test_a_new_name_may_be_like_an_inherited_one_if_it_is_used():
+    game = dicewright.loads(HOUSE + 'success_form = 2\n[tallies]\nx = "success_form"')
+    assert game.roll(1).tallies["x"] == 2
+
+
+def test_a_check_names_the_case_that_failed(cli):
+    Path("a.toml").write_text('format = 1\ndie = "d6"\n[tallies]\na = "sum / (size - 3)"')
+    assert "Found with the pool 3." in cli("rules", "check", "a.toml").err
+
+
 def test_a_file_written_out_whole_needs_no_parent():
     game = dicewright.loads(HOUSE)
     whole = dicewright.loads(game.standalone_text())

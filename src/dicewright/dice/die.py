@@ -77,7 +77,8 @@ class Die:
             likely = self.faces[int(text) - 1]
             if self.shown(likely) == int(text):
                 return likely
-        for face in self.faces:
+        # A face spelt exactly comes first: 'live' and 'evil' have the same letters.
+        for face in sorted(self.faces, key=lambda face: str(face).lower() != text.lower()):
             if _spelling(str(self.shown(face))) in wanted:
                 return face
         raise DicewrightError(f"A {self.label} has no face '{shorten(text)}'. {self._range()}")

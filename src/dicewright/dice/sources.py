@@ -3,7 +3,8 @@
 import random
 import re
 from collections.abc import Callable, Iterable
-from typing import Protocol
+from operator import index
+from typing import Protocol, SupportsIndex
 
 from dicewright.dice.die import Die, Face
 from dicewright.errors import DicewrightError
@@ -33,11 +34,17 @@ class NeedFaceError(DicewrightError):
         self.why = why
 
 
+def whole_seed(seed: object) -> int:
+    if not isinstance(seed, SupportsIndex):
+        raise DicewrightError(f"A seed is a whole number, not {type(seed).__name__}.")
+    return index(seed)
+
+
 class RandomSource:
     """The operating system's generator, or a repeatable one when given a seed."""
 
     def __init__(self, seed: int | None = None) -> None:
-        self._random = random.SystemRandom() if seed is None else random.Random(seed)
+        self._random = random.SystemRandom() if seed is None else random.Random(whole_seed(seed))
 
     def draw(self, die: Die, why: str) -> Face:
         return die.faces[self._random.randrange(die.sides)]

@@ -1,6 +1,6 @@
 """What every result knows: which rule, which dice and which parameters it is about."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -99,6 +99,11 @@ class Asked(About):
     def _repr_html_(self) -> str:
         head = Grid([self.title], [[line] for line in self.assumptions()])
         return "".join(grid.html() for grid in (head, *self._grids()))
+
+
+def texts(given: Iterable[str]) -> list[str]:
+    """Several expressions, or one by itself."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def option(name: str) -> str:

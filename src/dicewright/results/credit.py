@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from dicewright.dice.die import Die, Face
 from dicewright.rules.nodes import (
     Cancel,
+    Const,
     Given,
     Node,
     Op,
@@ -43,7 +44,9 @@ def die_views(setup: Setup, throw: Throw) -> tuple[DieView, ...]:
     reader, tallies = Reader(setup, throw), setup.program.tallies
     counts = [Counter[str]() for _ in throw.dice]
     for name, node in tallies.items():
-        for place, points in _credits(reader, node):
+        # A tally that is made of other tallies would only repeat what they say of each die.
+        made_of = setup.rules.tallies[name].value.names if name in setup.rules.tallies else ()
+        for place, points in _credits(reader, node, tallies.keys().isdisjoint(made_of)):
             counts[place][name] += points
     readings = {
         one for node in tallies.values() for one in leaves(node) if isinstance(one, Reading)
@@ -70,15 +73,19 @@ def die_views(setup: Setup, throw: Throw) -> tuple[DieView, ...]:
     return tuple(views)
 
 
-def _credits(reader: Reader, node: Node) -> Iterator[tuple[int, int]]:
+def _credits(reader: Reader, node: Node, into_caps: bool) -> Iterator[tuple[int, int]]:
     """Dice by place, with their points in the part of a tally that is a plain sum."""
     if isinstance(node, Sum):
         for times, part in node.terms:
-            yield from ((place, times * points) for place, points in _credits(reader, part))
+            yield from ((at, times * points) for at, points in _credits(reader, part, into_caps))
     elif isinstance(node, Op) and node.name == "if":
-        yield from _credits(reader, node.args[1 if reader.value(node.args[0]) else 2])
+        yield from _credits(reader, node.args[1 if reader.value(node.args[0]) else 2], into_caps)
+    elif isinstance(node, Op) and node.name in ("min", "max") and into_caps:
+        value = reader.value(node)
+        deciding = [arg for arg in node.args if reader.value(arg) == value]
+        yield from _credits(reader, min(deciding, key=lambda arg: isinstance(arg, Const)), True)
     elif isinstance(node, Given):
-        yield from _credits(reader, node.then(reader.value(node.value)))
+        yield from _credits(reader, node.then(reader.value(node.value)), into_caps)
     elif isinstance(node, Total):
         for term in node.terms:
             yield from ((one.place, term.score(one.face)) for one in reader.dice(term.of))

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from math import sqrt
 from typing import Any, NamedTuple
 
+from dicewright.dice.sources import whole_seed
 from dicewright.errors import DicewrightError, LimitError
-from dicewright.results.asked import Asked
+from dicewright.results.asked import Asked, texts
 from dicewright.rules.nodes import Node
 from dicewright.rules.program import uncovered
 from dicewright.support.budget import budget
@@ -40,7 +41,10 @@ class Estimate(Asked):
     _counts: dict[Node, Counter[int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.samples, int) or self.samples < 2:
+        object.__setattr__(self, "seed", whole_seed(self.seed))
+        if not isinstance(self.samples, int):
+            raise DicewrightError("Give the number of throws as a whole number, such as 100_000.")
+        if self.samples < 2:
             raise DicewrightError("A sample needs at least 2 throws. Try 100000.")
         if self.samples > MAX_SAMPLES:
             raise LimitError(f"A sample is limited to {MAX_SAMPLES:,} throws.")
@@ -100,7 +104,7 @@ class Estimate(Asked):
         def figures(found: Mapping[Any, Interval]) -> dict[str, dict[str, float]]:
             return {str(name): interval._asdict() for name, interval in found.items()}
 
-        conditions, names = list(where), list(self.tallies if tallies is None else tallies)
+        conditions, names = texts(where), texts(self.tallies if tallies is None else tallies)
         self.prepare(conditions, names)
         estimate = {
             "samples": self.samples,

@@ -13,7 +13,7 @@ from dicewright.exact.means import linear_mean
 from dicewright.exact.solver import Solver
 from dicewright.exact.spans import Span, ends
 from dicewright.exact.weights import Weights
-from dicewright.results.asked import Asked
+from dicewright.results.asked import Asked, texts
 from dicewright.results.distribution import (
     Bounds,
     Chances,
@@ -166,7 +166,8 @@ class Odds(Asked):
         self, where: Iterable[str] = (), tallies: Iterable[str] | None = None
     ) -> dict[str, Any]:
         with budget():
-            asked = {"outcomes": self.outcome_bounds, "where": {c: self.bounds(c) for c in where}}
+            conditions = {text: self.bounds(text) for text in texts(where)}
+            asked = {"outcomes": self.outcome_bounds, "where": conditions}
             exact, bounded = (
                 {
                     key: {name: b for name, b in found.items() if (b[0] == b[1]) == wanted}
@@ -174,7 +175,7 @@ class Odds(Asked):
                 }
                 for wanted in (True, False)
             )
-            names = self.tallies if tallies is None else tallies
+            names = self.tallies if tallies is None else texts(tallies)
             data = self._heading() | {
                 "outcomes": {name: ratio(b[0]) for name, b in exact["outcomes"].items()},
                 "tallies": {name: _spread_json(self.spread(name)) for name in names},

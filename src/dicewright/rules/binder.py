@@ -8,13 +8,13 @@ from dicewright.errors import LimitError
 from dicewright.rules.arithmetic import apply
 from dicewright.rules.calls import call, face_choice
 from dicewright.rules.functions import FUNCTIONS
-from dicewright.rules.grammar import Syntax
+from dicewright.rules.grammar import Syntax, thrown_elsewhere
 from dicewright.rules.nodes import Const, Fault, Given, Node, Stage, View, joined
 from dicewright.rules.operators import OPERATORS
 from dicewright.rules.scope import CONTEST_OUTCOMES, OPPONENT, Known, Scope, fixed
 from dicewright.rules.syntax import Formula
 from dicewright.rules.values import Bound, FaceChoice, Number, Word, mismatch
-from dicewright.support.names import hint
+from dicewright.support.names import hint, shorten
 
 T = TypeVar("T")
 
@@ -65,7 +65,10 @@ class Binder:
     def constant(self, *, truth: bool = False) -> int:
         value = fixed(self.condition() if truth else self.number())
         if value is None:
-            raise self.formula.error("This is settled before the throw, so it cannot read dice.")
+            raise self.formula.error(
+                "This is settled before the throw, so it cannot read dice. "
+                "For a throw that depends on an earlier one, use [rerolls]."
+            )
         return value
 
     def fixed_faces(self) -> FaceChoice:
@@ -86,7 +89,11 @@ class Binder:
             return bind()
         except _UnknownError as unknown:
             fixed(unknown.node)
-            raise self.formula.error("Faces and ranks here cannot depend on the dice.") from None
+            raise self.formula.error(
+                "Faces and ranks here cannot depend on the dice. A re-roll can choose by dice "
+                'instead, as in dice = "cancel_all(pool, most_repeated)" for all but the '
+                "largest set."
+            ) from None
 
     def bind(self, tree: Syntax) -> Bound:
         cost = self.cost
@@ -179,7 +186,8 @@ class Binder:
             return call(self, tree)
         contest = rules.contest and (name in CONTEST_OUTCOMES or name.startswith(OPPONENT))
         advice = "It needs an opponent: give versus." if contest else hint(name, scope.names())
-        raise self.formula.error(f"Unknown name '{name}'. {advice}", tree.at)
+        advice = thrown_elsewhere(name) or f" {advice}"
+        raise self.formula.error(f"Unknown name '{shorten(name)}'.{advice}", tree.at)
 
     def _named(self, name: str, tree: Syntax) -> Node:
         return self.number(Syntax("name", tree.at, name))

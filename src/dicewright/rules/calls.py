@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from dicewright.dice.faces import NONE, Faces, between
 from dicewright.rules.arithmetic import add, apply
-from dicewright.rules.functions import FUNCTIONS, MIX_UPS, READINGS, count
-from dicewright.rules.grammar import Syntax
+from dicewright.rules.functions import ABSENT, FUNCTIONS, MIX_UPS, READINGS, count
+from dicewright.rules.grammar import Syntax, is_dashed
 from dicewright.rules.lookup import look_up
 from dicewright.rules.nodes import View
 from dicewright.rules.values import Bound, FaceChoice, Number, Word
@@ -40,7 +40,8 @@ def call(binder: "Binder", tree: Syntax) -> Bound:
     if name in FUNCTIONS:
         return _read_dice(binder, tree)
     known = [*FUNCTIONS, *_NUMBERS, "first", "thrown", *rules.scores, *rules.tables]
-    raise binder.formula.error(f"Unknown function '{name}'. {hint(name, known)}", tree.at)
+    advice = ABSENT.get(name) or hint(name, known)
+    raise binder.formula.error(f"Unknown function '{name}'. {advice}", tree.at)
 
 
 def _expect(
@@ -53,6 +54,9 @@ def _expect(
 
 def _read_dice(binder: "Binder", tree: Syntax) -> Bound:
     function, args = FUNCTIONS[tree.text], tree.args
+    if function.takes == "faces" and args and args[0].kind == "compare":
+        message = f"Put a comma after the dice, as in {tree.text}(pool, >= 5)."
+        raise binder.formula.error(message, args[0].args[1].at)
     dice = binder.dice_or_other(args[0]) if args else None
     # In best(keep), a name that is both a parameter and a group is the number.
     alone = len(args) == 1 and function.takes == "number" and not function.optional
@@ -91,6 +95,8 @@ def _look_up(binder: "Binder", tree: Syntax) -> Bound:
 def face_choice(binder: "Binder", trees: Sequence[Syntax]) -> FaceChoice:
     faces, top = NONE, False
     for tree in trees:
+        if is_dashed(tree):
+            raise binder.formula.error("Write a range of faces lowest first, as 5..6.", tree.at)
         value = binder.bind(tree)
         if isinstance(value, FaceChoice):
             faces, top = faces.union(value.faces), top or value.top

@@ -19,6 +19,7 @@ _BUILT_IN = Path(__file__).parent.parent / "rulesets"
 _NOT_INHERITED = ("name", "description", "claims", "reasons", "extends", "based_on")
 # Where an entry may be written as a bare value, the key that this value stands for.
 MAIN_KEY = {"parameters": "default", "tallies": "value", "outcomes": "when", "effects": "value"}
+_REMOVABLE = ("outcomes", "rerolls", "tallies", "effects", "groups", "swaps")
 _FREE_KEYS = ("tables", "scores", "swaps", "claims", "reasons")
 
 
@@ -120,6 +121,12 @@ def parse_document(
         raise
     inherited = {key: value for key, value in parent.data.items() if key not in _NOT_INHERITED}
     own = {key: value for key, value in data.items() if key != "extends"}
+    for section in _REMOVABLE:
+        entries, known = own.get(section), inherited.get(section)
+        for key, entry in entries.items() if isinstance(entries, Mapping) else ():
+            if entry is False and key not in (names := known if isinstance(known, Mapping) else ()):
+                message = f"There is no '{shorten(key)}' to remove. {hint(key, names)}"
+                raise DicewrightError(message, file=file, line=line_of(text, [section, key]))
     return Document(_merged(inherited, own), (layer, *parent.layers), (name, *parent.lineage))
 
 
@@ -164,11 +171,10 @@ def _merged(parent: Mapping[str, Any], child: Mapping[str, Any]) -> dict[str, An
             merged[name] = _entry(section, name, before[name], entry) if name in before else entry
         if section == "outcomes":
             merged = {name: merged[name] for name in _outcome_order(list(before), list(entries))}
-        removable = section in ("outcomes", "rerolls", "tallies", "effects", "groups", "swaps")
         out[section] = {
             name: entry
             for name, entry in merged.items()
-            if not (removable and entry is False and name in before)
+            if not (section in _REMOVABLE and entry is False and name in before)
         }
     return out
 

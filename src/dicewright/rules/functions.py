@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from dicewright.dice.faces import EVERY, Faces
 from dicewright.rules.nodes import (
     Cancel,
+    Commonest,
     Only,
     PairOff,
     Pattern,
@@ -76,13 +77,25 @@ VIEWS = {
     "matched": Function("number", lambda dice, n=2: Sets(dice, "matched", max(n, 1)), True),
     "unmatched": Function("number", lambda dice, n=2: Sets(dice, "unmatched", max(n, 1)), True),
     "unique": Function("", lambda dice: Sets(dice, "one", 1)),
+    "most_repeated": Function("", Commonest),
     "cancel": Function("dice", Cancel),
     "cancel_all": Function("dice", lambda dice, other: Cancel(dice, other, every=True)),
 }
 
 FUNCTIONS = READINGS | VIEWS
 
+ABSENT = {
+    "floor": "x / 2 already rounds down.",
+    "ceil": "To round x / 2 up, write (x + 1) / 2.",
+    "round": "Numbers are whole: x / 3 rounds down, and (x + 1) / 3 to the nearest.",
+    "len": "dice(...) is how many there are.",
+    "any": "Write count(6) > 0.",
+    "all": "Write count(6) == dice.",
+}
+
 MIX_UPS = {
+    "sum": " For some faces only, write sum(only(5, 6)).",
+    "dice": " For some faces only, write count(5, 6).",
     "highest": " For several dice write sum(best(2)), or nth_highest(2) for one.",
     "lowest": " For several dice write sum(worst(2)), or nth_lowest(2) for one.",
     "max": " It needs two or more; for dice write highest(...).",

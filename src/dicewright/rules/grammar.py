@@ -8,10 +8,23 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from dicewright.support.names import shorten
+
 KEYWORDS = ("if", "then", "else", "and", "or", "not", "in")
 
 _TOKEN = re.compile(r"""[0-9]+|'[^']*'|"[^"]*"|[^\W\d]\w*|[<>=!]=|\.\.|\S""")
 _SIGNS = ("<", "<=", "=", "==", "!=", ">=", ">")
+_ADVICE = {
+    "&": "Write 'and'.",
+    "|": "Write 'or'.",
+    "!": "Write 'not'.",
+    "?": "Write: if ... then ... else ...",
+    "elif": "Write 'else if'.",
+    "if": "Put brackets round the whole 'if ... then ... else ...'.",
+    ".": "Numbers are whole; a range is written 1..4.",
+    "[": "Only round brackets are used, and a list of faces needs none: count(5, 6).",
+    "'": "A quote is never closed.",
+}
 
 
 class Syntax(NamedTuple):
@@ -34,6 +47,11 @@ class UnexpectedError(Exception):
 
     def __init__(self, at: int, found: str) -> None:
         self.at, self.found = at, found
+
+
+def is_dashed(tree: Syntax) -> bool:
+    """Whether this is two plain numbers with a dash between them."""
+    return tree.kind == "sum" and tree.text == ("-",) and {a.kind for a in tree.args} == {"number"}
 
 
 def parse(text: str) -> Syntax:
@@ -102,7 +120,14 @@ class _Parser:
 
     def _span(self) -> Syntax:
         low = self._sum()
-        return Syntax("span", low.at, None, (low, self._sum())) if self._take("..") else low
+        if self._take(".."):
+            return Syntax("span", low.at, None, (low, self._sum()))
+        if is_dashed(low):
+            # Rulebooks write 5-6 for a range, and nobody writes it for -1.
+            start, end = low.args
+            if start.text < end.text and end.at == start.at + len(str(start.text)) + 1:
+                return Syntax("span", low.at, None, low.args)
+        return low
 
     def _sum(self) -> Syntax:
         return self._chain("sum", self._product(), ("+", "-"), self._product)
@@ -130,6 +155,18 @@ class _Parser:
         return Syntax("call", at, token, () if self._take(")") else self.items(")"))
 
 
+def advice(text: str, at: int, found: str) -> str:
+    """What to write in an expression, for the slips that are usual."""
+    if found in ("", ")", ",") and (face := re.search(r"\b([0-9]+)(\+|\.\.)$", text[:at])):
+        return f" For {face[1]} or more, write >= {face[1]}."
+    return f" {_ADVICE[found]}" if found in _ADVICE else thrown_elsewhere(found)
+
+
+def thrown_elsewhere(word: str) -> str:
+    looks_like_a_die = re.fullmatch(r"d[0-9]+", word)
+    return " An expression only reads dice: add them in [groups]." if looks_like_a_die else ""
+
+
 def complaint(text: str, at: int, found: str) -> tuple[str, int]:
     """What could not be read, in words, and where."""
     if not found:
@@ -140,11 +177,4 @@ def complaint(text: str, at: int, found: str) -> tuple[str, int]:
         if text.count("then") > text.count("else"):
             return "Every 'if ... then' needs an 'else'.", len(text)
         return "It ends too soon.", len(text)
-    advice = {
-        "&": " Write 'and'.",
-        "|": " Write 'or'.",
-        ".": " Numbers are whole; a range is written 1..4.",
-        "if": " Put brackets round the whole 'if ... then ... else ...'.",
-        "'": " A quote is never closed.",
-    }.get(found, "")
-    return f"'{found}' is not expected here.{advice}", at
+    return f"'{shorten(found)}' is not expected here.", at

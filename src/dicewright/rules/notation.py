@@ -96,7 +96,8 @@ def translate(written: str) -> Document:
         at = error.pos_in_stream or 0
         found = str(error.token) if isinstance(error, UnexpectedToken) else text[at : at + 1]
         message, at = complaint(text, at, found)
-        raise DicewrightError(f"Cannot read this notation: {message}{caret(text, at)}") from None
+        message = f"Cannot read this notation: {message} Write it like 2d6+3, 4d6kh3 or 5d10>=8."
+        raise DicewrightError(message + caret(text, at)) from None
     translator = _Translator(text)
     total = translator.number(tree)
     if not translator.groups:

@@ -1,7 +1,7 @@
 """Reading one throw by a rule, die by die. The fast methods are all tested against this."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from dicewright.dice.die import Face
@@ -28,19 +28,23 @@ class Reading(NamedTuple):
     effects: Mapping[str, int]
 
 
-class Reader:
-    def __init__(self, setup: Setup, throw: Throw) -> None:
-        self._throw = throw
-        self._order = {kind: order for order, kind in enumerate(setup.kinds)}
+class DiceReader:
+    """`group` gives the dice of a group, at one stage of the roll."""
+
+    def __init__(self, group: Callable[[nodes.Dice], list[Lying]]) -> None:
+        self._group = group
         # By id, as a node's hash walks its whole tree. An entry keeps its node, and so its id.
         self._leaves: dict[int, tuple[Node, Any]] = {}
         self._views: dict[View, list[Lying]] = {}
 
     def value(self, node: Node) -> int:
-        value = evaluate(node, self._leaf)
-        if isinstance(value, Fault):
+        if isinstance(value := self.value_or_fault(node), Fault):
             raise value.error()
-        return int(value)
+        return value
+
+    def value_or_fault(self, node: Node) -> int | Fault:
+        value = evaluate(node, self._leaf)
+        return value if isinstance(value, Fault) else int(value)
 
     def _leaf(self, node: Node) -> Any:
         if id(node) not in self._leaves:
@@ -80,22 +84,29 @@ class Reader:
             case nodes.Rank(of, skip, take, from_top):
                 dice = self.dice(of)
                 ranked = [one.face for one in (dice[::-1] if from_top else dice)]
-                return _taken(dice, Counter(ranked[skip:][:take]))
+                return taken_from(dice, Counter(ranked[skip:][:take]))
             case nodes.Sets(of):
                 dice = self.dice(of)
                 counts = Counter(one.face for one in dice)
-                return _taken(dice, {face: view.kept(count) for face, count in counts.items()})
+                return taken_from(dice, {face: view.kept(count) for face, count in counts.items()})
             case nodes.Cancel(of, by, every):
                 dice, against = self.dice(of), Counter(one.face for one in self.dice(by))
                 if every:
                     return [one for one in dice if one.face not in against]
-                return _taken(dice, Counter(one.face for one in dice) - against)
+                return taken_from(dice, Counter(one.face for one in dice) - against)
             case nodes.Commonest(of):
                 dice = self.dice(of)
                 commonest = Counter(one.face for one in dice).most_common(1)
-                return _taken(dice, {face: 1 for face, _ in commonest})
+                return taken_from(dice, {face: 1 for face, _ in commonest})
 
-    def _group(self, view: nodes.Dice) -> list[Lying]:
+
+class Reader(DiceReader):
+    def __init__(self, setup: Setup, throw: Throw) -> None:
+        super().__init__(self._thrown)
+        self._throw = throw
+        self._order = {kind: order for order, kind in enumerate(setup.kinds)}
+
+    def _thrown(self, view: nodes.Dice) -> list[Lying]:
         found = []
         for place, die in enumerate(self._throw.dice):
             if die.group == view.group:
@@ -105,7 +116,7 @@ class Reader:
         return found
 
 
-def _taken(dice: list[Lying], wanted: Mapping[Face, int]) -> list[Lying]:
+def taken_from(dice: list[Lying], wanted: Mapping[Face, int]) -> list[Lying]:
     left, taken = dict(wanted), []
     for one in dice:
         if left.get(one.face, 0) > 0:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, TypeVar
 
 from dicewright.dice.die import Die, custom
@@ -13,7 +14,7 @@ from dicewright.rules import model
 from dicewright.rules.document import MAIN_KEY, Document, identifier
 from dicewright.rules.grammar import KEYWORDS
 from dicewright.rules.syntax import Formula
-from dicewright.support.names import choose, hint, shorten
+from dicewright.support.names import choose, hint, listed, near_miss, shorten
 
 T = TypeVar("T")
 
@@ -171,6 +172,7 @@ def read_rules(document: Document) -> model.RuleFile:
         formulas=tuple(top.formulas),
     )
     _check_names(top, rules)
+    _check_overrides(top, rules)
     return rules
 
 
@@ -188,6 +190,23 @@ def _check_names(top: _Entry, rules: model.RuleFile) -> None:
         with top.at("parameters", parameter.name):
             for name in set(parameter.excludes) - set(rules.parameters):
                 raise DicewrightError(f"Unknown parameter '{name}'. {hint(name, rules.parameters)}")
+
+
+def _check_overrides(top: _Entry, rules: model.RuleFile) -> None:
+    """A house rule that misspells what it means to replace would quietly change nothing."""
+    layers = top.document.layers
+    for section in ("parameters", "terms", "scores", "tables") if len(layers) > 1 else ():
+        inherited = [name for layer in layers[1:] for name in _names_in(layer.data, section)]
+        for name in _names_in(layers[0].data, section):
+            if name in inherited or not (meant := near_miss(name, inherited)):
+                continue
+            if not any(name in one.names or name in one.calls for one in rules.formulas):
+                message = f"'{name}' is new, and nothing uses it. Did you mean '{meant}'?"
+                raise top.error(message, section, name)
+
+
+def _names_in(data: Mapping[str, Any], section: str) -> list[str]:
+    return list(entries) if isinstance(entries := data.get(section), Mapping) else []
 
 
 def _custom_die(entry: _Entry) -> Die:
@@ -230,7 +249,7 @@ def _pool(entry: _Entry, die: Die | None) -> model.PoolRule:
     elif written is not None:
         usual = entry.words("usual")
     elif die:
-        usual = tuple(map(str, range(max(least, min(1, most)), min(most, least + 11) + 1)))
+        usual = tuple(map(str, range(max(least, min(1, most)), min(most, max(least, 1) + 11) + 1)))
     else:
         usual = tuple(f"{max(least, 1)}d{sides}" for sides in (4, 6, 8, 10, 12))
     return model.PoolRule(least, most, usual)
@@ -299,9 +318,11 @@ def _table(entry: _Entry) -> model.Table:
             if type(cell) not in (int, str):
                 raise entry.error("A table's cell is a whole number or a word.", row)
             with entry.at(row):
-                columns = [()] if column is None else [(key,) for key in _keys(column)]
-                for key in _keys(row):
-                    cells.update({(key, *rest): cell for rest in columns})
+                columns = [] if column is None else [_keys(column)]
+                for key in product(_keys(row), *columns):
+                    if key in cells:
+                        raise DicewrightError(f"The table has two cells for {listed(key)}.")
+                    cells[key] = cell
                     if len(cells) > 10_000:
                         raise LimitError("A table is over the limit of 10,000 cells.")
     if len({len(key) for key in cells}) != 1:
@@ -312,6 +333,8 @@ def _table(entry: _Entry) -> model.Table:
 def _keys(text: str) -> list[int] | list[str]:
     if re.fullmatch(r"-?[0-9]{1,9}", text):
         return [int(text)]
+    if re.fullmatch(r"\s*([<>]=?\s*-?[0-9]+|-?[0-9]+\s*(\+|\.\.))\s*", text):
+        raise DicewrightError(f"The key '{shorten(text)}' needs both of its ends, as in 10..99.")
     return list((parse_range(text) or range(0))[:10_001]) or [text]
 
 
@@ -329,6 +352,8 @@ def _reroll(entry: _Entry) -> model.RerollRule:
         entry.formula(key, f"the re-roll '{entry.name}'")
         for key in ("when", "dice", "faces", "count")
     )
+    if "pick" in entry.data and count is None:
+        raise entry.error("'pick' chooses some of the dice. Say how many, as in count = 1.", "pick")
     return model.RerollRule(
         entry.name,
         entry.get("why", str) or _label(entry.name),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from dicewright.errors import DicewrightError, LimitError
-from dicewright.rules.grammar import Syntax, UnexpectedError, complaint, parse
+from dicewright.rules.grammar import Syntax, UnexpectedError, advice, complaint, parse
 from dicewright.support.names import plain
 from dicewright.support.toml import caret
 
@@ -44,7 +44,8 @@ class Formula:
         try:
             tree = parse(text)
         except UnexpectedError as error:
-            raise self.error(*complaint(text, error.at, error.found)) from None
+            message, at = complaint(text, error.at, error.found)
+            raise self.error(message + advice(text, error.at, error.found), at) from None
         except RecursionError:
             raise self.error(too_deep, None, LimitError) from None
         if self.limited and max(bracket_depth(text), _depth(tree)) > MAX_LEVELS:
@@ -60,6 +61,10 @@ class Formula:
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(n.text for item in self.items for n in item.walk() if n.kind == "name")
+
+    @property
+    def calls(self) -> frozenset[str]:
+        return frozenset(n.text for item in self.items for n in item.walk() if n.kind == "call")
 
 
 def _lower(found: re.Match[str]) -> str:

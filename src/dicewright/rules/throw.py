@@ -1,5 +1,6 @@
 """Making a roll, step by step: the throw, the rule's re-rolls, then explosions."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,7 +9,7 @@ from dicewright.dice.sources import Source
 from dicewright.errors import DicewrightError, LimitError
 from dicewright.rules.nodes import Cancel, Commonest, Rank, View, joined
 from dicewright.rules.program import Step
-from dicewright.rules.reading import Reader
+from dicewright.rules.reading import DiceReader, Lying, Reader, taken_from
 from dicewright.rules.setup import Kind, Setup
 from dicewright.rules.thrown import Throw, ThrownDie, restore
 from dicewright.support.names import counted, listed
@@ -16,6 +17,7 @@ from dicewright.support.names import counted, listed
 __all__ = [
     "Offer",
     "Throw",
+    "by_policy",
     "explode",
     "first_throw",
     "next_offer",
@@ -137,6 +139,12 @@ def picked(step: Step, eligible: View) -> View:
     return taken
 
 
+def by_policy(step: Step, reader: DiceReader) -> list[Lying]:
+    """The policy names faces; of equal faces, the first that may go is taken."""
+    wanted = Counter(one.face for one in reader.dice(picked(step, step.eligible)))
+    return taken_from(reader.dice(step.eligible), wanted)
+
+
 def next_offer(setup: Setup, throw: Throw) -> Offer | None:
     reader = Reader(setup, throw)
     for index in range(throw.step, len(setup.steps)):
@@ -144,12 +152,7 @@ def next_offer(setup: Setup, throw: Throw) -> Offer | None:
         dice = reader.dice(step.eligible) if reader.value(step.when) else []
         if not dice:
             continue
-        wanted = [one.face for one in reader.dice(picked(step, step.eligible))]
-        default = []
-        for one in dice:
-            if one.face in wanted:
-                wanted.remove(one.face)
-                default.append(one.place)
+        default = [one.place for one in by_policy(step, reader)]
         eligible = tuple(sorted(one.place for one in dice))
         return Offer(index, step.why, eligible, tuple(sorted(default)), len(default), step.optional)
     return None

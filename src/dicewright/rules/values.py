@@ -46,6 +46,9 @@ def mismatch(value: Bound, wanted: str) -> str:
         found, advice = "a word", ""
     elif isinstance(value, FaceChoice):
         found, advice = "a choice of faces", " Count them with count(...)."
+        advice += " Between two faces is 2..4." if wanted == "a condition" else ""
+    elif wanted == "a face":
+        found, advice = "dice", " Name the dice first, as in count(pool, 6)."
     else:
         found, advice = "dice", " Read them with sum(...), count(...) or highest(...)."
     return f"This is {found}, where {wanted} is needed.{advice}"

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from dicewright.errors import TooBigError
+from dicewright.errors import DicewrightError, TooBigError
 from dicewright.results.asked import option, written
 from dicewright.rules.model import NoEntryError, Value
 from dicewright.ruleset.ruleset import Ruleset
 from dicewright.support.budget import budget, check_in
+from dicewright.support.names import counted
 
 _SECONDS_EACH = 0.5
 _MOST_POOLS = 12
@@ -28,13 +29,14 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str]]:
     """How many cases were solved, and which were not tried. A fault raises."""
     pools = ruleset.pool_spec.usual[:_MOST_POOLS] if ruleset.pool_spec else ()
     cases = [(pool, given) for given in _settings(ruleset) for pool in pools or [None]]
-    solved, skipped = 0, list[str]()
+    solved, skipped, slow = 0, list[str](), list[str]()
     for done, (pool, given) in enumerate(cases):
         about = " ".join([str(pool), *(f"--{option(n)} {written(v)}" for n, v in given.items())])
         try:
             check_in("Checking", done / len(cases))
         except TooBigError:
-            return solved, [*skipped, f"the last {len(cases) - done} cases, for lack of time"]
+            slow += [about] * (len(cases) - done)
+            break
         try:
             with budget(_SECONDS_EACH):
                 odds = ruleset.odds(pool, parameters=given)
@@ -43,7 +45,12 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str]]:
                     odds.spread(name)
             solved += 1
         except TooBigError:
-            skipped.append(f"{about}, which is too slow")
+            slow.append(about)
         except NoEntryError as error:
             skipped.append(f"{about}, which the file refuses: {error.message}")
+        except DicewrightError as error:
+            error.message += f"\nFound with the pool {about}." if solved else ""
+            raise
+    if slow:
+        skipped.append(f"{counted(len(slow), 'case')}, to keep this quick, from the pool {slow[0]}")
     return solved, skipped

@@ -77,6 +77,8 @@ class Ruleset:
 
     def with_changes(self, changes: Mapping[str, Any]) -> "Ruleset":
         """This ruleset, as a file that extends it with these entries would have it."""
+        if not isinstance(changes, Mapping):
+            raise DicewrightError("Give changes by section, as in {'parameters': {'dv': 3}}.")
         return Ruleset(self._document.changed(changes))
 
     def setup(
@@ -88,7 +90,7 @@ class Ruleset:
         parameters: Given = None,
         **named: object,
     ) -> Setup:
-        return self._setups.make(pool, versus, {**parameters, **named} if parameters else named)
+        return self._setups.make(pool, versus, _together(parameters, named))
 
     def roll(
         self,
@@ -123,9 +125,10 @@ class Ruleset:
         """The odds of each pool, in order. They share their working, so this beats a loop."""
         from dicewright.results.odds import Odds
 
-        given = {**(parameters or {}), **named}
-        written = self.pools(str(pools)) if isinstance(pools, str | int) else pools
-        return Odds.of(self._setups.each(written, versus, given))
+        if isinstance(pools, str):
+            pools = self.pools(pools)
+        written = pools if isinstance(pools, Iterable) else [pools]
+        return Odds.of(self._setups.each(written, versus, _together(parameters, named)))
 
     def sample(
         self,
@@ -181,6 +184,14 @@ class Ruleset:
         ]
 
 
+def _together(parameters: Given, named: Mapping[str, object]) -> Mapping[str, object]:
+    if parameters is None:
+        return named
+    if not isinstance(parameters, Mapping) or not all(isinstance(key, str) for key in parameters):
+        raise DicewrightError("Give parameters by name, as in parameters={'dv': 2}.")
+    return {**parameters, **named}
+
+
 def _check_rows(rows: int) -> None:
     if rows > MAX_ROWS:
         raise LimitError(f"That is over the limit of {MAX_ROWS:,} rows. Narrow a range.")
@@ -217,4 +228,6 @@ def load(name: str | os.PathLike[str]) -> Ruleset:
 
 def loads(text: str, *, name: str = "custom") -> Ruleset:
     """A rule file from its text. It reads no file, so it can extend only a built-in ruleset."""
+    if not isinstance(text, str) or not isinstance(name, str):
+        raise DicewrightError("Give the rule file, and any name, as text. For a path use load.")
     return Ruleset(parse_document(text, name, None, None))
