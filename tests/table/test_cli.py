@@ -225,3 +225,10 @@ def test_the_reference_scores_dice_by_the_tables_own_rules(party):
     assert (scores()["6"], scores()["1 1 2 2"]) == (["2", "0", "1"], ["0", "2", "0"])
     party("options --sb-rule largest-match --position dominant")
     assert scores()["1 1 2 2"] == ["0", "1", "0"]
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_manual_names_every_command(game):
+    page = (Path(__file__).parents[2] / "docs" / "table.md").read_text(encoding="utf-8")
+    named = set(re.findall(r"(?:`|dicewright table )([a-z-]+)", page))
+    assert set(commands_of(game)) <= named

@@ -147,3 +147,17 @@ def test_a_table_of_alternate_dice_names_the_dice_to_pick_up(table):
     assert table.preview("roll", "Titan")["pool"] == "d20+2+d12+2"
     assert table.preview("damage", "Titan", target=HER)["pool"] == "d20+2"
     assert (table[HER]["die"], table[HER]["weapons"][0]["effect"]) == ("d20+5", "d20+5+d12+d8")
+
+
+def test_fixed_results_and_alternates_follow_a_house_rule(start, tmp_path):
+    rules = tmp_path / "strict.toml"
+    rules.write_text(
+        'format = 1\nextends = "echelon"\n[tallies]\nsuccesses = "count(> tn)"\n'
+        '[swaps.alternate]\nwhen = "alternate"\nd16 = "d12+3"\n'
+        '[tables.tier_of]\n"d12+3" = "paragon"\n'
+    )
+    table = start(rules, alternate=True)
+    table.foe("Giant", pool="d16")
+    assert table.preview("roll", "Giant")["pool"] == "d12+3"
+    assert "Failure, value 9" in table.roll("Giant", tn=9, fixed=True)
+    assert "1 success, value 9" in table.roll("Giant", tn=8, fixed=True)

@@ -13,14 +13,15 @@ _BIG_SIDES = 20
 
 
 def tier_die(rules: Ruleset, tier: str, *, alternate: bool = False) -> Die:
-    dice = [key[0] for key, owner in rules.tables["tier_of"].cells.items() if owner == tier]
-    return parse_pool(str(dice[-1 if alternate else 0])).dice[0]
+    names = [key[0] for key, owner in rules.tables["tier_of"].cells.items() if owner == tier]
+    die = parse_pool(str(names[0])).dice[0]
+    return alternate_of(rules, die) if alternate else die
 
 
 def alternate_of(rules: Ruleset, die: Die) -> Die:
     """What is thrown in its place by a player who lacks the rarer dice."""
-    tier = rules.tables["tier_of"].cells.get((die.name,))
-    return die if tier is None else tier_die(rules, str(tier), alternate=True)
+    swaps = (swap.dice for swap in rules.rules.swaps if swap.when.text == "alternate")
+    return next((dice[die] for dice in swaps if die in dice), die)
 
 
 def tier_of(rules: Ruleset, die: Die) -> str:

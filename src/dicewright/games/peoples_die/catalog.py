@@ -25,6 +25,7 @@ SKILLS = (
     "arcana",
 )
 RANGES = ("close", "near", "far")
+MELEE_RANGES = RANGES[:2]
 # What an effect can ask of a roll. A custom talent may bring tags of its own.
 TAGS = {
     "attack": "an attack",

@@ -8,10 +8,11 @@ from dicewright.errors import DicewrightError
 from dicewright.games.peoples_die import catalog
 from dicewright.games.peoples_die.catalog import ATTRIBUTES, RANGES, SKILLS, TAGS, Effect
 from dicewright.games.peoples_die.character import Character, Weapon
+from dicewright.games.peoples_die.economy import ASSIST_DICE
 from dicewright.support.names import choose, fold, listed
 
 _ATTACKS = {"melee": {"melee"}, "ranged": {"ranged"}, "unarmed": {"melee", "unarmed"}}
-_ASSIST = Effect(optional=True, dice=1)
+_ASSIST = Effect(optional=True, dice=ASSIST_DICE)
 _ASSET_USE = {
     state: Effect(boons=catalog.ASSET_BOONS, dice=dice)
     for state, dice in catalog.ASSET_DICE.items()
@@ -128,7 +129,7 @@ def _with_implied(given: set[str], skill: str | None, weapon: Weapon | None) -> 
 
 def _reach(weapon: Weapon | None, band: str, tags: frozenset[str]) -> list[Modifier]:
     if weapon is None:
-        if band == "far" and "melee" in tags:
+        if band not in catalog.MELEE_RANGES and "melee" in tags:
             raise DicewrightError("A melee attack does not reach Far. Move closer.")
         return []
     dice = weapon.dice_at(band)

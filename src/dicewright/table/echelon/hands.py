@@ -111,7 +111,11 @@ def standing_parameters(play: Table) -> Json:
 def fixed(play: Table, hand: Hand, tn: int) -> Outcome:
     """A fixed result is a value, so it is at most one success."""
     value = fixed_result(play.ruleset, hand.pool, hand.tier)
-    return Outcome(value, int(value >= tn), 0, f"the fixed result of {hand.pool}")
+    # The ruleset reads it as one die that shows the value, so that a house rule holds here too.
+    as_a_die = play.ruleset.roll(f"d{value + 1}", faces=[value], tn=tn, alternate=False)
+    return Outcome(
+        value, min(1, as_a_die.tallies["successes"]), 0, f"the fixed result of {hand.pool}"
+    )
 
 
 def throw(

@@ -1,7 +1,7 @@
 """The rolls of a fight and its aftermath: attacks, defenses and Medicine."""
 
 from dicewright.errors import DicewrightError
-from dicewright.games.peoples_die.catalog import USUAL_ATTRIBUTE
+from dicewright.games.peoples_die.catalog import MELEE_RANGES, USUAL_ATTRIBUTE
 from dicewright.games.peoples_die.character import Weapon
 from dicewright.games.peoples_die.harm import STABILIZE_DV
 from dicewright.games.peoples_die.position import BANDS, stepped
@@ -102,7 +102,7 @@ def _intent(
 
 
 def _reaches(weapon: Weapon | None, band: str) -> bool:
-    return weapon.dice_at(band) is not None if weapon else band in ("close", "near")
+    return weapon.dice_at(band) is not None if weapon else band in MELEE_RANGES
 
 
 def _weapon(

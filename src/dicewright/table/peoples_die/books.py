@@ -155,4 +155,5 @@ def give_help(play: Table, helper: str, ally: str, edge: Edge, boons: int) -> No
 
 def assist(play: Table, helper: str, ally: str) -> None:
     pay_boons(play, helper, 1, "An Assist")
-    give_help(play, helper, ally, Edge(source=f"Assist by {helper}", dice=1, helper=True), 1)
+    edge = Edge(source=f"Assist by {helper}", dice=economy.ASSIST_DICE, helper=True)
+    give_help(play, helper, ally, edge, 1)

@@ -1,6 +1,7 @@
 """Foes, rounds, movement, and the actions that need no roll."""
 
 from dicewright.errors import DicewrightError
+from dicewright.games.peoples_die.catalog import MELEE_RANGES, RANGES
 from dicewright.games.peoples_die.position import BANDS, stepped
 from dicewright.support.names import listed
 from dicewright.table.peoples_die import wounds
@@ -199,7 +200,7 @@ def defend(play: Table, command: commands.Defend) -> None:
 def strike(play: Table, command: commands.Strike) -> None:
     name, (target, character) = play.foe(command.name), seated(play, command.target)
     band = play.state.range(name, target)
-    reach = BANDS[:3] if command.ranged else BANDS[:2]
+    reach = RANGES if command.ranged else MELEE_RANGES
     play.require(band in reach, "range bands", f"{name} cannot reach {band.title()} range.")
     take_turn(play, name, "action")
     blow = command.harm or play.state.foes[name].blow

@@ -1,6 +1,6 @@
 """A roll that is about to be thrown, as a preview shows it."""
 
-from dicewright.games.peoples_die.economy import MOST_HELP
+from dicewright.games.peoples_die.economy import ASSIST_DICE, MOST_HELP
 from dicewright.table.changes import Json
 from dicewright.table.peoples_die.advice import Hand, boon_advice
 from dicewright.table.peoples_die.books import sheet_of
@@ -42,7 +42,7 @@ def _hands(play: Table, name: str, intent: Intent, terms: Terms) -> dict[str, Ha
     followers = {follower.name for follower in sheet_of(character).followers}
     helped = followers & dict(bare.sheet.applied).keys() or any(edge.helper for edge in edges)
     if not helped and sum(edge.dice for edge in edges) < MOST_HELP:
-        character.edges = [*edges, Edge(source="Assist", dice=1, helper=True)]
+        character.edges = [*edges, Edge(source="Assist", dice=ASSIST_DICE, helper=True)]
         plans["assist"] = make_plan(play, name, intent, terms, boon=False)
         character.edges = edges
     plans = {"none": bare} | {use: one for use, one in plans.items() if one.stakes != bare.stakes}
