@@ -25,7 +25,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.browser)
 
 
-@pytest.fixture(scope="session")
+# Playwright keeps an event loop running, which other packages' tests must not inherit.
+@pytest.fixture(scope="package")
 def browser():
     chosen = os.environ.get("DICEWRIGHT_CHROMIUM")
     path = next(filter(None, map(shutil.which, [chosen] if chosen else _NAMES)), None)

@@ -22,9 +22,9 @@ class Rules:
             dice = self.pick(["d3", "d2", "odd"] if exploding else ["d3", "2d2", "d4", "odd"])
             lines += ["[groups.other]", f'die = "{dice}"']
             lines += self._triggers(exploding and self.random.random() < 0.4)
-        for number in range(self.pick([1, 1, 2]) if steps else 0):
+        for number in range(self.pick([1, 1, 1 if exploding else 2]) if steps else 0):
             lines += self._step(number)
-        lines += ["[tallies]", *(f'{name} = "{self.number(2)}"' for name in "ab")]
+        lines += ["[tallies]", *(f'{name} = "{self.number(0 if steps and exploding else 2)}"' for name in "ab")]
         self.text = "\n".join(lines)
 
     def _odd_faces(self):

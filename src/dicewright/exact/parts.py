@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from dicewright.exact.question import Hands, plan
+from dicewright.exact.question import ByValue, Direct, Hands, plan
 from dicewright.exact.shortcuts import counting_first
+from dicewright.exact.throws import Throws
 from dicewright.exact.unfolding import Depth, branches
 from dicewright.exact.weights import Weights, crossed, merged, tabulate
 from dicewright.rules.arithmetic import TRUE, plain_sum, substitute
@@ -93,6 +94,10 @@ class Linked:
         steps = [step for step in steps if _touched_by(step, kinds) & groups]
         kinds = [kinds[index] for index in self._own]
         hands = [[hand[index] for index in self._own] for hand in hands]
+        self._plans: Sequence[Throws | Direct | ByValue]
+        if throws := Throws.fitting(kinds, steps, nodes, hands):
+            self._plans, self._notes = [throws], set[str]()
+            return
         nodes = [counting_first(node, kinds, steps) for node in nodes]
         reserve(2 ** sum(step.when != TRUE for step in steps) * 100_000)
         found = list(branches(kinds, steps, nodes, depth))
