@@ -24,7 +24,10 @@ class Rules:
             lines += self._triggers(exploding and self.random.random() < 0.4)
         for number in range(self.pick([1, 1, 1 if exploding else 2]) if steps else 0):
             lines += self._step(number)
-        lines += ["[tallies]", *(f'{name} = "{self.number(0 if steps and exploding else 2)}"' for name in "ab")]
+        lines += [
+            "[tallies]",
+            *(f'{name} = "{self.number(0 if steps and exploding else 2)}"' for name in "ab"),
+        ]
         self.text = "\n".join(lines)
 
     def _odd_faces(self):

@@ -11,6 +11,10 @@ HOUSE = 'format = 1\nextends = "peoples-die"\n'
 TALLY = '[tallies]\na = "sum"\n'
 
 
+def many(line, times):
+    return "".join(line.format(number + 1) + "\n" for number in range(times))
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
@@ -97,6 +101,11 @@ def test_a_bad_command(command, cause, cli):
         (HOUSE + "[terms]\nsucces_from = 4", "line 4: 'succes_from' is new, and nothing uses it"),
         (HOUSE + "[parameters]\npostion = 1", "Did you mean 'position'"),
         (HOUSE + "[outcomes]\nclen = false", "no 'clen' to remove. Did you mean 'clean'"),
+        (HEAD + TALLY + "x" + ".x" * 200_000 + " = 1", "line 5: A key is over the limit"),
+        (HEAD + TALLY + "[swaps.s]\n" + many('d{} = "d2"', 201), "limit of 200 entries"),
+        (HEAD + TALLY + "[scores.s]\n" + many("{} = 1", 201), "limit of 200 entries"),
+        (HEAD + TALLY + "[parameters.p]\ndefault = 1\nchoices = [" + "1," * 201 + "]", "of 200"),
+        (HEAD + TALLY + many("[rerolls.r{}]\nkeep_old = true", 6), "At most 5 re-rolls"),
         (HEAD + TALLY + "#" * 1_000_000, "1 MB"),
     ],
     ids=lambda text: text[-30:],

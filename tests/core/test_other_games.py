@@ -27,6 +27,8 @@ def largest(faces):
         ("count(== highest)", lambda a, b: (a + b).count(max(a + b))),
         ("sum(without(pool, <= highest(other)))", lambda a, b: sum(x for x in a if x > max(b))),
         ("count(other, < highest(pool))", lambda a, b: sum(x < max(a) for x in b)),
+        ("count(pool, > sum(other) / dice(other))", lambda a, b: sum(x > sum(b) // 2 for x in a)),
+        ("count(other, == count(pool, == highest(pool)))", lambda a, b: b.count(a.count(max(a)))),
         ("sum(most_repeated(pool))", lambda a, b: min(x for x in a if a.count(x) == largest(a))),
         ("largest_set(drop_best(pool, 1))", lambda a, b: largest(sorted(a)[:-1])),
         (
@@ -58,6 +60,12 @@ def test_a_capped_tally_still_says_what_each_die_counted_for():
     rules = game("d6", '[tallies]\nhits = "min(2, count(5, 6))"\nspare = "max(0, hits - 1)"')
     counts = [die.counts for die in rules.roll(3, faces="5 1 6").dice]
     assert counts == [{"hits": 1}, {}, {"hits": 1}]
+
+
+def test_a_die_is_never_said_to_count_for_more_than_it_did():
+    dice = dicewright.load("neon-city").roll(2, danger=1, faces="6 6 6").dice
+    assert [die.counts for die in dice] == [{"result": 6}, {}, {}]
+    assert [die.kept for die in dice] == [True, False, True]
 
 
 def test_symbols_with_the_same_letters_are_told_apart():

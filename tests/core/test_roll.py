@@ -75,6 +75,15 @@ def test_a_terminal_asks_for_the_pick_and_the_die(cli, monkeypatch):
     assert "Successes 3, SB 1, Crits 1" in run.out
 
 
+def test_a_terminal_takes_several_faces_on_a_line(cli, monkeypatch):
+    answers = iter(["2 9 1", "3, 4 5"])
+    monkeypatch.setattr("dicewright.cli.roll.interactive", lambda: True)
+    monkeypatch.setattr("click.prompt", lambda *_, **__: next(answers))
+    run = cli("roll", "4d6", "--faces", "1")
+    assert "Total 10" in run.out
+    assert "not read: 5" in run.err
+
+
 def test_a_seed_repeats_and_its_faces_replay():
     rolls = [dicewright.notation("6d6!r1kh4").roll(seed=seed) for seed in (1, 1, 2)]
     assert rolls[0] == rolls[1] != rolls[2]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import click
@@ -70,7 +71,12 @@ def command(
     # A roll that is meant to be repeated, or is typed out in full, asks nothing.
     whole = seed is not None or (faces is not None and _goes_on(faces, len(setup.dice)))
     choose = _ask_pick if asking and not whole else None
-    roll = make_roll(setup, faces, seed, pick, _ask_face if asking else None, choose)
+    typed = list[str]()
+    roll = make_roll(
+        setup, faces, seed, pick, partial(_ask_face, typed) if asking else None, choose
+    )
+    if typed:
+        warn(f"Not needed, and so not read: {', '.join(typed)}.")
     if as_json:
         print_json(roll.to_json())
     else:
@@ -93,8 +99,19 @@ def _asked(question: str, read: Callable[[str], T], default: str | None = None) 
             warn(str(error))
 
 
-def _ask_face(die: "Die", why: str) -> "Face":
-    return _asked(f"Throw a {die.label} for {why}", die.face_for)
+def _ask_face(typed: list[str], die: "Die", why: str) -> "Face":
+    """Several faces can be typed on one line; those not yet used wait in `typed`."""
+    from dicewright.dice.sources import split_faces
+
+    while True:
+        if not typed:
+            typed += _asked(f"Throw a {die.label} for {why}", split_faces)
+            continue
+        try:
+            return die.face_for(typed.pop(0))
+        except DicewrightError as error:
+            typed.clear()
+            warn(str(error))
 
 
 def _ask_pick(throw: "Throw", offer: "Offer") -> Sequence[int]:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from dicewright.errors import DicewrightError, LimitError
@@ -49,11 +49,11 @@ class Die:
     def sides(self) -> int:
         return len(self.faces)
 
-    @property
+    @cached_property
     def top(self) -> Face:
         return max(self.faces)
 
-    @property
+    @cached_property
     def symbolic(self) -> bool:
         return any(face.symbols for face in self.faces)
 

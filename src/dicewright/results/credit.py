@@ -18,6 +18,7 @@ from dicewright.rules.nodes import (
     Sets,
     Sum,
     Total,
+    drawn_from,
     leaves,
     sources,
     views_under,
@@ -62,7 +63,7 @@ def die_views(setup: Setup, throw: Throw) -> tuple[DieView, ...]:
     for view in (t.of for one in readings if isinstance(one, Total) for t in one.terms):
         if isinstance(view, Rank | Cancel):
             chosen |= {one.place for one in reader.dice(view)}
-            sifted |= {dice.group for dice in sources(view.of)}
+            sifted.update(drawn_from(view))
     views = []
     for place, (die, earned) in enumerate(zip(throw.dice, counts, strict=True)):
         own = {name: number for name, number in earned.items() if number}
@@ -83,7 +84,8 @@ def _credits(reader: Reader, node: Node, into_caps: bool) -> Iterator[tuple[int,
     elif isinstance(node, Op) and node.name in ("min", "max") and into_caps:
         value = reader.value(node)
         deciding = [arg for arg in node.args if reader.value(arg) == value]
-        yield from _credits(reader, min(deciding, key=lambda arg: isinstance(arg, Const)), True)
+        found = list(_credits(reader, min(deciding, key=lambda arg: isinstance(arg, Const)), True))
+        yield from found if sum(points for _, points in found) == value else ()
     elif isinstance(node, Given):
         yield from _credits(reader, node.then(reader.value(node.value)), into_caps)
     elif isinstance(node, Total):

@@ -38,6 +38,20 @@ class _Cost:
     deepest: int = 0
 
 
+@dataclass(frozen=True)
+class _Case:
+    """An expression, for each value of `unknown`. It equals itself each time it is bound."""
+
+    tree: Syntax
+    context: object
+    binder: "Binder" = field(compare=False)
+    unknown: Node = field(compare=False)
+
+    def __call__(self, value: int) -> Node:
+        assumed = {**self.binder.assumed, self.unknown: value}
+        return replace(self.binder, assumed=assumed, cost=_Cost()).number(self.tree)
+
+
 @dataclass(slots=True)
 class Binder:
     scope: Scope
@@ -124,10 +138,7 @@ class Binder:
             node = unknown.node
         if isinstance(node, Fault):
             return node
-
-        def case(value: int) -> Node:
-            return replace(self, assumed={**self.assumed, node: value}, cost=_Cost()).number(tree)
-
+        case = _Case(tree, (id(self.scope), self.stage, self.defining), self, node)
         tried = replace(self, assumed={**self.assumed, node: 1}).settled(tree)
         self.as_number(tried, tree)
         return Number(Given(node, case), isinstance(tried, Number) and tried.is_truth)

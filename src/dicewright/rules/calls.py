@@ -119,7 +119,7 @@ def _faces(binder: "Binder", trees: Sequence[Syntax]) -> Faces:
 
 
 def _symbol(binder: "Binder", text: str, tree: Syntax) -> str:
-    symbols = binder.scope.symbols()
+    symbols = binder.scope.symbols
     if text not in symbols:
         raise binder.formula.error(
             f"No die has the symbol '{text}'. {hint(text, symbols)}", tree.at

@@ -133,9 +133,12 @@ class Const:
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """A value that cannot be had, such as a division by zero. An error only if it is used."""
+    """A value that cannot be had, such as a division by zero. An error only if it is used.
 
-    error: Callable[[], DicewrightError]
+    All faults are equal, so that an expression equals itself each time it is bound.
+    """
+
+    error: Callable[[], DicewrightError] = field(compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,6 +210,13 @@ def views_under(item: View | Reading) -> Iterator[View]:
 
 def sources(item: View | Reading) -> set[Dice]:
     return {view for view in views_under(item) if isinstance(view, Dice)}
+
+
+def drawn_from(view: View) -> list[str]:
+    """The groups whose dice can be in a view, as against those that only cancel them."""
+    if isinstance(view, Join):
+        return [group for part in view.of for group in drawn_from(part)]
+    return [view.group] if isinstance(view, Dice) else drawn_from(view.of)
 
 
 def is_plain(item: View | Reading) -> bool:

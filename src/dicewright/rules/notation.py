@@ -102,7 +102,7 @@ def translate(written: str) -> Document:
     total = translator.number(tree)
     if not translator.groups:
         raise DicewrightError(f"'{text}' has no dice in it. Write something like 2d6+3.")
-    name = re.sub(r"\s", "", text)
+    name = re.sub(r"\s", "", text).replace("df", "dF")
     data = {
         "format": FORMAT,
         "name": name,
@@ -133,7 +133,7 @@ class _Translator:
         if isinstance(part, _Number):
             raise self._error(
                 "This applies to dice, not to a number. To compare a total, ask for its odds "
-                "with the condition 'total >= N'.",
+                """with a condition: --where "total >= N".""",
                 token,
             )
         return part

@@ -11,7 +11,7 @@ from dicewright.rules.arithmetic import FALSE, TRUE, apply
 from dicewright.rules.binder import Binder
 from dicewright.rules.grammar import Syntax
 from dicewright.rules.model import GroupRule, RerollRule
-from dicewright.rules.nodes import Dice, Join, Node, Only, View, sources
+from dicewright.rules.nodes import Node, Only, View, drawn_from, sources
 from dicewright.rules.scope import CONTEST_OUTCOMES, OPPONENT, Scope
 from dicewright.rules.syntax import Formula
 from dicewright.rules.values import FaceChoice
@@ -112,7 +112,7 @@ def _step(scope: Scope, rule: RerollRule) -> Step:
     eligible = Binder(scope, rule.dice).fixed_dice() if rule.dice else scope.all_dice("final")
     if rule.dice and any(dice.stage != "final" for dice in sources(eligible)):
         raise rule.dice.error("A re-roll takes dice as they lie: leave out first and thrown.")
-    if rule.dice and len(set(groups := _drawn_from(eligible))) < len(groups):
+    if rule.dice and len(set(groups := drawn_from(eligible))) < len(groups):
         raise rule.dice.error("A re-roll can name each group only once. Use faces, or two steps.")
     if rule.faces:
         choice = Binder(scope, rule.faces).fixed_faces()
@@ -127,12 +127,6 @@ def _step(scope: Scope, rule: RerollRule) -> Step:
     why = f"{rule.why} (opponent)" if scope.prefix else rule.why
     optional = rule.optional and not scope.prefix
     return Step(why, when, eligible, most, rule.pick, optional, rule.keep_old)
-
-
-def _drawn_from(view: View) -> list[str]:
-    if isinstance(view, Join):
-        return [group for part in view.of for group in _drawn_from(part)]
-    return [view.group] if isinstance(view, Dice) else _drawn_from(view.of)
 
 
 def uncovered(scope: Scope, example: str) -> DicewrightError:

@@ -1,140 +1,32 @@
 """From a rule file's data to its model. An unknown key or a wrong type is an error at its line."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 from dicewright.dice.die import Die, custom
 from dicewright.dice.pool import MAX_DICE, Pool, parse_pool, parse_range
 from dicewright.errors import DicewrightError, LimitError
 from dicewright.rules import model
 from dicewright.rules.document import MAIN_KEY, Document, identifier
-from dicewright.rules.grammar import KEYWORDS
+from dicewright.rules.entry import Entry
 from dicewright.rules.syntax import Formula
 from dicewright.support.names import choose, hint, listed, near_miss, shorten
 
-T = TypeVar("T")
-
-MAX_ENTRIES = 200
+MAX_ADDING = 5  # Each can double the dice.
 TRIGGERS = ("reroll", "reroll_once", "explode", "compound")
 PICKS = ("lowest", "highest", "most-repeated")
 _TOP = (
     "format name description credit licence license extends based_on die pool dice parameters "
     "groups swaps tables scores rerolls terms tallies outcomes effects contest reasons claims"
 )
-_KINDS = {str: "text in quotes", int: "a whole number", bool: "true or false", list: "a list"}
-_RESERVED = (*KEYWORDS, "true", "false", "pool", "versus")
-
-
-@dataclass(frozen=True)
-class _Entry:
-    """One table of the file, which knows where it stands."""
-
-    document: Document
-    path: tuple[str, ...]
-    data: Mapping[str, Any]
-    formulas: list[Formula]
-
-    @property
-    def name(self) -> str:
-        return self.path[-1]
-
-    @contextmanager
-    def at(self, *keys: str) -> Iterator[None]:
-        """Errors raised inside are placed at this key's line."""
-        try:
-            yield
-        except DicewrightError as error:
-            if error.line is None:
-                error.file, error.line = self.document.place((*self.path, *keys))
-            raise
-
-    def error(self, message: str, *keys: str) -> DicewrightError:
-        file, line = self.document.place((*self.path, *keys))
-        return DicewrightError(message, file=file, line=line)
-
-    def _called(self, key: str) -> str:
-        return shorten(".".join((*self.path, key)))
-
-    def allow(self, keys: str) -> "_Entry":
-        for key in self.data:
-            if key not in keys.split():
-                raise self.error(
-                    f"Unknown key '{self._called(key)}'. {hint(key, keys.split())}", key
-                )
-        return self
-
-    def get(self, key: str, kind: type[T]) -> T | None:
-        value = self.data.get(key)
-        if value is not None and type(value) is not kind:
-            raise self.error(f"'{self._called(key)}' must be {_KINDS[kind]}.", key)
-        return value
-
-    def words(self, key: str) -> tuple[str, ...]:
-        items = self.get(key, list) or []
-        if not all(type(item) in (str, int) for item in items):
-            raise self.error(f"'{self._called(key)}' must be a list of names in quotes.", key)
-        return tuple(map(str, items))
-
-    def one_of(self, key: str, choices: tuple[str, ...]) -> Any:
-        with self.at(key):
-            value = self.get(key, str)
-            return None if value is None else choose(value, choices, f"'{key}'")
-
-    def formula(self, key: str, what: str) -> Formula | None:
-        value = self.data.get(key)
-        if value is None:
-            return None
-        if isinstance(value, list) and all(type(item) in (str, int) for item in value):
-            value = ", ".join(map(str, value))
-        if not isinstance(value, str | int):
-            raise self.error(f"'{self._called(key)}' must be an expression in quotes.", key)
-        return self.written(str(value), key, what)
-
-    def written(self, text: str, key: str, what: str) -> Formula:
-        path = (*self.path, key)
-        formula = Formula(text, what, lambda: self.document.place(path), bool(self.document.layers))
-        self.formulas.append(formula)
-        return formula
-
-    def required(self, key: str, what: str) -> Formula:
-        formula = self.formula(key, what)
-        if formula is None:
-            raise self.error(f"'{'.'.join(self.path)}' needs a '{key}'.")
-        return formula
-
-    def child(self, key: str, main: str | None = None) -> "_Entry":
-        """The table under a key. A bare value there stands for its `main` key."""
-        value = self.data.get(key, {})
-        if not isinstance(value, Mapping):
-            if main is None:
-                raise self.error(f"'{self._called(key)}' must be a table of keys.", key)
-            value = {main: value}
-        return _Entry(self.document, (*self.path, key), value, self.formulas)
-
-    def names(self) -> list[str]:
-        if len(self.data) > MAX_ENTRIES and self.document.layers:
-            with self.at():
-                raise LimitError(f"[{self.name}] is over the limit of {MAX_ENTRIES} entries.")
-        for name in self.data:
-            if name in _RESERVED or not re.fullmatch(r"[^\W\d]\w{0,59}", name):
-                reason = "is reserved" if name in _RESERVED else "is not letters, digits and _"
-                raise self.error(f"The name '{shorten(name)}' {reason}. Choose another.", name)
-        return list(self.data)
-
-    def section(
-        self, key: str, read: Callable[["_Entry"], T], main: str | None = None
-    ) -> dict[str, T]:
-        table = self.child(key)
-        return {name: read(table.child(name, MAIN_KEY.get(key, main))) for name in table.names()}
 
 
 def read_rules(document: Document) -> model.RuleFile:
     """A document with no layers was made from notation, and has no pool."""
-    top = _Entry(document, (), document.data, []).allow(_TOP)
+    top = Entry(document, (), document.data, []).allow(_TOP)
     for key in ("credit", "licence", "license"):
         top.get(key, str)
     top.words("based_on")
@@ -173,10 +65,13 @@ def read_rules(document: Document) -> model.RuleFile:
     )
     _check_names(top, rules)
     _check_overrides(top, rules)
+    if sum(reroll.keep_old for reroll in rules.rerolls.values()) > MAX_ADDING:
+        with top.at("rerolls"):
+            raise LimitError(f"At most {MAX_ADDING} re-rolls can keep the old die.")
     return rules
 
 
-def _check_names(top: _Entry, rules: model.RuleFile) -> None:
+def _check_names(top: Entry, rules: model.RuleFile) -> None:
     if not rules.tallies and not rules.outcomes:
         raise top.error("The file says nothing about a throw. Add [tallies] or [outcomes].")
     taken: dict[str, str] = {}
@@ -192,7 +87,7 @@ def _check_names(top: _Entry, rules: model.RuleFile) -> None:
                 raise DicewrightError(f"Unknown parameter '{name}'. {hint(name, rules.parameters)}")
 
 
-def _check_overrides(top: _Entry, rules: model.RuleFile) -> None:
+def _check_overrides(top: Entry, rules: model.RuleFile) -> None:
     """A house rule that misspells what it means to replace would quietly change nothing."""
     layers = top.document.layers
     for section in ("parameters", "terms", "scores", "tables") if len(layers) > 1 else ():
@@ -209,7 +104,7 @@ def _names_in(data: Mapping[str, Any], section: str) -> list[str]:
     return list(entries) if isinstance(entries := data.get(section), Mapping) else []
 
 
-def _custom_die(entry: _Entry) -> Die:
+def _custom_die(entry: Entry) -> Die:
     written = entry.allow("faces").data.get("faces")
     faces = re.findall(r"[^\s,]+", written) if isinstance(written, str) else entry.words("faces")
     if re.fullmatch(r"d([0-9]+|f)", entry.name):
@@ -218,7 +113,7 @@ def _custom_die(entry: _Entry) -> Die:
         return custom(entry.name, list(faces))
 
 
-def _one_die(entry: _Entry, key: str, text: object, dice: Mapping[str, Die]) -> Die:
+def _one_die(entry: Entry, key: str, text: object, dice: Mapping[str, Die]) -> Die:
     with entry.at(key):
         found = _dice(str(text), dice)
         if len(found) != 1:
@@ -234,7 +129,7 @@ def _dice(text: str, dice: Mapping[str, Die]) -> Pool:
     return parse_pool(name if name in dice else text, None, dice)
 
 
-def _pool(entry: _Entry, die: Die | None) -> model.PoolRule:
+def _pool(entry: Entry, die: Die | None) -> model.PoolRule:
     least, most = entry.get("min", int), entry.get("max", int)
     least, most = 1 if least is None else least, MAX_DICE if most is None else most
     if not 0 <= least <= most <= MAX_DICE:
@@ -255,9 +150,9 @@ def _pool(entry: _Entry, die: Die | None) -> model.PoolRule:
     return model.PoolRule(least, most, usual)
 
 
-def _parameter(entry: _Entry) -> model.Parameter:
+def _parameter(entry: Entry) -> model.Parameter:
     entry.allow("default min max choices help better aliases derive excludes")
-    default, choices = entry.data.get("default"), entry.words("choices")
+    default, choices = entry.data.get("default"), tuple(entry.few(entry.words("choices")))
     derive = entry.formula("derive", f"the default of '{entry.name}'")
     if (default is None) == (derive is None):
         raise entry.error(f"The parameter '{entry.name}' needs either a default or a derive.")
@@ -272,19 +167,19 @@ def _parameter(entry: _Entry) -> model.Parameter:
             choices,
             entry.get("help", str) or "",
             entry.one_of("better", ("higher", "lower")),
-            {alias: aliases.one_of(alias, choices) for alias in aliases.data},
+            {alias: aliases.one_of(alias, choices) for alias in aliases.few(aliases.data)},
             derive,
             tuple(map(identifier, entry.words("excludes"))),
         )
         return replace(parameter, default=None if default is None else parameter.accept(default))
 
 
-def _triggers(entry: _Entry) -> dict[str, Formula]:
+def _triggers(entry: Entry) -> dict[str, Formula]:
     what = f"of the group '{entry.name}'"
     return {key: entry.required(key, f"{key} {what}") for key in TRIGGERS if key in entry.data}
 
 
-def _group(entry: _Entry, usual: Die | None, dice: Mapping[str, Die]) -> model.GroupRule:
+def _group(entry: Entry, usual: Die | None, dice: Mapping[str, Die]) -> model.GroupRule:
     entry.allow(f"die sides count {' '.join(TRIGGERS)}")
     written = entry.get("die", str)
     sides = entry.formula("sides", f"the sides of the group '{entry.name}'")
@@ -299,16 +194,16 @@ def _group(entry: _Entry, usual: Die | None, dice: Mapping[str, Die]) -> model.G
     return model.GroupRule(entry.name, pool, sides, count, _triggers(entry))
 
 
-def _swap(entry: _Entry, dice: Mapping[str, Die]) -> model.Swap:
+def _swap(entry: Entry, dice: Mapping[str, Die]) -> model.Swap:
     pairs = {
         _one_die(entry, key, key, dice): _one_die(entry, key, entry.get(key, str), dice)
-        for key in entry.data
+        for key in entry.few(entry.data)
         if key != "when"
     }
     return model.Swap(entry.required("when", f"the swap '{entry.name}'"), pairs)
 
 
-def _table(entry: _Entry) -> model.Table:
+def _table(entry: Entry) -> model.Table:
     cells: dict[tuple[Any, ...], int | str] = {}
     for row, value in entry.data.items():
         if row == "missing":
@@ -338,15 +233,15 @@ def _keys(text: str) -> list[int] | list[str]:
     return list((parse_range(text) or range(0))[:10_001]) or [text]
 
 
-def _score(entry: _Entry) -> tuple[tuple[Formula, int], ...]:
+def _score(entry: Entry) -> tuple[tuple[Formula, int], ...]:
     def faces(key: str) -> Formula:
         text = f"'{key}'" if re.fullmatch(r"[^\W\d]\w*", key) else key
         return entry.written(text, key, f"the score '{entry.name}'")
 
-    return tuple((faces(key), entry.get(key, int) or 0) for key in entry.data)
+    return tuple((faces(key), entry.get(key, int) or 0) for key in entry.few(entry.data))
 
 
-def _reroll(entry: _Entry) -> model.RerollRule:
+def _reroll(entry: Entry) -> model.RerollRule:
     entry.allow("why when dice faces count pick optional keep_old")
     when, dice, faces, count = (
         entry.formula(key, f"the re-roll '{entry.name}'")
@@ -371,7 +266,7 @@ def _label(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def _tally(entry: _Entry) -> model.Tally:
+def _tally(entry: Entry) -> model.Tally:
     entry.allow("value label better")
     return model.Tally(
         entry.name,
@@ -381,7 +276,7 @@ def _tally(entry: _Entry) -> model.Tally:
     )
 
 
-def _outcome(entry: _Entry) -> model.Outcome:
+def _outcome(entry: Entry) -> model.Outcome:
     entry.allow("when label good")
     return model.Outcome(
         entry.name,
@@ -391,14 +286,14 @@ def _outcome(entry: _Entry) -> model.Outcome:
     )
 
 
-def _effect(entry: _Entry) -> model.Effect:
+def _effect(entry: Entry) -> model.Effect:
     entry.allow("value text")
     text = entry.get("text", str) or f"{_label(entry.name)}: {{n}}"
     return model.Effect(entry.name, entry.required("value", f"the effect '{entry.name}'"), text)
 
 
 def _contest(
-    top: _Entry, tallies: Mapping[str, model.Tally], parameters: Mapping[str, model.Parameter]
+    top: Entry, tallies: Mapping[str, model.Tally], parameters: Mapping[str, model.Parameter]
 ) -> tuple[str | None, dict[str, model.Value]]:
     if "contest" not in top.data:
         return None, {}
@@ -411,7 +306,7 @@ def _contest(
         return choose(entry.get("by", str) or "", tallies, "tally"), opponent
 
 
-def _claims(top: _Entry) -> tuple[Mapping[str, Any], ...]:
+def _claims(top: Entry) -> tuple[Mapping[str, Any], ...]:
     claims = top.get("claims", list) or []
     if not all(isinstance(claim, Mapping) for claim in claims):
         raise top.error("Each claim is a table of its own, under [[claims]].", "claims")

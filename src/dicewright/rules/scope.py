@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from dicewright.dice.faces import NONE
@@ -76,6 +77,7 @@ class Scope:
             return Word(max(self.pool.dice, key=by_size).name)
         return None
 
+    @cached_property
     def symbols(self) -> list[str]:
         faces = (face for die in self.rules.dice.values() for face in die.faces)
         return sorted({symbol for face in faces for symbol in face.symbols})

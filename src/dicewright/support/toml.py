@@ -5,10 +5,12 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dicewright.errors import DicewrightError
+from dicewright.errors import DicewrightError, LimitError
 from dicewright.support.files import clean_text
 from dicewright.support.names import fold
 
+# tomllib's time and memory grow with the square of a dotted key's length.
+_LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
 _ADVICE = {
     "[“”‘’]": " Use straight quotes.",
     "[\u00a0\u202f\u200b]": " It has a special space, as a word processor leaves: retype it.",
@@ -18,6 +20,9 @@ _ADVICE = {
 
 def parse_toml(text: str, file: str | None = None) -> dict[str, Any]:
     text = clean_text(text)
+    if long := _LONG_KEY.search(text):
+        line = text.count("\n", 0, long.start()) + 1
+        raise LimitError("A key is over the limit of 32 parts.", file=file, line=line)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
