@@ -20,6 +20,7 @@ def many(line, times):
     [
         ("roll peoples-die 0d6", "at least 1 die"),
         ("roll peoples-die 5d8", "d6 only, not d8"),
+        ("roll genesys '2 ability+1 boost'", "with --boost 1"),
         ("roll peoples-die", "needs a pool"),
         ("roll peoples-die 2..4", "not a range"),
         ("roll peoples-die 2 --faces 7,1", "no face '7'"),
@@ -106,6 +107,11 @@ def test_a_bad_command(command, cause, cli):
         (HEAD + TALLY + "[scores.s]\n" + many("{} = 1", 201), "limit of 200 entries"),
         (HEAD + TALLY + "[parameters.p]\ndefault = 1\nchoices = [" + "1," * 201 + "]", "of 200"),
         (HEAD + TALLY + many("[rerolls.r{}]\nkeep_old = true", 6), "At most 5 re-rolls"),
+        (
+            HEAD + TALLY + f"[rerolls.r]\ncount = {10**20}",
+            "line 6: In the re-roll 'r': That is over",
+        ),
+        (HEAD + f'[tallies]\na = "sum(worst({10**20})) + highest"', "over the limit"),
         (HEAD + TALLY + "#" * 1_000_000, "1 MB"),
     ],
     ids=lambda text: text[-30:],

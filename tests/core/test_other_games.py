@@ -7,6 +7,7 @@ from itertools import product
 import pytest
 
 import dicewright
+from tests.core.oracle import enumerate_throws, joint
 
 
 def game(die, text):
@@ -54,6 +55,26 @@ def test_hit_and_then_wound():
     )
     assert rules.roll(3, faces="5 3 1  2 6").tallies["wounds"] == 1
     assert rules.odds(4).chance("wounds == 4") == (Fraction(4, 6) * Fraction(2, 6)) ** 4
+
+
+def test_yahtzee_in_three_throws():
+    chase = '[rerolls.{}]\ndice = "cancel_all(pool, most_repeated)"\n'
+    rules = game("d6", chase.format("a") + chase.format("b") + '[tallies]\nkind = "largest_set"')
+    assert rules.odds(5).chance("kind == 5") == Fraction(347897, 7558272)
+    assert rules.roll(5, faces="3 3 1 2 5  3 4 4  3 6").final == (3, 3, 3, 3, 6)
+
+
+@pytest.mark.parametrize("more", ["", "count = 1", 'count = 2\npick = "most-repeated"'])
+@pytest.mark.parametrize("pool", ["3d3", "d3+1+2d2"])
+def test_chasing_sets_twice_equals_enumeration(pool, more):
+    rules = dicewright.loads(
+        f'format = 1\n[rerolls.a]\ndice = "matched"\n{more}\n'
+        '[rerolls.b]\ndice = "unique"\nfaces = "2"\nwhen = "sum > 4"\n'
+        '[tallies]\ntotal = "sum"\nkind = "largest_set"'
+    )
+    odds = rules.odds(pool)
+    throws, _ = enumerate_throws(odds.setup, 20_000)
+    assert odds.joint("total", "kind") == joint(odds.setup, throws, "total", "kind")
 
 
 def test_a_capped_tally_still_says_what_each_die_counted_for():

@@ -53,6 +53,7 @@ def command(words: tuple[str, ...], sets: tuple[str, ...], **options: Any) -> No
     from dicewright.results.estimate import SECONDS
 
     _check(options)
+    options |= {key: tuple(dict.fromkeys(options[key])) for key in ("where", "tally")}
     ruleset, pools, given = read_subject(words, sets)
     sampled = options["sample"] is not None
     try:

@@ -59,7 +59,8 @@ def new(file: Path, extends: str | None) -> None:
 
     path = file if file.suffix or not file.name else file.with_suffix(".toml")
     write_file(path, starter(path, extends), overwrite=False)
-    warn(f"Wrote {path}. Edit it, then try: dicewright rules check {path}")
+    word = f'"{path}"' if " " in str(path) else path
+    warn(f"Wrote {path}. Edit it, then try: dicewright rules check {word}")
 
 
 @command.command(epilog=examples("rules check my-game.toml"))

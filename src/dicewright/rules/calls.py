@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dicewright.dice.faces import NONE, Faces, between
+from dicewright.errors import LimitError
 from dicewright.rules.arithmetic import add, apply
 from dicewright.rules.functions import ABSENT, FUNCTIONS, MIX_UPS, READINGS, count
 from dicewright.rules.grammar import Syntax, is_dashed
 from dicewright.rules.lookup import look_up
+from dicewright.rules.model import MAX_PARAMETER
 from dicewright.rules.nodes import View
 from dicewright.rules.values import Bound, FaceChoice, Number, Word
 from dicewright.support.names import hint
@@ -75,7 +77,10 @@ def _read_dice(binder: "Binder", tree: Syntax) -> Bound:
     elif function.takes == "dice":
         built = function.build(dice, binder.dice(args[0]))
     else:
-        built = function.build(dice, binder.known(binder.number(args[0])))
+        if (number := binder.known(binder.number(args[0]))) > MAX_PARAMETER:
+            message = f"This is over the limit of {MAX_PARAMETER:,}."
+            raise binder.formula.error(message, args[0].at, LimitError)
+        built = function.build(dice, number)
     value: Bound = Number(built) if tree.text in READINGS else built
     return value
 

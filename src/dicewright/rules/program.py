@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dicewright.dice.die import Die, standard
-from dicewright.dice.pool import check_size
+from dicewright.dice.pool import MAX_DICE
 from dicewright.errors import DicewrightError, LimitError
 from dicewright.rules.arithmetic import FALSE, TRUE, apply
 from dicewright.rules.binder import Binder
@@ -100,11 +100,12 @@ def _group(scope: Scope, rule: GroupRule) -> GroupPlan:
     return GroupPlan(scope.prefix + rule.name, dice, triggers)
 
 
-def _count(scope: Scope, formula: Formula, each: int = 0) -> int:
+def _count(scope: Scope, formula: Formula, each: int) -> int:
     count = Binder(scope, formula).constant()
     if count < 0:
         raise formula.error(f"A number of dice cannot be {count}.")
-    check_size(count * each)
+    if count * each > MAX_DICE:
+        raise formula.error(f"That is over the limit of {MAX_DICE:,} dice.", None, LimitError)
     return count
 
 
@@ -119,7 +120,7 @@ def _step(scope: Scope, rule: RerollRule) -> Step:
         if choice.top:
             raise rule.faces.error("Name the faces by number here, not as 'top'.")
         eligible = Only(eligible, choice.faces)
-    most = _count(scope, rule.count) if rule.count else None
+    most = _count(scope, rule.count, 1) if rule.count else None
     if rule.count and rule.pick == "most-repeated" and (most or 0) > MOST_BY_REPEATS:
         message = f"most-repeated picks at most {MOST_BY_REPEATS} dice."
         raise rule.count.error(message, None, LimitError)

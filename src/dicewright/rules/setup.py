@@ -170,11 +170,7 @@ class Setups:
             return None
         pool = parse_pool(written, rules.die, rules.dice)
         if rules.die and pool.dice.count(rules.die) < len(pool):
-            strays = [die for die in pool.dice if die != rules.die]
-            raise DicewrightError(
-                f"{rules.name} is played with {rules.die} only, not {strays[0]}. "
-                f"Write {Pool((rules.die,) * len(pool))}, or just {len(pool)}."
-            )
+            raise _wrong_die(rules, rules.die, pool)
         if not rules.pool.min <= len(pool.dice) <= rules.pool.max:
             low = len(pool) < rules.pool.min
             bound = counted(rules.pool.min if low else rules.pool.max, "die", "dice")
@@ -208,6 +204,20 @@ class Setups:
             elif parameter.default is not None:
                 values[name] = parameter.default
         return values, tuple(derived)
+
+
+def _wrong_die(rules: RuleFile, usual: Die, pool: Pool) -> DicewrightError:
+    stray = next(die for die in pool.dice if die != usual)
+    for name, group in rules.groups.items():
+        if name in rules.parameters and group.dice and stray in group.dice.dice:
+            return DicewrightError(
+                f"The pool of {rules.name} is {usual} only. Give the {stray} dice with "
+                f"--{rules.parameters[name].option} {pool.dice.count(stray)}."
+            )
+    return DicewrightError(
+        f"{rules.name} is played with {usual} only, not {stray}. "
+        f"Write {Pool((usual,) * len(pool))}, or just {len(pool)}."
+    )
 
 
 def _derive(scope: Scope, formula: Formula, name: str) -> Value:
