@@ -84,7 +84,7 @@ class Rules:
                 f"{rank}({inner}, {self.pick([0, 1, 1, 2, 2, 3])})",
                 f"{rank}({inner}, {self.pick([1, 2])})",
                 f"{self.pick(['matched', 'unmatched'])}({inner}, {self.pick([2, 2, 3])})",
-                f"{'unique' if len(inner) % 2 else 'most_repeated'}({inner})",
+                f"{'unique' if self.stages or len(inner) % 2 else 'most_repeated'}({inner})",
                 f"{self.pick(['cancel', 'cancel_all'])}({inner}, {self.dice(depth - 1)})",
                 f"({inner} + {self.dice(depth - 1)})",
             ]

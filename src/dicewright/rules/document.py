@@ -149,7 +149,7 @@ def _normalised(
     """Keys in one spelling, so that `sb-rule` in a house rule replaces `sb_rule`."""
     out: dict[str, Any] = {}
     for written, value in data.items():
-        key = identifier(written)
+        key = identifier(str(written))
         if key in out:
             raise DicewrightError(f"'{shorten(written)}' is given twice.", file=file)
         here = (*path, key)
