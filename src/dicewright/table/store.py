@@ -4,7 +4,6 @@ The journal is SQLite's rollback journal, so that between commands the one file 
 campaign, and can be copied or sent as it is.
 """
 
-import json
 import os
 import sqlite3
 import threading
@@ -17,6 +16,7 @@ from typing import Any, NamedTuple
 
 from dicewright.errors import DicewrightError
 from dicewright.table.changes import Json
+from dicewright.table.encoding import decode, encode
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"DICE")
@@ -166,7 +166,7 @@ class Store:
         return body
 
     def _unpack(self, body: object, crc: object) -> Json:
-        data: Json = json.loads(self._verified(body, crc))
+        data: Json = decode(self._verified(body, crc))
         return data
 
     def document(self, name: str) -> Json:
@@ -230,6 +230,8 @@ class Store:
             *(low, high, secrets),
         ):
             yield from map(self._entry, rows)
+            if len(rows) < _PAGE:
+                return
             low, high = (low, rows[-1][0]) if newest_first else (rows[-1][0], high)
 
     def entries_of(self, number: int, secrets: bool) -> list[Json]:
@@ -264,7 +266,7 @@ def damaged(path: Path, how: str) -> DicewrightError:
 
 
 def _pack(data: Json) -> tuple[str, int]:
-    body = json.dumps(data, separators=(",", ":"))
+    body = encode(data)
     return body, zlib.crc32(body.encode())
 
 

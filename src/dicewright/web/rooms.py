@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import random
 import re
 import unicodedata
 from collections import Counter
@@ -45,6 +46,7 @@ class Room:
         self.seating = asyncio.Lock()
         self._turn = asyncio.Lock()
         self._seen = -1
+        self._written: int | None = None
         self._shared: dict[Hashable, asyncio.Task[Any]] = {}
         self._poller: asyncio.Task[None] | None = None
 
@@ -71,7 +73,9 @@ class Room:
 
     def wake(self, seq: int | None = None) -> None:
         self._shared.clear()
-        self._seen = self._seen if seq is None else seq
+        if seq is not None:
+            # Every watcher now reads all that is there, so this write is no news to the poller.
+            self._seen, self._written = seq, self._modified()
         self.changed.set()
         self.changed = asyncio.Event()
 
@@ -89,16 +93,21 @@ class Room:
                 self._poller = None
             self.wake()
 
+    def _modified(self) -> int | None:
+        try:
+            return self.path.stat().st_mtime_ns
+        except OSError:
+            return None
+
     async def _poll(self) -> None:
-        written = None
-        for turn in count():
+        for turn in count(random.randrange(_POLLS_ON_TRUST)):  # Rooms take turns to look.
             await asyncio.sleep(_POLL_SECONDS)
             if turn % _POLLS_ON_TRUST == 0 and not self.in_place:
                 self.closing = True
                 self.wake()
-            with suppress(DicewrightError, OSError):
-                before, written = written, self.path.stat().st_mtime_ns
-                if written == before and turn % _POLLS_ON_TRUST:
+            with suppress(DicewrightError):
+                before, self._written = self._written, self._modified()
+                if self._written == before and turn % _POLLS_ON_TRUST:
                     continue
                 if (seq := await self.call(lambda: self.campaign.seq)) != self._seen:
                     self.wake(seq)

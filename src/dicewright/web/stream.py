@@ -1,13 +1,13 @@
 """Server-sent events. Each stream reads the log on from where it left off, so it misses nothing."""
 
 import asyncio
-import json
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from dicewright.errors import DicewrightError
 from dicewright.table import GM, Actor, Campaign
+from dicewright.table.encoding import encode
 from dicewright.web.access import Visit
 
 HEARTBEAT_SECONDS = 10
@@ -79,13 +79,9 @@ def _read(campaign: Campaign, viewer: Actor, since: int | None) -> _Reading:
         if len(entries) == BATCH:
             reached = min(newest, entries[-1]["seq"])
     # Another process may have written between the two reads.
-    log = _json([entry for entry in entries if entry["seq"] <= reached])
+    log = encode([entry for entry in entries if entry["seq"] <= reached])
     return _Reading(reached, newest, reset, tuple(view["characters"]), log, _members(**view))
 
 
-def _json(data: object) -> str:
-    return json.dumps(data, separators=(",", ":"), check_circular=False)
-
-
 def _members(**members: object) -> str:
-    return _json(members)[1:-1]
+    return encode(members)[1:-1]
