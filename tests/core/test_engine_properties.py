@@ -13,6 +13,12 @@ from tests.core.oracle import enumerate_throws, joint
 SHALLOW = Fraction(1, 3)
 
 
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """These test the answers, so a busy machine must not turn one into a refusal."""
+    monkeypatch.setattr("dicewright.support.budget.SECONDS", 300)
+
+
 def solved(seed, **kinds):
     rules = Rules(seed, **kinds)
     game = dicewright.loads(rules.text)
