@@ -150,6 +150,10 @@ def test_three_scenes_for_amren_ja(visit, server):
     friend = join(visit, invitation, "Tefnut", build=True)
 
     gm.choose("Task's tier", "Heroic")
+    gm.sees("Target 6", "Odds")
+    gm.tap("Lower Target number")
+    gm.sees("Target 5", "Odds")
+    gm.choose("Task's tier", "Heroic")
     gm.choose("Difficulty", "Harder")
     gm.tap("Call on Amren-ja")
     amren.tap("mounted", "riding")
@@ -186,6 +190,7 @@ def test_three_scenes_for_amren_ja(visit, server):
     amren.sees("Win", "Odds")
     amren.throw(12)
     friend.sees("Amren-ja wins the contest, 12 to")
+    expect(friend.part("Amren-ja's dice").locator(".verdict")).to_have_text("Value 12")
     amren.tap("axe")
     amren.check("Take the fixed result")
     amren.sees("The fixed result is 9.", "Odds")

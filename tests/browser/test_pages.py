@@ -10,6 +10,7 @@ from tests.browser.people import Person, start_campaign
 from tests.web.party import Party
 
 MARKUP = "<img src=x onerror=alert(1)>"
+SPILLING = "all => all.filter(one => one.scrollWidth > one.clientWidth).map(one => one.innerText)"
 
 
 @pytest.fixture
@@ -88,6 +89,17 @@ def test_the_gm_overrides_a_refusal_and_the_log_shows_it(gm, rogue):
     rogue.sees("The GM overrides", "Log")
 
 
+def test_a_dv_steps_from_the_foe_s_and_a_form_says_what_it_lacks(party, rogue):
+    party.gm.do("foe", name="Troll", dv=4)
+    rogue.tab("Act")
+    rogue.tap("Attack", within="Troll")
+    rogue.sees("DV 4", "Odds")
+    rogue.tap("Raise DV")
+    rogue.sees("DV 5", "Odds")
+    rogue.tap("Close", "Opposed roll")
+    rogue.sees("Still needed: Against.")
+
+
 def test_another_ruleset_gets_a_plain_roller(visit, server):
     gm, invitation = start_campaign(visit, server, "Blades in the Dark")
     vex = Person(visit(invitation, phone=True))
@@ -153,3 +165,4 @@ def test_nothing_is_wider_than_a_small_phone(visit, server, party):
         for tab in tabs.all():
             tab.click()
             assert page.evaluate("document.documentElement.scrollWidth") == 320, tab.inner_text()
+            assert page.locator(".tile, .caption span").evaluate_all(SPILLING) == []

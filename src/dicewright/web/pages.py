@@ -21,7 +21,7 @@ _FRAME = """<!doctype html>
 <script type="module" src="/static/{script}"></script>
 </head>
 <body>
-<div id="app"></div>
+<div id="app"><p class="page narrow muted">Loading…</p></div>
 <noscript><p class="notice">These pages need JavaScript.</p></noscript>
 <div id="toasts" role="alert"></div>
 <div id="announcer" class="unseen" role="log" aria-live="polite"></div>

@@ -4,7 +4,7 @@ import { picture } from "../lib/dice.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { card, checkbox, iconButton, select, words } from "../lib/ui.js";
-import { control } from "../table/fields.js";
+import { control, labelOf, numberField, shapeOf } from "../table/fields.js";
 import { commandFor, formButton, openMoveList, throwButtons } from "../table/moves.js";
 import { previewOf } from "../table/odds.js";
 import { figure, member } from "../table/parts.js";
@@ -17,8 +17,15 @@ const anyone = (name) => table.view.characters[name] ?? table.view.foes[name];
 
 export function roller(draft, call) {
   const set = call && (call.tn || call.task || call.difficulty);
-  const choice = (label, name, list, none) =>
-    h(".grow", select(label, [[undefined, none], ...table.view.choices[list]], draft.values[name], (next) => draft.set(name, next)));
+  // A target is either a number, or a tier and a difficulty: the last one touched holds.
+  const aim = (name) => (next) => {
+    for (const other of name === "tn" ? ["task", "difficulty"] : ["tn"]) draft.set(other, null);
+    draft.set(name, next);
+  };
+  const choice = (name, list, none) =>
+    h(".grow", select(labelOf("roll", name), [[undefined, none], ...table.view.choices[list]], draft.values[name], aim(name)));
+  const { minimum: min, maximum: max } = shapeOf("roll", "tn");
+  const start = previewOf("roller", commandFor("roll", draft.values)).data?.parameters.tn;
   return {
     shown: ["tags", "task", "difficulty", "tn", "fixed"],
     controls: [
@@ -27,9 +34,9 @@ export function roller(draft, call) {
         h(
           ".row.fields.target",
           { key: "target" },
-          choice("Task's tier", "task", "tier", "Own"),
-          choice("Difficulty", "difficulty", "difficulty", "–"),
-          control("roll", "tn", draft, { terse: true }),
+          choice("task", "tier", "Own"),
+          choice("difficulty", "difficulty", "–"),
+          numberField(labelOf("roll", "tn"), draft.values.tn, aim("tn"), { min, max, start }),
         ),
       h(
         ".row.spread",

@@ -54,6 +54,8 @@ export function shapeOf(verb, name) {
   return { ...(kinds.length === 1 ? kinds[0] : {}), ...shape, required };
 }
 
+export const labelOf = (verb, name) => (name === "name" && shapeOf(verb, name).refers ? "Who" : (LABELS[name] ?? words(name)));
+
 export const fieldsOf = (verb) =>
   Object.keys(table.commands[verb].schema.properties).filter((name) => isGm() || !shapeOf(verb, name).gm_only);
 
@@ -120,7 +122,7 @@ export function parameterFields(parameters, chosen, change) {
 /** The control for one field of a command, or nothing if there is nothing to choose from. */
 export function control(verb, name, draft, { terse = false, start, from, choices } = {}) {
   const shape = shapeOf(verb, name);
-  const label = name === "name" && shape.refers ? "Who" : (LABELS[name] ?? words(name));
+  const label = labelOf(verb, name);
   const help = terse ? undefined : shape.description;
   const value = draft.values[name];
   const usual = start ?? shape.default;
@@ -175,9 +177,10 @@ function listControl({ verb, name, draft, shape, label, help, usual, fixed }) {
   return chipField(label, [chips, open && other], help);
 }
 
-/** DV and Position in one row. `usual` is what holds while they are left alone. */
-export function termsRow(verb, draft, usual) {
-  const term = (name) => control(verb, name, draft, { terse: true, start: usual[name], from: table.view.parameters[name].value });
+/** DV and Position in one row. `usual` is what holds while they are left alone; `shown` is what the odds assume. */
+export function termsRow(verb, draft, usual, shown = {}) {
+  const from = (name) => shown[name] ?? table.view.parameters[name].value;
+  const term = (name) => control(verb, name, draft, { terse: true, start: usual[name], from: from(name) });
   return h(".row.fields.terms", { key: "terms" }, verb !== "oppose" && term("dv"), h(".grow", term("position")));
 }
 

@@ -15,12 +15,13 @@ export function showPane(id) {
   current = id;
   redraw();
   scrollTo(0, 0);
+  rewind(id);
 }
 
-export function showDice() {
-  showPane(withDice);
-  document.querySelector(".column.pinned")?.scrollTo(0, 0);
-}
+/** On a wide screen each column scrolls by itself. */
+export const rewind = (id) => document.querySelector(`.column-${id}`)?.scrollTo(0, 0);
+
+export const showDice = () => showPane(withDice);
 
 /**
  * A pane is { id, label, picture, content, alert }. `columns` lists the panes of each column of a

@@ -4,7 +4,7 @@ import { memory } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { chip, openDialog, words } from "../lib/ui.js";
-import { Draft, boonChip, candidates, control, fieldsOf, folded, shapeOf, termsRow, textField } from "./fields.js";
+import { Draft, boonChip, candidates, control, fieldsOf, folded, labelOf, shapeOf, termsRow, textField } from "./fields.js";
 import { boonAdvice, oddsPanel, previewOf } from "./odds.js";
 import { send, sendReal, sending, throws } from "./send.js";
 import { forget, isGm, me, redraw, table } from "./session.js";
@@ -107,11 +107,12 @@ export function openMove(verb, given = {}, { title = titleOf(verb), show = [], s
       event.preventDefault();
       if (ready && !throws(verb)) send(command, { done });
     };
+    const shown = preview?.data?.parameters;
     const field = (name) =>
       h(
         ".stack.tight",
         { key: name },
-        control(verb, name, draft, { start: table.view.options?.[name], choices: choices?.(draft.values)[name] }),
+        control(verb, name, draft, { start: table.view.options?.[name], from: shown?.[name], choices: choices?.(draft.values)[name] }),
         name === "working" && workings.chips,
       );
     // The DV may come from a foe or a rule, and then talents change it: the odds show the outcome.
@@ -121,7 +122,7 @@ export function openMove(verb, given = {}, { title = titleOf(verb), show = [], s
       { onsubmit, novalidate: true },
       !only && h("p.muted.small", spec.schema.description.replaceAll("`", "")),
       main.map(field),
-      hasTerms && !unrolled(command) && [termsRow(verb, draft, usual), boonChip(draft)],
+      hasTerms && !unrolled(command) && [termsRow(verb, draft, usual, shown), boonChip(draft)],
       h(
         ".extras",
         { key: "extras" },
@@ -131,9 +132,11 @@ export function openMove(verb, given = {}, { title = titleOf(verb), show = [], s
       h(
         ".dock",
         { key: "dock" },
-        preview && oddsPanel(preview),
+        preview && oddsPanel(preview, verb === "resist" ? " to resist" : undefined),
+        !ready && h("p.small.muted", { key: "missing" }, `Still needed: ${missing.map((name) => labelOf(verb, name)).join(", ")}.`),
         h(
           ".row",
+          { key: "buttons" },
           throws(verb)
             ? throwButtons(command, preview, { ready, done })
             : h("button.primary.big.grow", { type: "submit", disabled: !ready }, titleOf(verb)),

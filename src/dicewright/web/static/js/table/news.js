@@ -8,7 +8,8 @@ import { isGm, me, table } from "./session.js";
 const MOST_SPOKEN = 8;
 const MOST_SHOWN = 3;
 
-const told = (entries) => entries.map(({ text }) => text).join(" ");
+// Headings and notes may end without a stop.
+const told = (entries) => entries.map(({ text }) => text.replace(/(?<=[\p{L}\d])$/u, ".")).join(" ");
 
 function mention(entries) {
   const own = entries[0].actor === (me() ?? "GM");

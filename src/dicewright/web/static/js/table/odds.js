@@ -33,7 +33,7 @@ function bar(odds) {
   return [h(".bar", { "aria-hidden": true }, odds.map(share)), h("ul.plain.legend", odds.map(entry))];
 }
 
-export function oddsPanel({ data, error, stale }) {
+export function oddsPanel({ data, error, stale }, aim) {
   if (error) return h("p.muted.small.odds", { role: "status" }, error.message);
   if (!data) return h("p.muted.small.odds", "Working out the odds…");
   const means = Object.entries(data.means).map(([tally, mean]) => `${words(tally)} ${toNumber(mean).toFixed(1)}`);
@@ -44,7 +44,7 @@ export function oddsPanel({ data, error, stale }) {
       ".headline",
       h("strong.pool", data.pool ?? data.title),
       h("span.grow.muted.small", terms(data.parameters, data.effect)),
-      data.hit !== null && h("span.chance", h("strong", percent(data.hit)), goal(data)),
+      data.hit !== null && h("span.chance", h("strong", percent(data.hit)), aim ?? goal(data)),
     ),
     h("p.items", itemised(data.items)),
     data.steps.length > 1 && h("p.items", "Position: ", itemised(data.steps)),

@@ -3,6 +3,7 @@
 import { h } from "../lib/dom.js";
 import { card, checkbox, chip, words } from "../lib/ui.js";
 import { Draft, chipField, folded, optionsFor, shapeOf } from "./fields.js";
+import { rewind } from "./layout.js";
 import { commandFor, settable, throwButtons } from "./moves.js";
 import { boonAdvice, oddsPanel, previewOf } from "./odds.js";
 import { send } from "./send.js";
@@ -28,6 +29,7 @@ export function rollerCard(game) {
   const { controls, shown, hint, settled = true } = game.roller(draft, call);
   const done = () => {
     draft.values = { name, ...Object.fromEntries(game.remembers.map((key) => [key, draft.values[key]]).filter(([, kept]) => kept)) };
+    rewind("call");
     redraw();
   };
   const command = commandFor("roll", draft.values);

@@ -68,7 +68,7 @@ function frame(name, roll, { choice, secret, key, move }, below) {
 
 function verdict(roll, open) {
   const tallies = Object.entries(roll.tallies)
-    .filter(([, count], index) => count || index < 2)
+    .filter(([tally, count], index) => (count || index < 2) && roll.label !== `${words(tally)} ${count}`)
     .map(([tally, count]) => h("span", words(tally), " ", h("b", String(count))));
   return h(
     ".verdict",
