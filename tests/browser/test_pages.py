@@ -100,6 +100,14 @@ def test_a_dv_steps_from_the_foe_s_and_a_form_says_what_it_lacks(party, rogue):
     rogue.sees("Still needed: Against.")
 
 
+def test_a_forced_re_roll_says_so_and_recommends_no_hopeless_die(rogue):
+    rogue.tap("Wits", "Stealth", "Desperate")
+    rogue.throw(6, 6, 5, 2, 1)
+    rogue.sees("Desperate: you must re-roll.")
+    rogue.sees("For a Clean Success, no re-roll helps.")
+    expect(rogue.page.locator(".caption .best")).to_have_text("100% hit")
+
+
 def test_another_ruleset_gets_a_plain_roller(visit, server):
     gm, invitation = start_campaign(visit, server, "Blades in the Dark")
     vex = Person(visit(invitation, phone=True))

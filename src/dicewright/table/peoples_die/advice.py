@@ -107,9 +107,10 @@ def reroll_advice(name: str, setup: Setup, throw: Throw) -> Json:
         chance = {place: getattr(chances, goal) for place, chances in options.items()}
         # Among dice that serve one goal equally, the best is the one that serves the other.
         place = max(options, key=lambda one: (chance[one], sum(options[one])))
-        if may_keep and chance[place] <= getattr(now, goal):
+        kept = getattr(now, goal) if may_keep else 0
+        if chance[place] <= kept:
             best[goal] = None
-            verdict = "you have it; keep the dice" if getattr(now, goal) else "no re-roll helps"
+            verdict = "you have it; keep the dice" if kept else "no re-roll helps"
         else:
             best[goal] = place + 1
             verdict = f"re-roll die {place + 1} (the {throw.dice[place].face}): "

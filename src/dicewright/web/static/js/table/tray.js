@@ -116,7 +116,7 @@ function openTray(name, roll) {
   const benefit = (names) =>
     button(names.map((each) => BENEFITS[each] ?? words(each)).join(" + "), "finish", { benefits: names }, true);
   const prompt = offer
-    ? `${offer.why}: tap a raised die to re-roll it.`
+    ? `${offer.why}: ${offer.optional ? "tap a raised die to re-roll it" : "you must re-roll. Tap a raised die"}.`
     : roll.can_reroll && `Tap a die to re-roll it for a Boon (${table.view.characters[name].boons} left).`;
   return frame(name, roll, { choice }, [
     verdict(roll, true),
