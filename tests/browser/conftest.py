@@ -17,6 +17,14 @@ _MISSING = (
     "Chromium was not found. Install it (on Debian: apt-get install chromium), "
     "or set DICEWRIGHT_CHROMIUM to its path."
 )
+_UNUSED = (
+    # Each new window would load these, which costs more than most pages do.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,"
+    # This list replaces Playwright's own, so it repeats what keeps the browser steady and offline.
+    "AimEnabled,DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,"
+    "LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,"
+    "PreconnectToSearch,Translate"
+)
 
 
 def pytest_collection_modifyitems(items):
@@ -34,7 +42,9 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(_MISSING)
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path)
+        chromium = playwright.chromium.launch(
+            executable_path=path, args=["--disable-gpu", f"--disable-features={_UNUSED}"]
+        )
         yield chromium
         chromium.close()
 
