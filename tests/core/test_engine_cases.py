@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import icepool
+import pytest
 
 import dicewright
 
@@ -28,3 +29,11 @@ def test_counting_only_as_far_as_a_comparison_changes_nothing():
     whole = odds.joint("successes", "sb")
     wanted = sum(chance for (hits, sb), chance in whole.items() if hits >= 5 and sb < 4)
     assert odds.chance("successes >= 5 and sb < 4") == wanted
+
+
+@pytest.mark.parametrize("dice", [1, 2, 3, 8, 21])
+@pytest.mark.parametrize("sides", [1, 2, 3, 6, 7])
+def test_sums_of_ordinary_dice(dice, sides):
+    die = dice @ icepool.d(sides)
+    wanted = {value: Fraction(weight, die.denominator()) for value, weight in die.items()}
+    assert dicewright.notation(f"{dice}d{sides}").odds().distribution("total") == wanted

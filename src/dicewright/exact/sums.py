@@ -10,7 +10,7 @@ from dicewright.exact.endless import STILL, Drift
 from dicewright.exact.rings import Digits, Packed, Poly, Ring, Sparse, ring_for
 from dicewright.exact.stocks import Stock, dice_of, scores
 from dicewright.exact.supply import Case, Supply, extra_dice
-from dicewright.exact.weights import Counts
+from dicewright.exact.weights import Counts, reserve_rows
 from dicewright.rules.nodes import Node, Total
 from dicewright.support.budget import check_in, reserve
 
@@ -29,6 +29,11 @@ class _Die:
         self.total = sum(weights.values())
         self.lows = [min(column) for column in zip(*weights, strict=True)]
         self.highs = [max(column) for column in zip(*weights, strict=True)]
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether its one score is a run of numbers, each with a weight of 1."""
+        return self.total == len(self.weights) == self.highs[0] - self.lows[0] + 1
 
     def most_terms(self, count: int) -> int:
         """How many different scores so many of these dice can have, at most."""
@@ -127,6 +132,10 @@ class Sums:
             )
             if small.slots <= min(digits.slots // 4, _MOST_CAPPED):
                 return {STILL: _capped(hand, small, tops, lows, total)}
+        if len(hand) == self._width == 1 and not chains and hand[0][0].is_ordinary:
+            reserve_rows(digits.slots, 1, total)
+            weights = _ordinary_sums(hand[0][1], len(hand[0][0].weights))
+            return {STILL: Counts([list(range(lows[0], highs[0] + 1))], weights, total)}
         terms = prod(die.most_terms(count) for die, count in hand)
         terms *= prod(die.most_terms(len(ws)) * len(ws) for die, ws, _ in chains)
         ring = ring_for(digits.slots, total.bit_length(), terms)
@@ -146,6 +155,17 @@ class Sums:
                 for key, more in ((so_far, done), (so_far | drift, unfinished)):
                     parts[key] = parts.get(key, 0) + part * more
         return {key: digits.counts(ring, part, lows, total) for key, part in parts.items()}
+
+
+def _ordinary_sums(dice: int, sides: int) -> list[int]:
+    """The weights of (1 + x + ... ) ** dice. Its derivative gives each from three earlier ones."""
+    size = dice * (sides - 1) + 1
+    weights = [0] * sides + [1]
+    for at in range((size - 1) // 2):
+        ways = (at + dice) * weights[-1] + (at + 1 - sides - dice * sides) * weights[-sides]
+        weights.append((ways + (size - 1 - at + sides) * weights[-sides - 1]) // (at + 1))
+    half = weights[sides:]
+    return half + half[: size // 2][::-1]
 
 
 def _capped(
