@@ -57,7 +57,8 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    links = r'(?:\]\(|src=")(?!http)([^)#"]*)#?([^)"]*)[)"]'
+    for path, anchor in re.findall(links, page.read_text("utf-8")):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
