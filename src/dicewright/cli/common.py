@@ -35,6 +35,10 @@ def interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
+def shows_unicode() -> bool:
+    return "utf" in (sys.stdout.encoding or "").lower()
+
+
 def console(*, stderr: bool = False) -> "Console":
     """A console on which users' text is never read as markup."""
     from rich.console import Console
@@ -63,7 +67,7 @@ def print_grid(grid: Grid) -> None:
     if grid.title:
         say(grid.title, "bold")
     lines = grid.lines(gap=3)
-    width, utf = max(map(len, lines), default=0), "utf" in (sys.stdout.encoding or "").lower()
+    width = max(map(len, lines), default=0)
     room = console().width if sys.stdout.isatty() else _PIPED_WIDTH
     # Rich can wrap cells and measure wide letters, but takes a millisecond a row.
     if len(lines) < _MOST_WRAPPED and (width > room or _UNEVEN.search("".join(lines))):
@@ -73,7 +77,7 @@ def print_grid(grid: Grid) -> None:
         return
     if any(grid.head):
         say(lines[0], "bold")
-        print(("─" if utf else "-") * min(width, room))
+        print(("─" if shows_unicode() else "-") * min(width, room))
     if grid.rows:
         print(*lines[1:], sep="\n")
 

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from dicewright.cli.common import examples, json_option, print_grid, print_json, say, warn, working
+from dicewright.cli.common import (
+    examples,
+    json_option,
+    print_grid,
+    print_json,
+    say,
+    shows_unicode,
+    warn,
+    working,
+)
 from dicewright.cli.parameters import RulesetCommand, complete_ruleset, read_subject, set_option
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.support.grid import markdown_text
@@ -122,7 +131,7 @@ def _style(options: dict[str, Any]) -> "Style":
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
     room = width - (60 if options["sample"] else 36)
     bar = 0 if options["as_markdown"] or options["fractions"] or room < 6 else min(30, room)
-    blocks = Style.blocks if "utf" in (sys.stdout.encoding or "").lower() else "#"
+    blocks = Style.blocks if shows_unicode() else "#"
     return Style(options["fractions"], options["at_least"], bar, blocks)
 
 

@@ -12,7 +12,6 @@ from dicewright.exact.layout import Layout, Limits
 from dicewright.exact.stocks import Stock, copies, dice_of, scores
 from dicewright.rules.nodes import (
     Dice,
-    Join,
     Node,
     PairOff,
     Pattern,
@@ -22,8 +21,8 @@ from dicewright.rules.nodes import (
     View,
     inputs,
     is_plain,
+    is_whole,
     sources,
-    views_under,
 )
 from dicewright.support.budget import check_in, reserve
 
@@ -123,7 +122,7 @@ class Circuit:
     def _roles(self, stock: int, own: list[int], faces: Sequence[Face]) -> list[Any]:
         dice, rows = dice_of(stock), []
         for view in self._plain:
-            if all(isinstance(part, Dice | Join) for part in views_under(view)):
+            if is_whole(view):
                 rows.append([copies(view, dice)] * len(faces))
             else:
                 rows.append([copies(view, dice, face) for face in faces])

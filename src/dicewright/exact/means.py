@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from dicewright.exact.shortcuts import is_whole
 from dicewright.exact.stocks import copies, landing
-from dicewright.rules.nodes import Dice, Node, Sum, Term, Total, is_plain, sources
+from dicewright.rules.nodes import Dice, Node, Sum, Term, Total, is_plain, is_whole, sources
 from dicewright.rules.setup import Setup
 
 

@@ -49,7 +49,6 @@ class Direct:
         self._nodes = [substitute(node, self._column) for node in (*holds, *branch.nodes)]
         self._guesses = [(guess.stock, self._place(guess.reading)) for guess in supply.guesses]
         readings, stocks = list(self._places), supply.stocks
-        self._width = len(readings)
         endless = supply.chains or any(stock.beyond for stock in stocks)
         self._blur = Blur(readings, stocks) if endless else None
         self._drifts = {

@@ -10,7 +10,6 @@ from dicewright.rules.arithmetic import substitute
 from dicewright.rules.nodes import (
     Dice,
     Given,
-    Join,
     Node,
     Reading,
     Sets,
@@ -18,20 +17,15 @@ from dicewright.rules.nodes import (
     Total,
     View,
     is_plain,
+    is_whole,
     leaves,
     remap,
     sources,
-    views_under,
 )
 from dicewright.rules.program import Step
 from dicewright.rules.setup import Kind
 
 _MOST_BURST_FACES = 4
-
-
-def is_whole(view: View) -> bool:
-    """Whether the view is whole groups of dice, with none left out."""
-    return all(isinstance(part, Dice | Join) for part in views_under(view))
 
 
 def counting_first(node: Node, kinds: Sequence[Kind], steps: Sequence[Step]) -> Node:

@@ -1,6 +1,5 @@
 """The candidates of a search: a ruleset with some of its parameters, terms or its die changed."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -13,7 +12,8 @@ from dicewright.lab.variant import Variant, every_way, pieces, values_of, writte
 from dicewright.rules.document import builtin_name
 from dicewright.rules.model import Value
 from dicewright.ruleset import load
-from dicewright.support.names import choose
+from dicewright.support.files import path_from
+from dicewright.support.names import choose, option
 
 # The sections whose entries can be varied, besides the parameters.
 _FORMULAS = ("terms", "tallies", "outcomes")
@@ -57,10 +57,7 @@ class Space:
         variant = self.variant
         changes = self._changes({**variant.parameters, **choices})
         if variant.path:
-            try:
-                parent = Path(os.path.relpath(variant.path.resolve(), folder.resolve())).as_posix()
-            except ValueError:  # Windows has no relative path between two drives.
-                parent = variant.path.resolve().as_posix()
+            parent = path_from(folder.resolve(), variant.path.resolve())
         elif builtin_name(variant.source) and variant.ruleset.data == load(variant.source).data:
             parent = variant.source
         else:
@@ -82,7 +79,7 @@ def search_space(variant: Variant, vary: Mapping[str, object]) -> Space:
     if rules.pool is None:
         raise DicewrightError("Dice notation has nothing to vary. Give a ruleset or a rule file.")
     if not vary:
-        example = next(iter(rules.parameters), "die=d6,d8").replace("_", "-")
+        example = option(next(iter(rules.parameters), "die=d6,d8"))
         raise DicewrightError(f"Say what to search, as in --vary {example}.")
     names = [*rules.parameters, *(n for section in _FORMULAS for n in getattr(rules, section))]
     options: dict[str, list[Value]] = {}

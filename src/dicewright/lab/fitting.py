@@ -19,7 +19,7 @@ from dicewright.rules.model import Value
 from dicewright.support.figures import decimal, ratio
 from dicewright.support.files import write_file
 from dicewright.support.grid import Grid
-from dicewright.support.names import counted, listed
+from dicewright.support.names import counted, listed, option
 
 # For each pool and measure, a distribution. A chance is the distribution of true and false.
 Curves = list[list[Mapping[int, Fraction]]]
@@ -86,7 +86,7 @@ class Fit(Shown):
 
     def _blocks(self) -> list[Block]:
         first = next(iter(self.rankings.values()))
-        names = [name.replace("_", "-") for name in self._space.options]
+        names = [option(name) for name in self._space.options]
         measures = list(first[0].gaps)
 
         def cells(one: Candidate) -> list[str]:

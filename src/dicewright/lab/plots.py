@@ -8,7 +8,7 @@ from dicewright.lab.variant import written
 from dicewright.results.distribution import Spread
 from dicewright.results.odds import Odds
 from dicewright.support.charts import Chart, Series
-from dicewright.support.names import choose, shorten
+from dicewright.support.names import choose, option, shorten
 
 _MOST_PLACES = 400
 _MOST_CURVES = 7
@@ -63,7 +63,7 @@ def row_names(rows: Sequence[Odds]) -> tuple[str, list[str]]:
         return "Pool", [row.pool or row.ruleset for row in rows]
     one_pool = len({row.pool for row in rows}) == 1
     if one_pool and len(changing) == 1:
-        return changing[0].replace("_", "-"), [str(row.parameters[changing[0]]) for row in rows]
+        return option(changing[0]), [str(row.parameters[changing[0]]) for row in rows]
     settings = [", ".join(written(n, row.parameters[n]) for n in changing) for row in rows]
     pools = ["" if one_pool else f"{row.pool}, " for row in rows]
     return "Setting", [pool + setting for pool, setting in zip(pools, settings, strict=True)]

@@ -15,7 +15,7 @@ from dicewright.lab.variant import Variant, every_way, usual_values, values_of, 
 from dicewright.lab.work import refuse_over, step
 from dicewright.results.odds import Odds
 from dicewright.rules.model import RuleFile, Value
-from dicewright.support.names import choose, counted, listed
+from dicewright.support.names import choose, counted, listed, option
 
 # The parameters that differ from the variant's own, in the file's order.
 Setting = tuple[tuple[str, Value], ...]
@@ -136,7 +136,7 @@ class Survey:
             " to ".join(dict.fromkeys(map(str, (ladder.pools[0], ladder.pools[-1]))))
             for ladder in self.ladders
         ]
-        names = [name.replace("_", "-") for name in self.values]
+        names = [option(name) for name in self.values]
         swept = f", with {counted(len(self.settings), 'setting')} of {listed(names)}"
         return f"{listed(dict.fromkeys(spans))}{swept if names else ''}"
 

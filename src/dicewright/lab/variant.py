@@ -11,11 +11,12 @@ from typing import Any
 from dicewright.dice.pool import MAX_DICE, Pool, parse_range
 from dicewright.errors import DicewrightError
 from dicewright.lab.work import refuse_over
+from dicewright.results import asked
 from dicewright.results.odds import Odds
 from dicewright.rules.document import builtin_name, unknown_ruleset
 from dicewright.rules.model import Parameter, RuleFile, Value
 from dicewright.ruleset import Ruleset, is_notation, load, notation
-from dicewright.support.names import choose, fold, plain, shorten
+from dicewright.support.names import choose, fold, option, plain, shorten
 
 Settings = Mapping[str, object]
 
@@ -90,7 +91,7 @@ VariantLike = str | Path | Ruleset | Variant | tuple[str | Path | Ruleset, Setti
 
 
 def written(name: str, value: Value) -> str:
-    return f"{name.replace('_', '-')}={str(value).lower() if isinstance(value, bool) else value}"
+    return f"{option(name)}={asked.written(value)}"
 
 
 def split_spec(text: str) -> tuple[str, dict[str, str]]:

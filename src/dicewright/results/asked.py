@@ -10,7 +10,7 @@ from dicewright.rules.scope import OPPONENT
 from dicewright.rules.setup import Setup
 from dicewright.rules.throw import POLICIES
 from dicewright.support.grid import Grid
-from dicewright.support.names import counted, listed, printable
+from dicewright.support.names import counted, listed, option, printable
 
 FORMAT = 1
 
@@ -104,10 +104,6 @@ class Asked(About):
 def texts(given: Iterable[str]) -> list[str]:
     """Several expressions, or one by itself."""
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-
-
-def option(name: str) -> str:
-    return name.replace("_", "-")
 
 
 def written(value: Value) -> str:

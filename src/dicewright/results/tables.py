@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from dicewright.results.asked import FORMAT, Asked, option, settings, written
+from dicewright.results.asked import FORMAT, Asked, settings, written
 from dicewright.results.figure import (
     Figure,
     condition_figure,
@@ -16,7 +16,7 @@ from dicewright.results.figure import (
 from dicewright.support.budget import budget, check_in, reserve
 from dicewright.support.figures import decimal, ratio
 from dicewright.support.grid import Grid
-from dicewright.support.names import listed
+from dicewright.support.names import listed, option
 
 BOUNDED = "* Needs an infinite sum: bounded, not exact. --fractions shows the bounds."
 

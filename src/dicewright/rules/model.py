@@ -9,7 +9,7 @@ from dicewright.dice.die import Die
 from dicewright.dice.pool import MAX_DICE, Pool
 from dicewright.errors import DicewrightError
 from dicewright.rules.syntax import Formula
-from dicewright.support.names import choose, fold, plain, shorten
+from dicewright.support.names import choose, fold, option, plain, shorten
 
 Value = int | bool | str
 Better = Literal["higher", "lower"]
@@ -35,7 +35,7 @@ class Parameter:
 
     @property
     def option(self) -> str:
-        return self.name.replace("_", "-")
+        return option(self.name)
 
     def accept(self, value: object) -> Value:
         """A value as a person or a program gave it, in its one proper form."""

@@ -224,6 +224,11 @@ def is_plain(item: View | Reading) -> bool:
     return isinstance(item, Dice | Join | Only | Total) and all(map(is_plain, inputs(item)))
 
 
+def is_whole(view: View) -> bool:
+    """Whether the view is whole groups of dice, with none left out."""
+    return all(isinstance(part, Dice | Join) for part in views_under(view))
+
+
 def remap(view: View, change: Callable[[Dice], View]) -> View:
     """The same view of other dice."""
     if isinstance(view, Dice):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from dicewright.errors import DicewrightError, TooBigError
-from dicewright.results.asked import option, written
+from dicewright.results.asked import written
 from dicewright.rules.model import NoEntryError, Value
 from dicewright.ruleset.ruleset import Ruleset
 from dicewright.support.budget import budget, check_in
-from dicewright.support.names import counted
+from dicewright.support.names import counted, option
 
 _SECONDS_EACH = 0.5
 _MOST_POOLS = 12

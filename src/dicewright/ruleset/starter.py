@@ -1,12 +1,12 @@
 """The text of a new rule file."""
 
 import json
-import os
 from pathlib import Path
 
 from dicewright.results.asked import written
 from dicewright.rules.document import FORMAT, builtin_name, open_document
 from dicewright.ruleset.ruleset import Ruleset
+from dicewright.support.files import path_from
 
 _GAME = """\
 die = "d6"    # leave this out to allow mixed pools, such as 2d12+d8
@@ -45,7 +45,7 @@ def starter(path: Path, extends: str | None) -> str:
         return head + _GAME
     document = open_document(extends)
     parent = Ruleset(document)
-    source = builtin_name(extends) or _relative(Path(document.layers[0].file or ""), path.parent)
+    source = builtin_name(extends) or path_from(path.parent, Path(document.layers[0].file or ""))
     defaults = {
         name: _quoted(one.default) if one.kind == "choice" else written(one.default)
         for name, one in parent.parameters.items()
@@ -64,10 +64,3 @@ def starter(path: Path, extends: str | None) -> str:
     )
     advice = "# All of this is inherited. Take the # off a line to change it, or add your own.\n"
     return f"{head}extends = {_quoted(source)}\n\n{advice}{body}"
-
-
-def _relative(file: Path, folder: Path) -> str:
-    try:
-        return Path(os.path.relpath(file, folder)).as_posix()
-    except ValueError:  # Windows has no relative path between two drives.
-        return file.resolve().as_posix()

@@ -84,3 +84,11 @@ def _replace(target: Path, data: bytes) -> None:
 
 def _reason(error: Exception) -> str:
     return str(getattr(error, "strerror", None) or error).lower()
+
+
+def path_from(folder: Path, file: Path) -> str:
+    """How a file that is saved in `folder` names another."""
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:  # Windows has no relative path between two drives.
+        return file.resolve().as_posix()

@@ -60,6 +60,11 @@ def choose(name: str, known: Iterable[str], what: str) -> str:
     raise DicewrightError(f"Unknown {what} '{shorten(name)}'. {hint(name, options)}")
 
 
+def option(name: str) -> str:
+    """A name as the command line spells it."""
+    return name.replace("_", "-")
+
+
 def shorten(text: str, most: int = 60) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 

@@ -7,7 +7,7 @@ from dicewright.games.echelon import tiers
 from dicewright.games.peoples_die import catalog, economy, harm, position
 from dicewright.ruleset import Ruleset
 from dicewright.support.grid import Grid
-from dicewright.support.names import listed
+from dicewright.support.names import listed, option
 from dicewright.table.changes import Json
 from dicewright.table.registry import commands_of
 
@@ -23,7 +23,7 @@ def card(ruleset: Ruleset, view: Json) -> list[Grid]:
     tallies = [[one.label, one.value.text] for one in ruleset.tallies.values()]
     parameters = [
         [
-            name.replace("_", "-"),
+            option(name),
             str("" if one["value"] is None else one["value"]).lower(),
             one["help"],
         ]
