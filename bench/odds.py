@@ -10,6 +10,7 @@ import gc
 import hashlib
 import importlib
 import json
+import pkgutil
 import platform
 import re
 import subprocess
@@ -95,7 +96,10 @@ def timed(work):
 
 
 def warm_imports():
-    for name in ("flint", "dicewright.results.odds", "dicewright.exact.methods.walk.fold"):
+    """The engine imports each method when it is first needed, which must be before the clock."""
+    engine = importlib.import_module("dicewright.exact")
+    methods = [found.name for found in pkgutil.walk_packages(engine.__path__, "dicewright.exact.")]
+    for name in ("flint", "dicewright.results.odds", *methods):
         importlib.import_module(name)
     return importlib.import_module("dicewright")
 

@@ -12,7 +12,7 @@ from fractions import Fraction
 from pathlib import Path
 from statistics import geometric_mean
 
-from bench.odds import fingerprint, timed
+from bench.odds import fingerprint, timed, warm_imports
 
 RUNS = 3
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -36,20 +36,13 @@ LARGE = {
     "Risk, 100 against 100": ("risk-battle", None, {"attackers": 100, "defenders": 100}),
     "The long task, 5 dice": ("long-task", 5, {}),
 }
-MODULES = (
-    "results.odds",
-    "exact.methods.walk.fold",
-    "exact.procedures.solver",
-    "language.notation",
-    "language.procedures.setups",
-    "ruleset.procedures",
-)
+MODULES = ("language.notation", "language.procedures.setups", "ruleset.procedures")
 
 
 def load(name):
-    for module in ("flint", *(f"dicewright.{module}" for module in MODULES)):
-        importlib.import_module(module)
-    return importlib.import_module("dicewright").load(EXAMPLES / f"{name}.toml")
+    for module in MODULES:
+        importlib.import_module(f"dicewright.{module}")
+    return warm_imports().load(EXAMPLES / f"{name}.toml")
 
 
 def measure_ours(question):

@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import dicewright
 from dicewright.exact.bounds.intervals import ends
-from dicewright.exact.methods import enumeration
+from dicewright.exact.methods import rerolls
 from dicewright.exact.methods.enumeration import Enumeration
 from dicewright.exact.solver import Solver
 from dicewright.support.budget import budget
@@ -118,7 +118,7 @@ def check_large(seed):
 
 def leads_to_too_many(odds):
     """Counts only the throws that the question can tell apart, so never too many."""
-    land_one = enumeration._land_one
+    land_one = rerolls._land_one
 
     def watched(throws, landings, weights, found, _):
         land_one(throws, landings, weights, found, 1)
@@ -126,7 +126,7 @@ def leads_to_too_many(odds):
             raise TooManyThrowsError
 
     try:
-        with only_enumeration(), budget(60), patch.object(enumeration, "_land_one", watched):
+        with only_enumeration(), budget(60), patch.object(rerolls, "_land_one", watched):
             odds.joint("a", "b")
     except TooManyThrowsError:
         return True

@@ -97,7 +97,7 @@ def test_a_table_that_does_not_add_up_is_an_error(monkeypatch):
     def lossy(self, sizes):
         return Weights({(1,): 5}, 6)
 
-    monkeypatch.setattr("dicewright.exact.plan.branch.OneThrow.weights", lossy)
+    monkeypatch.setattr("dicewright.exact.plan.one_throw.OneThrow.weights", lossy)
     with pytest.raises(dicewright.DicewrightError, match="add up"):
         dicewright.notation("d6").odds().chance("total > 1")
 

@@ -1,4 +1,3 @@
-import inspect
 import pickle
 from dataclasses import FrozenInstanceError, asdict, dataclass, field, replace
 
@@ -54,7 +53,9 @@ def outcome(act, *arguments):
         lambda timer: timer(4, colour="red"),
         lambda timer: timer(0),
         lambda timer: timer.__match_args__,
-        lambda timer: list(inspect.signature(type(timer(4))).parameters),
+        lambda timer: timer(4, size=4),
+        lambda timer: timer(4, [], "GM", 5),
+        lambda timer: timer(owner="Vex", colour="red", size=4),
     ],
 )
 def test_a_record_does_what_a_dataclass_does(ours, theirs, act):

@@ -68,7 +68,7 @@ def test_spelling_it_again_changes_no_value(pool, tally, monkeypatch):
     monkeypatch.setattr(planner, "_TRIFLING", 0)
     monkeypatch.setattr(independence, "_SLICE", 3)
     monkeypatch.setattr(independence, "TABLE_BYTES", 0)
-    monkeypatch.setattr("dicewright.exact.plan.branch.OneThrow.cost", lambda *_: 10**6)
+    monkeypatch.setattr("dicewright.exact.plan.one_throw.OneThrow.cost", lambda *_: 10**6)
     rules = game('groups.foe = "2d2"', tally)
     setup = rules.setup(pool)
     with only_algebra():

@@ -26,6 +26,8 @@ T = TypeVar("T")
 
 Hand = tuple[int, ...]
 Hands = list[Hand]
+Throw = tuple[Any, ...]
+"""One throw, as a hand or a value for each thing that is remembered of it."""
 
 # A batch holds about this many dice, so that its views fit in memory.
 MOST_DICE = 200_000

@@ -7,10 +7,8 @@ from typing import assert_never
 
 from dicewright.errors import TooBigError
 from dicewright.exact.bounds.intervals import ValueBounds
-from dicewright.exact.bounds.widening import highest_named
-from dicewright.exact.plan.branch import ADDED_DICE
 from dicewright.exact.plan.planner import Planner
-from dicewright.exact.plan.question import Depth, Plan
+from dicewright.exact.plan.question import ADDED_DICE, Depth, Plan
 from dicewright.exact.weights import Weights, check_total
 from dicewright.language.binding.setup import Setup, in_order
 from dicewright.language.nodes import (
@@ -139,6 +137,7 @@ def is_bounded(table: Weights) -> bool:
 
 def reach_of(nodes: Sequence[Node]) -> int:
     """Roughly how high a reading must go before the question's constants are left behind."""
+    from dicewright.exact.bounds.widening import highest_named
 
     def reach(node: Node) -> int:
         match node:

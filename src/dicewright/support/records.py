@@ -1,11 +1,12 @@
 """Dataclasses that are cheap to declare.
 
 `dataclass` compiles up to six methods for each class, which for all that a command imports takes
-longer than the command. These have it write `__init__`, and share the other methods.
+longer than the command. These have it list the fields, and share the methods.
 """
 
 from collections.abc import Callable
-from dataclasses import Field, FrozenInstanceError, dataclass, field, fields
+from dataclasses import MISSING, Field, FrozenInstanceError, dataclass, field, fields
+from itertools import filterfalse
 from operator import attrgetter
 from typing import Any, NoReturn, TypeVar, cast, dataclass_transform
 
@@ -14,29 +15,22 @@ T = TypeVar("T")
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def record(cls: type[T]) -> type[T]:
-    """As `dataclass(frozen=True)`, for a class with no base. Its `__init__` is not written until
-    the first instance: a rule file can say many kinds of thing, and one roll uses few of them."""
-    body = vars(cls) | {"__doc__": cls.__name__}
-
-    def first_init(self: T, *args: Any, **named: Any) -> None:
-        twin: Any = dataclass(frozen=True, eq=False, repr=False)(type(cls.__name__, (), body))
-        cls.__init__ = twin.__init__  # type: ignore[method-assign]
-        twin.__init__(self, *args, **named)
-
-    frozen = {"__init__": first_init, "__setattr__": _refuse, "__delattr__": _refuse}
+    """As `dataclass(frozen=True)`."""
+    frozen = {"__init__": _init, "__setattr__": _refuse, "__delattr__": _refuse}
     return _declare(cls, frozen, init=False)
-
-
-@dataclass_transform(frozen_default=True, field_specifiers=(field,))
-def quick_record(cls: type[T]) -> type[T]:
-    """Frozen for the type checker only. Freezing it in earnest would treble an instance's cost."""
-    return _declare(cls, {}, slots=True)
 
 
 @dataclass_transform(field_specifiers=(field,))
 def mutable_record(cls: type[T]) -> type[T]:
     """As `dataclass`."""
-    return _declare(cls, {"__hash__": None})
+    return _declare(cls, {"__init__": _init, "__hash__": None}, init=False)
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def quick_record(cls: type[T]) -> type[T]:
+    """For a class with very many instances. It has an `__init__` of its own, and is frozen only
+    for the type checker: to freeze it in earnest would treble an instance's cost."""
+    return _declare(cls, {}, slots=True)
 
 
 def _declare(cls: type[T], special: dict[str, Any], **options: bool) -> type[T]:
@@ -53,6 +47,20 @@ def _declare(cls: type[T], special: dict[str, Any], **options: bool) -> type[T]:
         if vars(cls).get(name) is None:
             setattr(cls, name, method)
     return cls
+
+
+def _init(self: Any, /, *args: object, **named: object) -> None:
+    known, values = self.__dataclass_fields__, vars(self)
+    values.update(zip(known, args, strict=False), **named)
+    if len(values) < len(args) + len(named) or not known.keys() >= named.keys():
+        raise TypeError(f"{type(self).__name__} takes {', '.join(known)}, each at most once")
+    for name in filterfalse(values.__contains__, known):
+        default, factory = known[name].default, known[name].default_factory
+        if default is factory is MISSING:
+            raise TypeError(f"{type(self).__name__} needs {name}")
+        values[name] = default if factory is MISSING else factory()
+    if hasattr(self, "__post_init__"):
+        self.__post_init__()
 
 
 def _values(of: list[Field[Any]]) -> Callable[[object], object]:

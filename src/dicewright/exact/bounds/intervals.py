@@ -9,6 +9,11 @@ from dicewright.language.arithmetic import COMPARISONS, apply_to_values
 from dicewright.language.nodes import Fault, Op
 from dicewright.support.records import quick_record
 
+Directions = frozenset[tuple[int, int]]
+"""Pairs of a reading's place and a way that it could move: 1 for up, -1 for down."""
+
+SETTLED: Directions = frozenset()
+
 
 @quick_record
 class ValueBounds:

@@ -10,7 +10,7 @@ from math import inf
 from typing import Any, NamedTuple, assert_never
 
 from dicewright.dice.faces import Faces, between
-from dicewright.exact.bounds.intervals import ValueBounds, ends, span
+from dicewright.exact.bounds.intervals import Directions, ValueBounds, ends, span
 from dicewright.exact.dice import Parts, copies, dice_of, most_dice, scores, shown
 from dicewright.language.nodes import (
     Cancel,
@@ -34,10 +34,6 @@ from dicewright.language.nodes import (
 )
 from dicewright.support.budget import spend
 
-Directions = frozenset[tuple[int, int]]
-"""Pairs of a reading's place and a way that it could move: 1 for up, -1 for down."""
-
-SETTLED: Directions = frozenset()
 _BOTH = {1, -1}
 # These patterns are never negative, and more dice never lower them.
 _LENGTHS = ("largest_set", "straight")

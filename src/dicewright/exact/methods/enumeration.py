@@ -1,37 +1,24 @@
 """Plain enumeration: every sorted throw, with its weight, followed through the re-rolls and read.
 
 2d3 has six sorted throws: (1, 1), (2, 2) and (3, 3) weigh 1, and (1, 2), (1, 3) and (2, 3) weigh 2.
-If 1s are re-rolled, (1, 2) becomes (2,) with a die to throw, and that gives (1, 2), (2, 2) and
-(2, 3). It answers any question about dice that do not explode, at a cost known beforehand.
+It answers any question about dice that do not explode, at a cost known beforehand.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
-from itertools import accumulate, chain, combinations_with_replacement, product, repeat
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, chain, combinations_with_replacement, product
 from math import comb, inf, prod
-from operator import call, mul
+from operator import mul
 from typing import get_args
 
-from dicewright.exact.batch import MOST_DICE, Batch, FaceCodes, Hand, reading_steps
+from dicewright.exact.batch import MOST_DICE, Batch, FaceCodes, Hand, Throw, reading_steps
 from dicewright.exact.dice import Sizes, identical, landing
-from dicewright.exact.methods.summary import (
-    Landing,
-    Summary,
-    Throw,
-    Throws,
-    groups_taken,
-    terms_apart,
-)
 from dicewright.exact.weights import Columns, Weights, collapsed
 from dicewright.language.binding.program import Step
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import Node, Stage, Term, Total, dice_read
 from dicewright.language.throwing.throw import picked
-from dicewright.support.budget import afford, paced, reserve, spend
-
-InTheAir = tuple[int, ...]
-"""How many dice of each kind are still to land."""
+from dicewright.support.budget import afford, paced, spend
 
 _SETTING_UP = 100
 # More would not fit in memory, whatever the budget.
@@ -90,11 +77,14 @@ class Enumeration:
         total, nodes = sum(weights), self._nodes
         batches = _batches(list(product(*hands)), sum(sizes), self._first_batch)
         if self._steps and any(sizes):
+            from dicewright.exact.methods.rerolls import rerolled
+            from dicewright.exact.methods.summary import Summary, groups_taken, terms_apart
+
             nodes = list(map(terms_apart, nodes))
             steps = [step._replace(when=terms_apart(step.when)) for step in self._steps]
             for done, step in enumerate(steps, 1):
                 after = Summary(self._codes, self._kinds, nodes, steps[done:], groups_taken([step]))
-                throws, times = self._landed(_in_the_air(batches, weights, step, after), after)
+                throws, times = rerolled(batches, weights, step, after, self._dice)
                 weights, total = list(throws.values()), total * times
                 batches = _batches(list(throws), sum(sizes), after.batch)
         results: list[list[object]] = [[] for _ in nodes]
@@ -108,24 +98,6 @@ class Enumeration:
         stages = dict.fromkeys(get_args(Stage), hands)
         return Batch(self._codes, self._kinds, stages, len(throws))
 
-    def _landed(self, waiting: dict[InTheAir, Throws], after: Summary) -> tuple[Throws, int]:
-        """The throws, and how many times larger their denominator is.
-
-        Dice land one at a time, the most first, so that throws merge as early as they can.
-        """
-        totals = [sum(die.values()) for die in self._dice]
-        most = list(map(max, repeat(0), *waiting))
-        for in_air, throws in waiting.items():
-            scale = prod(total ** (m - n) for total, m, n in zip(totals, most, in_air, strict=True))
-            waiting[in_air] = {throw: weight * scale for throw, weight in throws.items()}
-        landings = cache(lambda kind: after.landings(kind, self._dice[kind]))
-        while any(in_air := max(waiting)):
-            kind = next(kind for kind, dice in enumerate(in_air) if dice)
-            fewer = (*in_air[:kind], in_air[kind] - 1, *in_air[kind + 1 :])
-            throws, found = waiting.pop(in_air), waiting.setdefault(fewer, {})
-            _land_one(throws, *landings(kind), found, sum(in_air))
-        return waiting[in_air], prod(map(pow, totals, most))
-
 
 def _batches(
     throws: Sequence[Throw], dice: int, batch: Callable[[Sequence[Throw]], Batch]
@@ -133,39 +105,6 @@ def _batches(
     most = MOST_DICE // (dice + 1) + 1
     for start in paced(range(0, len(throws), most), f"batches of {most:,} sorted throws"):
         yield batch(throws[start : start + most])
-
-
-def _in_the_air(
-    batches: Iterable[Batch], weights: Sequence[int], step: Step, after: Summary
-) -> dict[InTheAir, Throws]:
-    """The throws once a re-roll has picked up its dice."""
-    waiting: dict[InTheAir, Throws] = defaultdict(dict)
-    each = iter(weights)
-    for batch in batches:
-        gone, final = batch.picked_up(step), batch.stages["final"]
-        spend(len(final[0]) * (1.5 + len(gone)), "Following re-rolls")
-        counts = [map(len, gone.get(at, repeat(()))) for at in range(len(final))]
-        left = after.of(batch if step.keep_old else batch.less(gone))
-        for throw, in_air, weight in zip(left, zip(*counts, strict=False), each, strict=False):
-            alike = waiting[in_air]
-            alike[throw] = alike.get(throw, 0) + weight
-    return waiting
-
-
-def _land_one(
-    throws: Throws, landings: Sequence[Landing], weights: Sequence[int], found: Throws, to_land: int
-) -> None:
-    dice = sum([len(one) for one in next(iter(throws)) if isinstance(one, tuple)])
-    steps = len(throws) * (1 + len(weights)) * (0.4 + len(landings) / 10 + dice / 40)
-    afford(steps * (1 + to_land) / 2, costly := "the throws that re-rolls lead to")
-    spend(steps, "Following re-rolls")
-    for done, (throw, weight) in enumerate(throws.items()):
-        if not done % 1_000:
-            reserve(len(found) * (250 + 4 * dice), costly)
-        for times, key in zip(
-            weights, zip(*map(call, landings, throw), strict=False), strict=False
-        ):
-            found[key] = found.get(key, 0) + weight * times
 
 
 def _listing_steps(sizes: Sizes) -> float:

@@ -12,7 +12,7 @@ from math import comb, lcm, prod
 from operator import add, itemgetter, mul, sub
 from typing import NamedTuple
 
-from dicewright.exact.bounds.widening import SETTLED, Directions
+from dicewright.exact.bounds.intervals import SETTLED, Directions
 from dicewright.exact.dense import DenseTable
 from dicewright.exact.dice import Sizes, dice_of
 from dicewright.exact.methods.binomial import Binomial
@@ -31,7 +31,7 @@ from dicewright.exact.methods.polynomials import (
 )
 from dicewright.exact.methods.problem import Problem
 from dicewright.exact.weights import Columns, Weights, as_columns, reserve_rows, rows_of
-from dicewright.language.nodes import Dice, Node
+from dicewright.language.nodes import Node
 from dicewright.support.budget import afford, reserve, spend
 
 Score = tuple[int, ...]
@@ -124,10 +124,6 @@ class Powers:
                 weights[score] = weights.get(score, 0) + weight
             most = max(map(itemgetter(index), problem.limits))
             self.dice.append(ScoredDie(weights if len(weights) > 1 else {score: 1}, most))
-
-    @classmethod
-    def fitting(cls, problem: Problem) -> "Powers | None":
-        return cls(problem) if {Dice}.issuperset(map(type, problem.scored)) else None
 
     def cost(self, sizes: Sizes) -> float:
         spans, terms, bits = [1] * self._width, 1, 0

@@ -12,7 +12,7 @@ from math import inf
 from operator import add
 from typing import Any, NamedTuple, get_args
 
-from dicewright.exact.batch import Batch, FaceCodes, Hand, Hands
+from dicewright.exact.batch import Batch, FaceCodes, Hand, Hands, Throw
 from dicewright.language.arithmetic import substitute
 from dicewright.language.binding.program import Step
 from dicewright.language.binding.setup import Kind
@@ -37,8 +37,6 @@ from dicewright.language.nodes import (
     sources,
 )
 
-Throw = tuple[Any, ...]
-"""A hand or a value for each thing that a summary remembers."""
 Throws = dict[Throw, int]
 Landing = Callable[[Any], Iterable[Any]]
 """What one of those becomes when a die lands, face by face."""

@@ -1,4 +1,4 @@
-"""One branch of a question: its readings go to the cheapest method, case by case."""
+"""One branch of a question whose dice are re-rolled or explode, solved case by case."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -7,89 +7,57 @@ from math import lcm
 from operator import eq
 from typing import TYPE_CHECKING, cast
 
-from dicewright.exact.bounds.widening import SETTLED, Directions, MoreDice, Widening
-from dicewright.exact.dense import DenseTable, Tabulation, columns_of
-from dicewright.exact.dice import Sizes, dice_of, identical, landing
+from dicewright.exact.bounds.intervals import SETTLED, Directions
+from dicewright.exact.bounds.widening import MoreDice, Widening
+from dicewright.exact.dense import DenseTable, columns_of
+from dicewright.exact.dice import Sizes
 from dicewright.exact.methods.cheapest import cheapest_formula, cheapest_method
 from dicewright.exact.methods.powers import Powers, ScoredDie, Series
-from dicewright.exact.methods.problem import Method, Problem
+from dicewright.exact.methods.problem import Problem
+from dicewright.exact.plan.conditioning import resolutions
 from dicewright.exact.plan.mixture import STEPS_A_CASE, Case, Chance, extra_dice
-from dicewright.exact.plan.question import Question
-from dicewright.exact.plan.unfolding import Branch
+from dicewright.exact.plan.one_throw import PLANNING, has_operation, largest
+from dicewright.exact.plan.question import ADDED_DICE, Planning, Question
+from dicewright.exact.plan.unfolding import Alternative, Branch
 from dicewright.exact.weights import Columns, Weights, as_columns, kept, merged, stacked, tabulate
-from dicewright.language.arithmetic import apply, substitute
-from dicewright.language.binding.setup import Kind
+from dicewright.language.arithmetic import TRUE, apply, substitute
 from dicewright.language.nodes import (
     Column,
-    Dice,
+    Const,
     Fault,
     Node,
-    Op,
-    Sum,
-    View,
-    joined,
-    remap_reading,
 )
-from dicewright.support.budget import paced, spend
+from dicewright.support.budget import paced, spend, too_big
 
 if TYPE_CHECKING:
     from dicewright.exact.methods.walk.fold import Walk
 
-ADDED_DICE = "exploding dice by how many explode, with the rest bounded"
 _OVERFLOW = "a die that adds to itself, followed to a level and bounded past it"
 _MOST_TABLES = 200
-_PLANNING = 100
 
 
-def _has_operation(node: Node) -> bool:
-    if isinstance(node, Sum):
-        return any(_has_operation(term) for _, term in node.terms)
-    return isinstance(node, Op)
+def alternatives(when: Node, before: Planning, pools: Sequence[Sizes]) -> list[Alternative]:
+    """Whether a re-roll happens or not, for each value that its condition's readings depend on.
 
-
-def _largest(pools: Sequence[Sizes]) -> Sequence[Sizes]:
-    """Pools that between them are as large as any. In a range, that is the last."""
-    return pools[-1:] if list(map(max, pools[0], *pools)) == list(pools[-1]) else pools
-
-
-class OneThrow:
-    """Dice that lie as they fall, so that each kind is a part and there is only one case."""
-
-    def __init__(self, kinds: Sequence[Kind], question: Question, pools: Sequence[Sizes]) -> None:
-        spend(_PLANNING, "Reading the rule")
-
-        def as_parts(dice: Dice) -> View:
-            return joined(*[dice_of(at) for at, k in enumerate(kinds) if dice.has(k.group, k.die)])
-
-        question = question.over([remap_reading(one, as_parts) for one in question.readings])
-        nodes, parts = question.arithmetic, list(map(identical, map(landing, kinds)))
-        asked = nodes if any(map(_has_operation, nodes)) else None
-        self._problem = Problem(question.readings, parts, _largest(pools), iter(pools), asked)
-        self._tabulation = Tabulation(nodes, len(question.leaves))
-        self.formula = cheapest_formula(self._problem)
-        self._method: Method | None = None
-
-    @property
-    def method(self) -> Method:
-        """A walk is planned only when it is needed, as enumeration may be over sooner."""
-        self._method = self._method or cheapest_method(self._problem, self.formula)
-        return self._method
-
-    @property
-    def methods(self) -> list[str]:
-        return [self.method.name]
-
-    def cost(self, sizes: Sizes) -> float:
-        return self.method.cost(sizes)
-
-    def weights(self, sizes: Sizes) -> Weights:
-        return self._tabulation.of(self.method.count(sizes))
+    `before` plans questions about the dice as they lie when it is due.
+    """
+    if when == TRUE:
+        return [Alternative(None, True)]
+    cases = dict(case for sizes in pools for case in resolutions(when, before, sizes))
+    found = []
+    for known, condition in cases.items():
+        if any(isinstance(value, Fault) for _, value in known):
+            raise too_big("a re-roll whose choice of faces can be a division by zero")
+        held = [apply("==", node, Const(value)) for node, value in known]
+        found.append(Alternative(apply("and", *held, condition), True))
+        found.append(Alternative(apply("and", *held, apply("not", condition)), False))
+    return found
 
 
 class BranchPlan:
     def __init__(self, branch: Branch, question: Question, pools: Sequence[Sizes]) -> None:
         """The branch has the question's readings. `pools` are the sizes that will be asked for."""
-        spend(2 * _PLANNING, "Reading the rule")
+        spend(2 * PLANNING, "Reading the rule")
         self._mixture = mixture = branch.mixture
         question = question.over(branch.nodes)
         holds = [apply("and", *branch.conditions)] if branch.conditions else []
@@ -106,12 +74,12 @@ class BranchPlan:
             for part, _ in explosion.exploded
         }
         readings += [overflow.dice for overflow in widening.overflows] if widening else []
-        compares = not widening and any(map(_has_operation, self._nodes))
+        compares = not widening and any(map(has_operation, self._nodes))
         asked = [*self._nodes, *(Column(at) for _, at in self._guesses)] if compares else None
         ceiling = widening.ceilings.get(0) if widening and len(readings) == 1 else None
         coming = chain.from_iterable(map(mixture.few_cases, pools))
         problem = Problem(
-            readings, parts, list(map(mixture.limits, _largest(pools))), coming, asked, ceiling
+            readings, parts, list(map(mixture.limits, largest(pools))), coming, asked, ceiling
         )
         self.method = cheapest_method(problem, formula := cheapest_formula(problem))
         self._walk = None if self.method is formula else cast("Walk", self.method)

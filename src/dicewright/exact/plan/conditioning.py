@@ -15,7 +15,7 @@ from dicewright.dice.faces import Faces
 from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends
 from dicewright.exact.dice import Sizes
 from dicewright.exact.plan.independence import Combination, Groups, Links
-from dicewright.exact.plan.question import Plan, Planning
+from dicewright.exact.plan.question import Plan, Planning, dependencies
 from dicewright.exact.weights import Row, Weights, merged
 from dicewright.language.arithmetic import substitute
 from dicewright.language.binding.setup import Kind
@@ -46,14 +46,6 @@ from dicewright.support.budget import paced, spend
 # A value above every face, and one that no table has as a key.
 _FAR = 999_999_937
 _STEPS_A_PLAN = 200
-
-
-def dependencies(nodes: Sequence[Node]) -> Iterator[Node]:
-    """The values that readings depend on, but for those that depend on another themselves."""
-    for node in nodes:
-        for leaf in leaves(node):
-            if isinstance(leaf, Dependent):
-                yield from list(dependencies([leaf.value])) or [leaf.value]
 
 
 def where(node: Node, known: Mapping[Node, int | Fault]) -> Node:

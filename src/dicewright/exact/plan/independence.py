@@ -10,9 +10,19 @@ from dicewright.exact.dice import Sizes
 from dicewright.exact.plan.question import Plan
 from dicewright.exact.plan.stages import Stage, stages
 from dicewright.exact.weights import Weights, crossed, merged, reserve_rows, table_bytes, tabulate
-from dicewright.language.arithmetic import operations
+from dicewright.language.arithmetic import operations, substitute
 from dicewright.language.binding.program import Step
-from dicewright.language.nodes import Leaf, Node, dice_read, sources
+from dicewright.language.nodes import (
+    Leaf,
+    Node,
+    Sum,
+    Term,
+    Total,
+    dice_read,
+    is_plain,
+    leaves,
+    sources,
+)
 from dicewright.support.budget import TABLE_BYTES, afford, paced, spend
 
 Groups = frozenset[str]
@@ -116,3 +126,40 @@ class Independent:
 
     def weights(self, sizes: Sizes) -> Weights:
         return self._combination.of(plan.weights(sizes) for plan in self._plans)
+
+
+def adds_views(leaf: Leaf) -> bool:
+    return isinstance(leaf, Total) and any(term.of != leaf.terms[0].of for term in leaf.terms[1:])
+
+
+def groups_apart(nodes: Sequence[Node], links: Links) -> list[Node] | None:
+    """The nodes with their totals split by groups, if that leaves the groups independent.
+
+    Beside `highest(a)` and `highest(b)`, `sum(a) + sum(b)` becomes two totals.
+    A sum of several groups is one product, so it is split only where they are costly to link, or
+    where each group's own sum is read anyway, as in `a + b + c - min(a, b, c)`.
+    """
+    found = dict.fromkeys(leaf for node in nodes for leaf in leaves(node))
+    plain = all(isinstance(leaf, Total) and is_plain(leaf) for leaf in found)
+    own = {leaf: _by_groups(leaf, links.read_by) for leaf in found if isinstance(leaf, Total)}
+    totals = [total for total in own if not plain or found.keys() >= set(own[total])]
+    split: dict[Leaf, Sequence[Leaf]] = {total: own[total] for total in totals}
+    read = (part for leaf in found for part in split.get(leaf, [leaf]))
+    linked = links.components(map(links.read_by, read))
+
+    def component(term: Node) -> Groups:
+        return next((one for one in linked if one & links.read_by(term)), frozenset())
+
+    sums: dict[Leaf, Node] = {
+        total: Sum(tuple([(1, part) for part in parts]))
+        for total in totals
+        if len(parts := _by_groups(total, component)) > 1
+    }
+    return [substitute(node, lambda x: sums.get(x, x)) for node in nodes] if sums else None
+
+
+def _by_groups(total: Total, groups_of: Callable[[Node], Groups]) -> list[Total]:
+    terms: dict[Groups, list[Term]] = {}
+    for term in total.terms:
+        terms.setdefault(groups_of(Total((term,))), []).append(term)
+    return [Total(tuple(own)) for own in terms.values()]

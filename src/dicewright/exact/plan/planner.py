@@ -1,4 +1,7 @@
-"""From a question to a plan: split it into independent dice, and take the cheapest way for each."""
+"""From a question to a plan: split it into independent dice, and take the cheapest way for each.
+
+Most questions are about one group that is thrown once, so the other plans are imported when needed.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,22 +12,16 @@ from typing import TYPE_CHECKING
 from dicewright.errors import TooBigError
 from dicewright.exact.dice import Sizes, has_final
 from dicewright.exact.methods.enumeration import Enumeration
-from dicewright.exact.plan.branch import BranchPlan, OneThrow
-from dicewright.exact.plan.conditioning import Conditioned, dependencies, resolutions
-from dicewright.exact.plan.independence import Combination, Groups, Independent, Links
-from dicewright.exact.plan.operands import Operands, Outermost
-from dicewright.exact.plan.question import Depth, Plan, Question
-from dicewright.exact.plan.totals import adds_views, groups_apart, ranks_joined
-from dicewright.exact.plan.unfolding import Alternative, branches
+from dicewright.exact.plan.one_throw import OneThrow
+from dicewright.exact.plan.question import Depth, Plan, Question, dependencies
+from dicewright.exact.plan.totals import ranks_joined
 from dicewright.exact.weights import Weights, merged
-from dicewright.language.arithmetic import TRUE, apply, substitute
+from dicewright.language.arithmetic import substitute
 from dicewright.language.binding.program import Step
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
-    Const,
     Dependent,
     Dice,
-    Fault,
     Leaf,
     Node,
     Reading,
@@ -36,10 +33,13 @@ from dicewright.language.nodes import (
     remap_reading,
     sources,
 )
-from dicewright.support.budget import attempt, spare_attempt, steps_left, too_big
+from dicewright.support.budget import attempt, spare_attempt, steps_left
 
 if TYPE_CHECKING:
+    from dicewright.exact.plan.branch import BranchPlan
     from dicewright.exact.plan.by_faces import ByFaces
+    from dicewright.exact.plan.conditioning import Conditioned
+    from dicewright.exact.plan.independence import Groups, Links
 
 _REROLLS = "re-rolls as further dice, case by case"
 
@@ -61,15 +61,31 @@ class Planner:
         self.kinds, self.steps, self.pools, self.depth = kinds, steps, pools, depth
         self.methods: set[str] = set()
         """The names of the methods that its plans have used."""
-        self.links = Links(frozenset([kind.group for kind in kinds]), steps)
+        self._groups = frozenset([kind.group for kind in kinds])
         self._parts: dict[object, Plan] = {}
 
+    @cached_property
+    def links(self) -> "Links":
+        from dicewright.exact.plan.independence import Links
+
+        return Links(self._groups, self.steps)
+
     def plan(self, nodes: Sequence[Node]) -> Plan:
-        links = self.links
         nodes = [ranks_joined(node, self._fewest) for node in nodes]
-        if len(links.all) == 1 and (question := Question(nodes)).leaves:
+        if len(self._groups) == 1 and (question := Question(nodes)).leaves:
             return self._cheapest(nodes, question)
-        read = [leaf for node in nodes for leaf in leaves(node)]
+        return self._by_groups(nodes)
+
+    def _by_groups(self, nodes: Sequence[Node]) -> Plan:
+        from dicewright.exact.plan.independence import (
+            Combination,
+            Independent,
+            adds_views,
+            groups_apart,
+        )
+        from dicewright.exact.plan.operands import Operands, Outermost
+
+        links, read = self.links, [leaf for node in nodes for leaf in leaves(node)]
         if any(map(adds_views, read)) and (apart := groups_apart(nodes, links)):
             return self.plan(apart)
         if len(linked := links.components(map(links.read_by, read))) < 2:
@@ -87,7 +103,7 @@ class Planner:
         combination = Combination(nodes, linked, links.read_by)
         return Independent(combination, list(map(self._part, linked, combination.asked)))
 
-    def _part(self, groups: Groups, nodes: Sequence[Node]) -> Plan:
+    def _part(self, groups: "Groups", nodes: Sequence[Node]) -> Plan:
         """Groups that have the same dice, and are read in the same way, share one plan."""
 
         def unnamed(leaf: Leaf) -> Node:
@@ -211,7 +227,7 @@ class _Choice:
     def _by_algebra(self, sizes: Sizes) -> Weights:
         if self._dependencies:
             table = self._conditioned.weights(sizes)
-            self._planner.methods.add(Conditioned.name)
+            self._planner.methods.add(self._conditioned.name)
             return table
         if self._throw and (cost := self._throw.cost(sizes)) > _QUICK and self._by_faces:
             with spare_attempt(cost):
@@ -240,33 +256,26 @@ class _Choice:
         return plan if plan.width < len(readings) else None
 
     @cached_property
-    def _conditioned(self) -> Conditioned:
+    def _conditioned(self) -> "Conditioned":
+        from dicewright.exact.plan.conditioning import Conditioned
+
         return Conditioned(self._nodes, self._planner.plan, self._planner.links, self._kinds)
 
     @cached_property
-    def _branches(self) -> Sequence[BranchPlan | OneThrow]:
+    def _branches(self) -> "Sequence[BranchPlan | OneThrow]":
         if self._throw:
             return [self._throw]
-        planner, readings = self._planner, list(self._question.leaves)
-        alternatives = list(map(self._alternatives, range(len(self._steps))))
-        found = branches(self._kinds, self._steps, alternatives, readings, planner.depth)
-        return [BranchPlan(branch, self._question, planner.pools) for branch in found]
+        from dicewright.exact.plan.branch import BranchPlan, alternatives
+        from dicewright.exact.plan.unfolding import branches
 
-    def _alternatives(self, index: int) -> list[Alternative]:
-        """Whether a step happens or not, for each value that its condition's readings depend on."""
-        if (when := self._steps[index].when) == TRUE:
-            return [Alternative(None, True)]
-        kinds, pools = list(map(_unexploded, self._kinds)), self._planner.pools
-        before = Planner(kinds, self._steps[:index], pools, self._planner.depth).plan
-        cases = dict(case for sizes in pools for case in resolutions(when, before, sizes))
-        found = []
-        for known, condition in cases.items():
-            if any(isinstance(value, Fault) for _, value in known):
-                raise too_big("a re-roll whose choice of faces can be a division by zero")
-            held = [apply("==", node, Const(value)) for node, value in known]
-            found.append(Alternative(apply("and", *held, condition), True))
-            found.append(Alternative(apply("and", *held, apply("not", condition)), False))
-        return found
+        pools, depth, steps = self._planner.pools, self._planner.depth, self._steps
+        first = list(map(_unexploded, self._kinds))
+        each = [
+            alternatives(step.when, Planner(first, steps[:done], pools, depth).plan, pools)
+            for done, step in enumerate(steps)
+        ]
+        found = branches(self._kinds, steps, each, list(self._question.leaves), depth)
+        return [BranchPlan(branch, self._question, pools) for branch in found]
 
 
 def _explodes(kind: Kind) -> bool:

@@ -1,6 +1,6 @@
 """What the planner is asked, and what it gives back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from math import gcd
 from typing import NamedTuple, Protocol, cast
@@ -8,7 +8,19 @@ from typing import NamedTuple, Protocol, cast
 from dicewright.exact.dice import Sizes
 from dicewright.exact.weights import Weights
 from dicewright.language.arithmetic import substitute
-from dicewright.language.nodes import Column, Leaf, Node, Reading, Sum, Term, Total
+from dicewright.language.nodes import (
+    Column,
+    Dependent,
+    Leaf,
+    Node,
+    Reading,
+    Sum,
+    Term,
+    Total,
+    leaves,
+)
+
+ADDED_DICE = "exploding dice by how many explode, with the rest bounded"
 
 
 class Depth(NamedTuple):
@@ -63,3 +75,11 @@ class Question:
             moved = dict[Leaf, Node](zip(map(Column, count()), columns, strict=False))
             other.arithmetic = [substitute(node, moved.__getitem__) for node in self.arithmetic]
         return other
+
+
+def dependencies(nodes: Sequence[Node]) -> Iterator[Node]:
+    """The values that readings depend on, but for those that depend on another themselves."""
+    for node in nodes:
+        for leaf in leaves(node):
+            if isinstance(leaf, Dependent):
+                yield from list(dependencies([leaf.value])) or [leaf.value]

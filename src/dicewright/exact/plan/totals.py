@@ -1,16 +1,14 @@
 """Totals, spelt again as they are cheapest to solve. No value changes.
 
 `highest + nth_highest(2)` is `sum(best(2))`, and `sum - lowest` is `sum(drop_worst(1))`: one view
-of the dice in place of two. Beside `highest(a)` and `highest(b)`, `sum(a) + sum(b)` is two
-totals, so as not to link a and b.
+of the dice in place of two.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import permutations
 
-from dicewright.exact.plan.independence import Groups, Links
-from dicewright.language.arithmetic import add, substitute
-from dicewright.language.nodes import Leaf, Node, Op, Rank, Sum, Term, Total, View, is_plain, leaves
+from dicewright.language.arithmetic import add
+from dicewright.language.nodes import Node, Op, Rank, Sum, Term, Total, View
 
 
 def ranks_joined(node: Node, fewest: Callable[[View], int]) -> Node:
@@ -63,39 +61,3 @@ def _as_one(term: Term, other: Term, fewest: Callable[[View], int]) -> View | No
     # With too few dice, the same die would come off both ends.
     enough = not rank.skip and fewest(view.of) >= view.skip + rank.take
     return Rank(view, rank.take, None, rank.from_top) if enough else None
-
-
-def adds_views(leaf: Leaf) -> bool:
-    return isinstance(leaf, Total) and any(term.of != leaf.terms[0].of for term in leaf.terms[1:])
-
-
-def groups_apart(nodes: Sequence[Node], links: Links) -> list[Node] | None:
-    """The nodes with their totals split by groups, if that leaves the groups independent.
-
-    A sum of several groups is one product, so it is split only where they are costly to link, or
-    where each group's own sum is read anyway, as in `a + b + c - min(a, b, c)`.
-    """
-    found = dict.fromkeys(leaf for node in nodes for leaf in leaves(node))
-    plain = all(isinstance(leaf, Total) and is_plain(leaf) for leaf in found)
-    own = {leaf: _by_groups(leaf, links.read_by) for leaf in found if isinstance(leaf, Total)}
-    totals = [total for total in own if not plain or found.keys() >= set(own[total])]
-    split: dict[Leaf, Sequence[Leaf]] = {total: own[total] for total in totals}
-    read = (part for leaf in found for part in split.get(leaf, [leaf]))
-    linked = links.components(map(links.read_by, read))
-
-    def component(term: Node) -> Groups:
-        return next((one for one in linked if one & links.read_by(term)), frozenset())
-
-    sums: dict[Leaf, Node] = {
-        total: Sum(tuple([(1, part) for part in parts]))
-        for total in totals
-        if len(parts := _by_groups(total, component)) > 1
-    }
-    return [substitute(node, lambda x: sums.get(x, x)) for node in nodes] if sums else None
-
-
-def _by_groups(total: Total, groups_of: Callable[[Node], Groups]) -> list[Total]:
-    terms: dict[Groups, list[Term]] = {}
-    for term in total.terms:
-        terms.setdefault(groups_of(Total((term,))), []).append(term)
-    return [Total(tuple(own)) for own in terms.values()]
