@@ -352,6 +352,38 @@ def remap_reading(reading: Reading, change: Callable[[Dice], View]) -> Reading:
             assert_never(reading)
 
 
+def with_faces(reading: Reading, change: Callable[[Faces, View], Faces]) -> Reading:
+    """The same reading with other choices of faces. `change` is told what each chooses from."""
+
+    def view(item: View) -> View:
+        match item:
+            case Dice():
+                return item
+            case Join():
+                return Join(tuple(map(view, item.of)))
+            case Only():
+                return Only(view(item.of), change(item.faces, item.of), item.keep)
+            case Cancel():
+                return replace(item, of=view(item.of), by=view(item.by))
+            case Rank() | Sets() | Commonest():
+                return replace(item, of=view(item.of))
+            case _:
+                assert_never(item)
+
+    match reading:
+        case Total():
+            terms = (
+                Term(n, view(of), faces and change(faces, of)) for n, of, faces in reading.terms
+            )
+            return Total(tuple(terms))
+        case Pattern():
+            return replace(reading, of=view(reading.of))
+        case PairOff():
+            return replace(reading, of=view(reading.of), by=view(reading.by))
+        case _:
+            assert_never(reading)
+
+
 def joined(*views: View) -> View:
     parts = [part for view in views for part in (view.of if isinstance(view, Join) else [view])]
     return parts[0] if len(parts) == 1 else Join(tuple(parts))

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import inf
-from typing import Any, NamedTuple, assert_never
+from typing import Any, NamedTuple
 
 from dicewright.dice.faces import Faces
 from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends
@@ -20,26 +20,16 @@ from dicewright.exact.weights import Row, Weights, merged
 from dicewright.language.arithmetic import substitute
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
-    Cancel,
     Column,
-    Commonest,
     Dependent,
-    Dice,
     Fault,
-    Join,
     Leaf,
     Node,
-    Only,
-    PairOff,
-    Pattern,
-    Rank,
-    Sets,
-    Term,
-    Total,
     View,
     dice_read,
     leaves,
     sources,
+    with_faces,
 )
 from dicewright.support.budget import paced, spend
 
@@ -176,38 +166,9 @@ class Conditioned:
         """With no choice of faces reaching above the faces that the dice have."""
 
         def leaf(item: Leaf) -> Node:
-            match item:
-                case Dependent():
-                    return replace(item, value=self._clipped(item.value))
-                case Total():
-                    terms = (
-                        Term(times, view(of), faces and self._within(faces, of))
-                        for times, of, faces in item.terms
-                    )
-                    return Total(tuple(terms))
-                case Pattern():
-                    return replace(item, of=view(item.of))
-                case PairOff():
-                    return replace(item, of=view(item.of), by=view(item.by))
-                case Column():
-                    return item
-                case _:
-                    assert_never(item)
-
-        def view(item: View) -> View:
-            match item:
-                case Dice():
-                    return item
-                case Join():
-                    return Join(tuple(map(view, item.of)))
-                case Only():
-                    return Only(view(item.of), self._within(item.faces, item.of), item.keep)
-                case Cancel():
-                    return replace(item, of=view(item.of), by=view(item.by))
-                case Rank() | Sets() | Commonest():
-                    return replace(item, of=view(item.of))
-                case _:
-                    assert_never(item)
+            if isinstance(item, Dependent):
+                return replace(item, value=self._clipped(item.value))
+            return item if isinstance(item, Column) else with_faces(item, self._within)
 
         return substitute(node, leaf)
 

@@ -4,20 +4,21 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import count, groupby
+from itertools import count
 from math import gcd
 from typing import Any, NamedTuple
 
-from dicewright.dice.die import Face
 from dicewright.errors import DicewrightError
 from dicewright.exact.bounds.intervals import ends
 from dicewright.exact.bounds.means import linear_mean
-from dicewright.exact.procedures.decks import deals, read_by_face
+from dicewright.exact.procedures.dealing import read_from_deal
+from dicewright.exact.procedures.decks import deals
 from dicewright.exact.procedures.landings import Landings, Unseen
 from dicewright.exact.procedures.plan import Plan, ReplanError
 from dicewright.exact.procedures.small_throws import small_throw
 from dicewright.exact.procedures.subsets import Subsets
 from dicewright.exact.procedures.uncertain import Expected, StateEvaluator
+from dicewright.exact.procedures.uses import floors
 from dicewright.exact.solver import Enough, Solver, unsettled
 from dicewright.exact.weights import Weights, as_columns, tabulate
 from dicewright.language.arithmetic import substitute
@@ -211,12 +212,8 @@ class Tables:
         deck, *counts = inputs
         groups = [variables[key].group for key in (*draw.writes[1:], draw.writes[0])]
         sizes = dict(zip(groups, (*counts, len(deck) - sum(counts)), strict=True))
-        found = dict.fromkeys(leaf for node in readings.values() for leaf in leaves(node))
-        faces: dict[Face, int] = {}
-        for code, copies in groupby(deck):
-            face = hands.lying[code].face
-            faces[face] = faces.get(face, 0) + len(list(copies))
-        if draw.weights or (table := read_by_face(faces, sizes, list(found))) is None:
+        found = floors(readings.values())
+        if draw.weights or (table := read_from_deal(hands, deck, sizes, found)) is None:
             return None
         if list(found) != list(readings.values()):
             columns: dict[Node, Node] = {leaf: Column(at) for at, leaf in enumerate(found)}

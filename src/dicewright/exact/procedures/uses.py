@@ -10,7 +10,7 @@ from math import inf, lcm
 from typing import Any, NamedTuple
 
 from dicewright.language.arithmetic import COMPARISONS, FALSE, plain_sum
-from dicewright.language.nodes import Column, Const, Node, Op, Sum
+from dicewright.language.nodes import Column, Const, Fault, Node, Op, Sum
 from dicewright.language.procedures.instructions import Expression
 from dicewright.language.procedures.names import Names
 
@@ -84,6 +84,22 @@ class Uses(dict[int, Limits]):
             return FALSE, True
         self.setdefault(key, UNREAD)
         return plain_sum(rest, constant), False
+
+
+def floors(nodes: Iterable[Node]) -> dict[Node, Any]:
+    """Each leaf, with the value from which down all are alike to these nodes."""
+    found: dict[Node, Any] = {}
+    waiting: list[tuple[Node, Any]] = [(node, -inf) for node in nodes]
+    for node, floor in waiting:
+        if type(node) is Sum:
+            waiting += [(term, -inf) for _, term in node.terms]
+        elif type(node) is Op:
+            limits = _limits_of_arguments(node) if node.name in COMPARISONS else None
+            floor = limits.low if limits else floor if node.name == "max" else -inf
+            waiting += [(arg, floor) for arg in node.args]
+        elif not isinstance(node, Const | Fault):
+            found[node] = min(floor, found.get(node, floor))
+    return found
 
 
 def _limits_of_arguments(node: Op) -> Limits | None:

@@ -6,10 +6,17 @@ from dicewright.dice.faces import Faces
 from dicewright.errors import LimitError
 from dicewright.language.arithmetic import add, apply
 from dicewright.language.binding.context import Context
-from dicewright.language.binding.functions import ABSENT, FUNCTIONS, MIX_UPS, READINGS, count
+from dicewright.language.binding.functions import (
+    ABSENT,
+    FUNCTIONS,
+    IN_ONE_SUIT,
+    MIX_UPS,
+    READINGS,
+    count,
+)
 from dicewright.language.binding.lookup import look_up
 from dicewright.language.binding.values import Bound, FaceChoice, Number, Word
-from dicewright.language.nodes import View, is_whole, sources
+from dicewright.language.nodes import Only, View, is_whole, sources
 from dicewright.language.parsing.grammar import Syntax, is_dashed
 from dicewright.language.rulefile.model import MAX_PARAMETER
 from dicewright.support.names import hint
@@ -40,7 +47,9 @@ def call(binder: Context, tree: Syntax) -> Bound:
         return Number(apply(name, *map(binder.number, args)))
     if name in FUNCTIONS:
         return _read_dice(binder, tree)
-    known = [*FUNCTIONS, *_NUMBERS, "first", "thrown", *rules.scores, *rules.tables]
+    if name in IN_ONE_SUIT:
+        return _in_one_suit(binder, tree)
+    known = [*FUNCTIONS, *IN_ONE_SUIT, *_NUMBERS, "first", "thrown", *rules.scores, *rules.tables]
     advice = ABSENT.get(name) or hint(name, known)
     raise binder.formula.error(f"Unknown function '{name}'. {advice}", tree.at)
 
@@ -85,6 +94,16 @@ def _read_dice(binder: Context, tree: Syntax) -> Bound:
         built = function.build(dice, number)
     value: Bound = Number(built) if tree.text in READINGS else built
     return value
+
+
+def _in_one_suit(binder: Context, tree: Syntax) -> Bound:
+    if not (suits := binder.scope.suits):
+        message = f'{tree.text}(...) needs a deck with suits, as in suits = "hearts spades".'
+        raise binder.formula.error(message, tree.at)
+    _expect(binder, tree, tree.args, 1, 1, "only the cards")
+    cards, read = binder.dice(tree.args[0]), IN_ONE_SUIT[tree.text].build
+    each = [read(Only(cards, Faces(symbols=(suit,)))) for suit in suits]
+    return Number(apply("max", *each) if len(each) > 1 else each[0])
 
 
 def _expect_groups(binder: Context, tree: Syntax, dice: View) -> None:

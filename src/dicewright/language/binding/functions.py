@@ -91,6 +91,9 @@ VIEWS = {
 
 FUNCTIONS = READINGS | VIEWS
 
+# Each is the greatest value of a reading, among the cards of any one suit.
+IN_ONE_SUIT = {"flush": READINGS["dice"], "straight_flush": READINGS["straight"]}
+
 ABSENT = {
     "floor": "x / 2 already rounds down.",
     "ceil": "To round x / 2 up, write (x + 1) / 2.",

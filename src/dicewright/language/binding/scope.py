@@ -100,6 +100,11 @@ class Scope:
         dice = self.rules.dice.values()
         return sorted({symbol for die in dice for face in die.faces for symbol in face.symbols})
 
+    @property
+    def suits(self) -> list[str]:
+        decks = self.rules.procedure.decks.values() if self.rules.procedure else ()
+        return list(dict.fromkeys(suit for deck in decks for suit in deck.suits))
+
     def names(self) -> list[str]:
         rules = self.rules
         contest = [*CONTEST_OUTCOMES, *(OPPONENT + name for name in rules.tallies)]

@@ -5,6 +5,7 @@ hands are equal tuples and are quick to compare. A hand thrown by a ruleset begi
 code, which says by what rule and parameters it is read.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -17,6 +18,8 @@ from dicewright.errors import DicewrightError
 from dicewright.language.binding.setup import Kind, Setup
 from dicewright.language.nodes import Dice, Node, Stage
 from dicewright.language.throwing.reading import DiceReader, Lying
+from dicewright.support.names import plain
+from dicewright.support.records import record
 
 Hand = tuple[int, ...]
 
@@ -57,8 +60,20 @@ class Rule(NamedTuple):
     """All that is read from the first throw, if nothing reads that together with another."""
 
 
+@record
 class Cards(Die):
     """The faces of a deck. Among numbered cards a 0 is a number, and not a blank."""
+
+    suits: tuple[str, ...] = ()
+
+    __eq__, __hash__ = Die.__eq__, Die.__hash__
+
+    def face_for(self, typed: object) -> Face:
+        """A suit can be cut short, as in 7h."""
+        if short := re.fullmatch(r"(-?[0-9]+)\+?(\w+)", plain(str(typed)).strip().lower()):
+            meant = [suit for suit in self.suits if suit.lower().startswith(short[2])]
+            typed = f"{short[1]}+{meant[0]}" if len(meant) == 1 else typed
+        return super().face_for(typed)
 
     def shown(self, face: Face) -> int | str:
         return face.json if any(one.value for one in self.faces) else super().shown(face)
@@ -79,7 +94,10 @@ class Hands:
         with self._lock:
             if (code := self._codes.setdefault(piece, len(self.pieces))) == len(self.pieces):
                 self.pieces.append(piece)
-                self.lying.append(Lying(piece.face or Face(0), piece.order, code))
+                face, die = piece.face or Face(0), piece.kind.die
+                suited = isinstance(die, Cards) and set(face.symbols).intersection(die.suits)
+                unsuited = Face(face.value) if suited else face
+                self.lying.append(Lying(unsuited, face, piece.order, code))
         return code
 
     def plain(self, kind: Kind, face: Face | None = None) -> int:

@@ -241,7 +241,7 @@ class ProcedureScope(Scope):
         dice = [die for one in rolls if one.rules for die in one.rules.dice.values()]
         decks = procedure.decks.values() if procedure else ()
         faces = (face for one in (*self.rules.dice.values(), *dice, *decks) for face in one.faces)
-        return sorted({symbol for face in faces for symbol in face.symbols})
+        return sorted({symbol for face in faces for symbol in face.symbols}.union(self.suits))
 
     def names(self) -> list[str]:
         return [*(self.rules.procedure.names if self.rules.procedure else ()), *super().names()]

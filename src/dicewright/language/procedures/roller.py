@@ -193,7 +193,9 @@ class Roller(Run):
                 faces.append(self.record.draw(die, f"re-rolling the repeated {faces[-1]}"))
         else:
             shares = tuple(count * weights.get(face, 1) for face, count in copies.items())
-            faces = [self.record.draw(CardsLeft(die.name, tuple(copies), die.bonus, shares), name)]
+            suits = die.suits if isinstance(die, Cards) else ()
+            left = CardsLeft(die.name, tuple(copies), die.bonus, shares, suits=suits)
+            faces = [self.record.draw(left, name)]
         face, why = faces[-1], tuple(f"re-rolled the repeated {one}" for one in faces[:-1])
         self.record.dice.append(ThrownDie(Kind(name, die), face, tuple(faces), why, face))
         return next(code for code in deck if lying[code].face == face)

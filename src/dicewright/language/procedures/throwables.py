@@ -191,12 +191,19 @@ def full_hand(
         if min(copies) < 0:
             raise deck.copies[0].error(f"A number of copies cannot be {min(copies)}.")
         copies *= len(faces) if len(copies) == 1 else 1
-        check_size(sum(copies))
-    weights = dict(zip(faces, deck.weights, strict=False))
-    if len(set(zip(faces, deck.weights, strict=False))) > len(weights):
+        # Each card, with the place of its face in the file.
+        cards = [(at, card) for at, face in enumerate(faces) for card in _suited(face, deck.suits)]
+        check_size(sum(copies[at] for at, _ in cards))
+    weighed = {(card, deck.weights[at]) for at, card in cards if deck.weights}
+    if len(weights := dict(weighed)) < len(weighed):
         raise deck.written.error("A face is listed twice, with different weights.")
-    kind = Kind("", Cards(name, tuple(dict.fromkeys(faces))))
-    cards: list[int] = []
-    for face, count in zip(faces, copies, strict=True):
-        cards += [hands.plain(kind, face)] * count
-    return tuple(sorted(cards)), weights
+    die = Cards(name, tuple(dict.fromkeys(card for _, card in cards)), suits=deck.suits)
+    kind, hand = Kind("", die), list[int]()
+    for at, card in cards:
+        hand += [hands.plain(kind, card)] * copies[at]
+    return tuple(sorted(hand)), weights
+
+
+def _suited(face: Face, suits: Sequence[str]) -> list[Face]:
+    """A joker, or any other card with a symbol, has no suit."""
+    return [Face(face.value, (suit,)) for suit in suits] if suits and not face.symbols else [face]

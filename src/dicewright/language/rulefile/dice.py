@@ -234,7 +234,7 @@ def _cards(entry: Entry) -> model.Deck:
     if "faces" not in entry.data and {type(one) for one in entry.data.values()} == {int}:
         names, counts = shorten(" ".join(entry.data), 80), shorten(str([*entry.data.values()]), 80)
         raise entry.error(f'A deck is written as {{ faces = "{names}", copies = {counts} }}.')
-    entry.allow("faces copies weights die")
+    entry.allow("faces suits copies weights die")
     what, written = f"the deck '{entry.name}'", entry.data.get("faces")
     computed = isinstance(written, str) and re.search(
         r"[^\W\d]\w*\.\.|\.\.\s*([^\W\d]|\()", written
@@ -250,12 +250,32 @@ def _cards(entry: Entry) -> model.Deck:
         raise entry.error(
             f"'copies' needs one number, or one for each of the {len(faces)} faces.", "copies"
         )
-    return model.Deck(entry.mark("", what), faces, span, tuple(copies), _weights(entry, len(faces)))
+    weights, suits = _weights(entry, len(faces)), _suits(entry, faces)
+    return model.Deck(entry.mark("", what), faces, span, tuple(copies), weights, suits=suits)
+
+
+def _suits(entry: Entry, faces: tuple[Face, ...]) -> tuple[str, ...]:
+    if "suits" not in entry.data:
+        return ()
+    suits = _words(entry, "suits")
+    if not suits or not all(re.fullmatch(r"[^\W\d]\w{0,39}", suit) for suit in suits):
+        raise entry.error('Name each suit with a word, as in suits = "hearts spades".', "suits")
+    taken = [*suits, *{symbol for face in faces for symbol in face.symbols}]
+    for suit in suits:
+        if list(map(fold, taken)).count(fold(suit)) > 1:
+            raise entry.error(f"'{suit}' is given twice, as a suit or among the faces.", "suits")
+    if faces and all(face.symbols for face in faces):
+        raise entry.error('Only numbered cards have suits. Number them, as in "2..14".', "faces")
+    return suits
+
+
+def _words(entry: Entry, key: str) -> tuple[str, ...]:
+    written = entry.data.get(key)
+    return tuple(re.findall(r"[^\s,]+", written)) if isinstance(written, str) else entry.words(key)
 
 
 def _faces(entry: Entry) -> Die:
-    written = entry.data.get("faces")
-    words = re.findall(r"[^\s,]+", written) if isinstance(written, str) else entry.words("faces")
+    words = _words(entry, "faces")
     with entry.at():
         faces: list[int | str] = []
         for word in words:

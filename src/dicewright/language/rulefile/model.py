@@ -185,6 +185,7 @@ class Deck:
 
     Faces that depend on a parameter, as in `1..ranks`, are in `span` instead. A deck can stand for
     a die that is thrown again whenever it repeats a face: then `thrown` has that die.
+    Each plain number comes once in each of the `suits`.
     """
 
     written: Formula
@@ -193,6 +194,7 @@ class Deck:
     copies: tuple[Formula, ...]
     weights: tuple[int, ...]
     thrown: GroupRule | None = None
+    suits: tuple[str, ...] = ()
 
 
 @record

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple, assert_never
 
 from dicewright.dice.die import Face
@@ -20,6 +21,8 @@ _MOST_KEPT = 256
 class Lying(NamedTuple):
     """One face on the table. Among equal faces, a rule takes the lowest `order` first."""
 
+    unsuited: Face
+    """What it must share with another to match it: its face, less any playing card's suit."""
     face: Face
     order: int
     place: int
@@ -64,9 +67,7 @@ class DiceReader:
             case nodes.Pattern(of, kind):
                 return _pattern(kind, counts_of(self.dice(of)))
             case nodes.PairOff(of, by, ties):
-                ours, theirs = (
-                    sorted((d.face for d in self.dice(v)), reverse=True) for v in (of, by)
-                )
+                ours, theirs = ([one.unsuited for one in self.dice(v)[::-1]] for v in (of, by))
                 return sum(a == b if ties else a > b for a, b in zip(ours, theirs, strict=False))
             case nodes.Dependent(value, then):
                 known = self.value_or_fault(value)
@@ -97,16 +98,21 @@ class DiceReader:
             case nodes.Sets(of):
                 dice = self.dice(of)
                 counts = counts_of(dice)
-                return taken_from(dice, {face: view.kept(count) for face, count in counts.items()})
+                return _matching(dice, {face: view.kept(count) for face, count in counts.items()})
             case nodes.Cancel(of, by, every):
-                dice, against = self.dice(of), Counter(one.face for one in self.dice(by))
+                dice, others = self.dice(of), self.dice(by)
+                against = counts_of(others)
                 if every:
-                    return [one for one in dice if one.face not in against]
-                return taken_from(dice, Counter(one.face for one in dice) - against)
+                    return [one for one in dice if one.unsuited not in against]
+                # A card cancels the very same card, before any other of its number.
+                left = Counter(one.face for one in dice) - Counter(one.face for one in others)
+                return _matching(
+                    taken_from(dice, left), Counter(counts_of(dice)) - Counter(against)
+                )
             case nodes.Commonest(of):
                 dice = self.dice(of)
-                commonest = Counter(one.face for one in dice).most_common(1)
-                return taken_from(dice, {face: 1 for face, _ in commonest})
+                commonest = Counter(counts_of(dice)).most_common(1)
+                return _matching(dice, {face: 1 for face, _ in commonest})
             case _:
                 assert_never(view)
 
@@ -126,25 +132,30 @@ def _thrown(order: dict[Kind, int], throw: Throw, view: nodes.Dice) -> list[Lyin
                 faces = () if die.first is None else (die.first,)
                 faces += die.later if view.stage == "thrown" else ()
             for face in faces:
-                found.append(Lying(face, order[die.kind], place))
+                found.append(Lying(face, face, order[die.kind], place))
     return found
 
 
 def counts_of(dice: list[Lying]) -> dict[Face, int]:
-    """How many show each face. A Counter takes several times as long over so few."""
+    """How many match each face. A Counter takes several times as long over so few."""
     counts: dict[Face, int] = {}
     for one in dice:
-        counts[one.face] = counts.get(one.face, 0) + 1
+        counts[one.unsuited] = counts.get(one.unsuited, 0) + 1
     return counts
 
 
-def taken_from(dice: list[Lying], wanted: Mapping[Face, int]) -> list[Lying]:
+def taken_from(
+    dice: list[Lying], wanted: Mapping[Face, int], by: Callable[[Lying], Face] = attrgetter("face")
+) -> list[Lying]:
     left, taken = dict(wanted), []
     for one in dice:
-        if left.get(one.face, 0) > 0:
-            left[one.face] -= 1
+        if left.get(face := by(one), 0) > 0:
+            left[face] -= 1
             taken.append(one)
     return taken
+
+
+_matching = partial(taken_from, by=attrgetter("unsuited"))
 
 
 def _pattern(kind: PatternKind, counts: Mapping[Face, int]) -> int:

@@ -1,0 +1,185 @@
+"""What is read from a deal, worked out without listing the hands.
+
+Readings are summed number by number, from the highest down. For the largest set in 5 cards, all
+that is carried from one number to the next is how many cards are dealt and the largest set so far.
+That is a few dozen states, where there are 6,175 different hands. Numbers that no reading tells
+apart are taken together: a hand has cards of j of 13 such numbers in C(13, j) ways.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import accumulate, groupby, product
+from math import comb, inf, prod
+from operator import call, itemgetter, le, sub
+from typing import Any
+
+from dicewright.exact.procedures.suits import alike_suits, shared_out, sorted_by_suit
+from dicewright.exact.procedures.trackers import Tracker, WholeHandError, trackers_of
+from dicewright.exact.weights import Weights
+from dicewright.language.nodes import Node, Only, Pattern, Total, views_under
+from dicewright.language.procedures.hands import Cards, Hand, Hands
+from dicewright.language.throwing.reading import DiceReader, Lying
+from dicewright.support.budget import afford, paced, spend
+
+_Pile = list[tuple[Lying, int]]
+"""The different cards of one number, each with its copies."""
+_State = tuple[Any, ...]
+_States = dict[tuple[int, ...], dict[_State, int]]
+"""Weights by how many cards each hand is short of, and then by the trackers' states."""
+_Splits = dict[tuple[tuple[int, ...], tuple[Any, ...]], int]
+"""The ways to share a pile out, by how many cards each hand takes and what each tracker sees."""
+
+_DOING = "Dealing the cards"
+
+
+def read_from_deal(
+    hands: Hands, deck: Hand, sizes: Mapping[str, int], floors: Mapping[Node, Any]
+) -> Weights | None:
+    """The joint weights of some readings, or None if one needs a whole hand at once.
+
+    A reading's values from its floor down need not be told apart.
+    `sizes` has the number of cards for each hand, and last for what is left of the deck.
+    """
+    try:
+        trackers = [trackers_of(reading, floor, sizes) for reading, floor in floors.items()]
+    except WholeHandError:
+        return None
+    cards = sorted([(hands.lying[code], len(list(copies))) for code, copies in groupby(deck)])
+    piles = [list(pile) for _, pile in groupby(cards, lambda card: card[0].unsuited)][::-1]
+    dice, suits = {hands.pieces[card.place].kind.die for card, _ in cards}, None
+    if len(dice) == 1 and isinstance(die := dice.pop(), Cards) and die.suits:
+        suits = alike_suits({card.face: copies for card, copies in cards}, die.suits, floors)
+    in_order = None
+    if suits:
+        common, each = (sum(len(trackers[at]) for at in own) for own in (suits[0], suits[1][0]))
+        in_order = partial(sorted_by_suit, common, each)
+        trackers = [trackers[at] for at in suits.order]
+    deal = _Deal(sizes, [tracker for some in trackers for tracker in some], in_order)
+    rows: dict[tuple[int, ...], int] = {}
+    for state, weight in deal.ends(piles, _looks(floors, piles)).items():
+        values = iter(state)
+        row = tuple([sum([one.result(next(values)) for one in some]) for some in trackers])
+        rows[row] = rows.get(row, 0) + weight
+    rows = shared_out(rows, suits) if suits else rows
+    return Weights(rows, sum(rows.values()))
+
+
+class _Deal:
+    """`in_order` puts a state's suits in order, if they are alike."""
+
+    def __init__(
+        self,
+        sizes: Mapping[str, int],
+        trackers: Sequence[Tracker],
+        in_order: Callable[[_State], _State] | None,
+    ) -> None:
+        self._sizes, self._trackers, self._in_order = sizes, trackers, in_order
+        self._wanted = tuple(sizes.values())[:-1]
+        self._steps = [tracker.step for tracker in trackers]
+        self._forgets = [(at, one.forget) for at, one in enumerate(trackers) if one.forget]
+
+    def ends(self, piles: Sequence[_Pile], looks: Sequence[object]) -> dict[_State, int]:
+        states: _States = {self._wanted: {tuple([one.start for one in self._trackers]): 1}}
+        to_come = sum(self._sizes.values())
+        runs = [list(run) for _, run in groupby(zip(piles, looks, strict=True), itemgetter(1))]
+        for (pile, _), *others in paced(runs, "numbers in the deck"):
+            splits, cards = self._splits(pile), sum([copies for _, copies in pile])
+            _, seen_if_none_is_dealt = next(iter(splits))
+            if others and not any(seen_if_none_is_dealt):
+                to_come -= (1 + len(others)) * cards
+                some = {split: ways for split, ways in splits.items() if any(split[0])}
+                states = self._after_alike(states, some, 1 + len(others), to_come)
+                continue
+            for _ in range(1 + len(others)):
+                to_come -= cards
+                states = self._after_pile(states, splits, to_come)
+        return states[(0,) * len(self._wanted)]
+
+    def _splits(self, pile: _Pile) -> _Splits:
+        each = [list(_shares(copies, self._wanted)) for _, copies in pile]
+        steps = prod(map(len, each)) * (5 + 8 * len(self._trackers))
+        afford(steps, "the ways to share out the cards of one number")
+        spend(steps, _DOING)
+        found: _Splits = {}
+        for shares in product(*each):
+            held: dict[str, list[Lying]] = {group: [] for group in self._sizes}
+            for (card, _), (counts, _) in zip(pile, shares, strict=True):
+                for cards, count in zip(held.values(), counts, strict=True):
+                    cards += [card] * count
+            taken = tuple(map(len, held.values()))[:-1]
+            if all(map(le, taken, self._wanted)):
+                reader, face = _reader_of(held), pile[0][0].unsuited
+                split = taken, tuple([tracker.sees(reader, face) for tracker in self._trackers])
+                found[split] = found.get(split, 0) + prod([ways for _, ways in shares])
+        return found
+
+    def _after_pile(self, states: _States, splits: _Splits, to_come: float) -> _States:
+        after: _States = {}
+        steps = self._steps
+        for (taken, seen), ways in splits.items():
+            work = len(states)
+            for short, known in states.items():
+                still = tuple(map(sub, short, taken))
+                if min(still) < 0 or sum(still) > to_come:
+                    continue
+                into = after.setdefault(still, {})
+                for state, weight in known.items():
+                    state = tuple(map(call, steps, state, seen))
+                    into[state] = into.get(state, 0) + weight * ways
+                work += len(known) * (1 + len(steps) // 3)
+            spend(work, _DOING)
+        if self._in_order or self._forgets:
+            return {short: self._merged(known, sum(short)) for short, known in after.items()}
+        return after
+
+    def _merged(self, states: Mapping[_State, int], left: int) -> dict[_State, int]:
+        spend(len(states) * (2 + len(self._steps) / 3), _DOING)
+        found: dict[_State, int] = {}
+        for state, weight in states.items():
+            values = list(state)
+            for at, forget in self._forgets:
+                values[at] = forget(values[at], left)
+            state = self._in_order(tuple(values)) if self._in_order else tuple(values)
+            found[state] = found.get(state, 0) + weight
+        return found
+
+    def _after_alike(self, states: _States, splits: _Splits, piles: int, to_come: int) -> _States:
+        """After so many like piles. One changes nothing unless it is split in one of these ways."""
+        after: _States = {}
+        for used in range(piles + 1):
+            ways = comb(piles, used)
+            for short, known in states.items():
+                if sum(short) <= to_come:
+                    into = after.setdefault(short, {})
+                    for state, weight in known.items():
+                        into[state] = into.get(state, 0) + weight * ways
+            if used == piles or not (states := self._after_pile(states, splits, inf)):
+                break
+        return after
+
+
+def _reader_of(held: Mapping[str, list[Lying]]) -> DiceReader:
+    return DiceReader(lambda dice: held[dice.group])
+
+
+def _shares(copies: int, wanted: Sequence[int]) -> Iterator[tuple[tuple[int, ...], int]]:
+    """How many copies of one card each hand may get and the deck keep, and in how many ways."""
+    most = [min(copies, count) + 1 for count in wanted]
+    afford(prod(most), f"{len(wanted)} hands from one deck")
+    for taken in product(*map(range, most)):
+        left = list(accumulate(taken, sub, initial=copies))
+        if left[-1] >= 0:
+            yield (*taken, left[-1]), prod(map(comb, left, taken))
+
+
+def _looks(readings: Collection[Node], piles: Sequence[_Pile]) -> Sequence[object]:
+    """For each pile, all that the readings can tell of its cards."""
+    if any(isinstance(one, Pattern) and one.kind != "largest_set" for one in readings):
+        return range(len(piles))
+    terms = [term for one in readings if isinstance(one, Total) for term in one.terms]
+    views = (v for one in readings if isinstance(one, Total | Pattern) for v in views_under(one))
+    tests = [*(term.score for term in terms), *(v.passes for v in views if isinstance(v, Only))]
+    return [
+        [(copies, card.face.symbols, *[test(card.face) for test in tests]) for card, copies in pile]
+        for pile in piles
+    ]

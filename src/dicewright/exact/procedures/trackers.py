@@ -1,0 +1,121 @@
+"""A reading of some cards, as a small machine that is shown them one number at a time.
+
+From the highest down, `largest_set` is shown two 9s and remembers 2, then one 7 and still 2.
+"""
+
+from collections.abc import Callable, Mapping
+from math import inf
+from operator import add, itemgetter
+from typing import Any, NamedTuple
+
+from dicewright.dice.die import Face
+from dicewright.language.nodes import (
+    Commonest,
+    Dice,
+    Node,
+    Pattern,
+    Rank,
+    Term,
+    Total,
+    View,
+    views_under,
+)
+from dicewright.language.throwing.reading import DiceReader
+
+
+class Tracker(NamedTuple):
+    start: Any
+    sees: Callable[[DiceReader, Face], Any]
+    """Given a reader of just one number's cards, it says all that `step` needs."""
+    step: Callable[[Any, Any], Any]
+    result: Callable[[Any], int] = int
+    forget: Callable[[Any, int], Any] | None = None
+    """The state, less what cannot matter when so few cards are still to be dealt."""
+
+
+class WholeHandError(Exception):
+    """This reading needs the whole hand at once."""
+
+
+def trackers_of(reading: Node, floor: Any, sizes: Mapping[str, int]) -> list[Tracker]:
+    """Their results add up to the reading, or to no more than the `floor` if it is no more.
+
+    `sizes` has the number of cards for each hand, and last for what is left of the deck.
+    """
+    if not isinstance(reading, Total | Pattern):
+        raise WholeHandError
+    dice = [view.group for view in views_under(reading) if isinstance(view, Dice)]
+    only_dealt = list(sizes)[-1] not in dice
+    if isinstance(reading, Pattern):
+        return [_pattern(reading.kind, _local(reading.of), floor if only_dealt else None)]
+    ranked = [_ranked(term, term.of, sizes) for term in reading.terms if isinstance(term.of, Rank)]
+    rest = Total(tuple([t for t in reading.terms if not isinstance(t.of, Rank) and _local(t.of)]))
+    total = Tracker(0, lambda reader, _: reader.value(rest), add)
+    if only_dealt and floor > -inf and not ranked and _counts_cards(rest):
+        return [
+            total._replace(
+                result=lambda count: max(count, floor),
+                forget=lambda count, left: count if count + left * len(dice) > floor else -inf,
+            )
+        ]
+    return [total, *ranked]
+
+
+def _counts_cards(total: Total) -> bool:
+    """Whether no card adds more than 1, each time that its hand is named."""
+    return all(times == 1 and faces and not faces.symbols for times, _, faces in total.terms)
+
+
+def _local(view: View) -> View:
+    """A view in which the cards of one number are in or out whatever the others are."""
+    if any(isinstance(part, Rank | Commonest) for part in views_under(view)):
+        raise WholeHandError
+    return view
+
+
+def _pattern(kind: str, view: View, floor: Any) -> Tracker:
+    """The `floor` is None if the view has cards that are not dealt."""
+    if kind == "largest_set":
+        return Tracker(0, lambda reader, _: len(reader.dice(view)), max)
+
+    def sees(reader: DiceReader, face: Face) -> tuple[int, int]:
+        cards = len(reader.dice(view))
+        return cards if kind == "set_face" else min(cards, 1), face.value
+
+    def larger(best: tuple[int, int], seen: tuple[int, int]) -> tuple[int, int]:
+        return seen if seen[0] > best[0] else best
+
+    def run_on(state: tuple[int, int, int], seen: tuple[int, int]) -> tuple[int, int, int]:
+        (last, run, longest), (cards, value) = state, seen
+        if not cards or (run and value == last):
+            return state if run and last in (value, value + 1) else (0, 0, longest)
+        run = run + 1 if last == value + 1 else 1
+        return value, run, max(run, longest)
+
+    def forget(state: tuple[int, int, int], left: int) -> tuple[int, int, int]:
+        last, run, longest = state
+        longest = longest if longest > floor else 0
+        return (last, run, longest) if run + left > max(longest, floor) else (0, 0, longest)
+
+    if kind == "set_face":
+        return Tracker((0, 0), sees, larger, itemgetter(1))
+    return Tracker((0, 0, 0), sees, run_on, itemgetter(2), None if floor is None else forget)
+
+
+def _ranked(term: Term, rank: Rank, sizes: Mapping[str, int]) -> Tracker:
+    view, start = _local(rank.of), rank.skip
+    end = sum(sizes.values()) if rank.take is None else start + rank.take
+    if not rank.from_top:
+        if not isinstance(view, Dice):
+            raise WholeHandError
+        start, end = max(0, sizes[view.group] - end), max(0, sizes[view.group] - start)
+
+    def sees(reader: DiceReader, _: Face) -> tuple[int, ...]:
+        return tuple([term.score(card.face) for card in reversed(reader.dice(view))])
+
+    def step(state: tuple[int, int], scores: tuple[int, ...]) -> tuple[int, int]:
+        passed, points = state
+        taken = scores[max(0, start - passed) : end - passed]
+        return min(passed + len(scores), end), points + sum(taken)
+
+    return Tracker((0, 0), sees, step, itemgetter(1))

@@ -1,0 +1,156 @@
+"""Decks with suits, against published counts and against every deal read by hand."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import combinations, product
+from math import comb
+from operator import eq, ge, lt
+from random import Random
+
+import pytest
+
+from dicewright import DicewrightError
+from tests.procedures.conftest import by_rolling, example, rule
+
+POKER = {
+    5: [40, 624, 3_744, 5_108, 10_200, 54_912, 123_552, 1_098_240, 1_302_540],
+    7: [41_584, 224_848, 3_473_184, 4_047_644, 6_180_020, 6_461_620, 31_433_400, 58_627_800],
+}
+
+
+@pytest.mark.parametrize("cards", POKER)
+def test_poker_hands_come_as_often_as_the_tables_say(cards):
+    chances = example("poker-hands").odds(cards=cards).outcomes.values()
+    assert [chance * comb(52, cards) for chance in chances][: len(POKER[cards])] == POKER[cards]
+
+
+@pytest.mark.parametrize(
+    ("faces", "outcome"),
+    [
+        ("14h 2h 3+hearts 4H 5+h", "straight_flush"),
+        ("7h 7s 7d 2c 2h", "full_house"),
+        ("14h 2s 3h 4h 5h", "straight"),
+        ("13h 14s 2h 3h 4h", "high_card"),
+    ],
+)
+def test_real_cards_are_typed_as_a_number_and_a_suit(faces, outcome):
+    assert example("poker-hands").roll(faces=faces).outcome == outcome
+
+
+def numbers(cards):
+    return Counter(number for number, _ in cards)
+
+
+def run(cards):
+    have = numbers(cards)
+    return max(
+        (n for low in have for n in range(1, 9) if all(low + at in have for at in range(n))),
+        default=0,
+    )
+
+
+def suited(cards, suit):
+    return [card for card in cards if card[1] == suit]
+
+
+SUITS = ("moons", "stars", "suns")
+READINGS = {
+    "flush({a})": lambda a, b: max(len(suited(a, suit)) for suit in SUITS),
+    "flush({a} + {b})": lambda a, b: max(len(suited(a + b, suit)) for suit in SUITS),
+    "straight_flush({a})": lambda a, b: max(run(suited(a, suit)) for suit in SUITS),
+    "straight({a})": lambda a, b: run(a),
+    "largest_set({a} + {b})": lambda a, b: max(numbers(a + b).values()),
+    "distinct({a})": lambda a, b: len(numbers(a)),
+    "dice(matched({a}))": lambda a, b: sum(n for n in numbers(a).values() if n > 1),
+    "dice(cancel({a}, {b}))": lambda a, b: (numbers(a) - numbers(b)).total(),
+    "dice(cancel_all({a}, {b}))": lambda a, b: sum(n not in numbers(b) for n, _ in a),
+    "count({a}, 'suns')": lambda a, b: len(suited(a, "suns")),
+    "count({a}, >= 2)": lambda a, b: sum(n >= 2 for n, _ in a),
+    "sum(best({a}, 2))": lambda a, b: sum(sorted(n for n, _ in a)[-2:]),
+    "count(best({a}, 1), 'suns')": lambda a, b: max(a)[1] == "suns",
+    "count(worst({a}, 1), 'moons')": lambda a, b: min(a)[1] == "moons",
+    "ties({a}, {b})": lambda a, b: sum(
+        x[0] == y[0] for x, y in zip(sorted(a)[::-1], sorted(b)[::-1], strict=False)
+    ),
+}
+
+
+def generated(seed):
+    """A rule, and each of its tallies as a function of the hands."""
+    random, tallies, truths = Random(seed), [], []
+    for name in ("one", "two", "three"):
+        text, (a, b) = random.choice(list(READINGS)), random.sample(["mine", "yours", "deck"], 2)
+        sign, holds = random.choice([("", None), (">=", ge), ("==", eq), ("<", lt)])
+        number = random.randint(1, 3)
+        tallies.append(f'{name} = "{text.format(a=a, b=b)} {sign and f"{sign} {number}"}"')
+        truths.append((READINGS[text], a, b, holds, number))
+    joker = " joker" * (seed % 3 == 0)
+    game = rule(f"""
+        decks.deck = {{ faces = "1..3{joker}", suits = "suns moons stars" }}
+        tallies = {{ {", ".join(tallies)} }}
+        [[steps]]
+        draw = {{ mine = {{ from = "deck", count = 3 }}, yours = "deck" }}
+    """)
+    return game, truths, [*product((1, 2, 3), SUITS), *[(0, "joker")] * bool(joker)]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_solver_agrees_with_every_deal(seed):
+    (game, truths, deck), found = generated(seed), Counter()
+    for mine in combinations(deck, 3):
+        for yours in set(deck) - set(mine):
+            hands = {"mine": [*mine], "yours": [yours], "deck": [*set(deck) - {*mine, yours}]}
+            values = [(read(hands[a], hands[b]), holds, n) for read, a, b, holds, n in truths]
+            found[
+                tuple(int(holds(value, n) if holds else value) for value, holds, n in values)
+            ] += 1
+    expected = {row: Fraction(deals, found.total()) for row, deals in found.items()}
+    assert dict(game.odds().joint(*game.tallies)) == expected
+
+
+def test_the_cards_not_kept_are_the_very_cards_that_were_not_chosen():
+    game = rule("""
+        decks.deck = { faces = "1..2", suits = "red black" }
+        tallies.reds_left = "count(cancel(hand, kept), 'red')"
+        aim.lowest = "reds_left"
+        [[steps]]
+        draw.hand = { from = "deck", count = 2 }
+        choose.kept = { from = "hand", count = 1 }
+    """)
+    assert game.roll(faces="1r 1b", pick="1+red").tallies == {"reds_left": 0}
+    assert game.roll(faces="1r 1b", pick="1+black").tallies == {"reds_left": 1}
+    assert game.odds().mean("reds_left") == Fraction(1, 6)
+
+
+def test_copies_and_weights_are_for_each_suit():
+    game = rule("""
+        decks.deck = { faces = "1 2 joker", suits = "a b", copies = [2, 1, 1], weights = [1, 3, 2] }
+        tallies = { pair = "largest_set(hand) == 2", left = "dice(deck)" }
+        [[steps]]
+        draw.hand = { from = "deck", count = 2 }
+    """)
+    pair = Fraction(4, 12) * Fraction(3, 11) + Fraction(6, 12) * Fraction(3, 9)
+    assert dict(game.odds().joint("pair", "left")) == {(1, 5): pair, (0, 5): 1 - pair}
+    assert by_rolling(game) == {(1, 5): pair, (0, 5): 1 - pair}
+
+
+@pytest.mark.parametrize(
+    ("deck", "message"),
+    [
+        ('faces = "1..5"', "needs a deck with suits"),
+        ('faces = "1..5", suits = "red Red"', "given twice"),
+        ('faces = "1..5 red", suits = "red blue"', "given twice"),
+        ('faces = "1..5", suits = "1 2"', "Name each suit with a word"),
+        ('faces = "king queen", suits = "red blue"', "Only numbered cards"),
+        ('faces = "1..600", suits = "red blue"', "limit of 1,000"),
+    ],
+)
+def test_a_fault_in_the_suits_names_its_line(deck, message):
+    with pytest.raises(DicewrightError, match=message) as caught:
+        rule(f"""
+            decks.deck = {{ {deck} }}
+            tallies.most = "flush(hand)"
+            [[steps]]
+            draw.hand = "deck"
+        """).odds()
+    assert caught.value.line == (3 if "needs" in message else 2)
