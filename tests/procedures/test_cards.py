@@ -42,7 +42,7 @@ def numbers(cards):
 
 
 def run(cards):
-    have = numbers(cards)
+    have = numbers(card for card in cards if card[1] != "joker")
     return max(
         (n for low in have for n in range(1, 9) if all(low + at in have for at in range(n))),
         default=0,
@@ -53,10 +53,29 @@ def suited(cards, suit):
     return [card for card in cards if card[1] == suit]
 
 
+def flush(cards):
+    return max(len(suited(cards, suit)) for suit in SUITS)
+
+
+def cancelled(cards, others):
+    left = sorted(cards)
+    for number, _ in others:
+        for card in [card for card in left if card[0] == number][-1:]:
+            left.remove(card)
+    return left
+
+
 SUITS = ("moons", "stars", "suns")
 READINGS = {
-    "flush({a})": lambda a, b: max(len(suited(a, suit)) for suit in SUITS),
-    "flush({a} + {b})": lambda a, b: max(len(suited(a + b, suit)) for suit in SUITS),
+    "flush({a})": lambda a, b: flush(a),
+    "flush({a} + {b})": lambda a, b: flush(a + b),
+    "flush(best({a} + {b}, 2))": lambda a, b: flush(sorted(a + b)[-2:]),
+    "flush(unique({a}))": lambda a, b: flush(dict(sorted(a, reverse=True)).items()),
+    "flush(cancel({a}, {b}))": lambda a, b: flush(cancelled(a, b)),
+    "straight({a} + {b})": lambda a, b: run(a + b),
+    "sum(drop_worst({a} + {b}, 1))": lambda a, b: sum(n for n, _ in sorted(a + b)[1:]),
+    "count({a}, > highest({b}))": lambda a, b: sum(n > max(b)[0] for n, _ in a),
+    "count({a} + {b}, '2+suns', '3m')": lambda a, b: len({*a, *b} & {(2, "suns"), (3, "moons")}),
     "straight_flush({a})": lambda a, b: max(run(suited(a, suit)) for suit in SUITS),
     "straight({a})": lambda a, b: run(a),
     "largest_set({a} + {b})": lambda a, b: max(numbers(a + b).values()),
@@ -75,6 +94,13 @@ READINGS = {
 }
 
 
+DEALS = [
+    'draw = { mine = { from = "deck", count = 3 }, yours = "deck" }',
+    'draw.yours = "deck"\n[[steps]]\ndraw.mine = { from = "deck", count = 3 }',
+    'draw.mine = { from = "deck", count = 3 }\n[[steps]]\ndraw.yours = "deck"',
+]
+
+
 def generated(seed):
     """A rule, and each of its tallies as a function of the hands."""
     random, tallies, truths = Random(seed), [], []
@@ -89,12 +115,12 @@ def generated(seed):
         decks.deck = {{ faces = "1..3{joker}", suits = "suns moons stars" }}
         tallies = {{ {", ".join(tallies)} }}
         [[steps]]
-        draw = {{ mine = {{ from = "deck", count = 3 }}, yours = "deck" }}
+        {random.choice(DEALS)}
     """)
     return game, truths, [*product((1, 2, 3), SUITS), *[(0, "joker")] * bool(joker)]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(60))
 def test_the_solver_agrees_with_every_deal(seed):
     (game, truths, deck), found = generated(seed), Counter()
     for mine in combinations(deck, 3):
@@ -117,9 +143,50 @@ def test_the_cards_not_kept_are_the_very_cards_that_were_not_chosen():
         draw.hand = { from = "deck", count = 2 }
         choose.kept = { from = "hand", count = 1 }
     """)
-    assert game.roll(faces="1r 1b", pick="1+red").tallies == {"reds_left": 0}
+    assert game.roll(faces="1r 1b", pick="1r").tallies == {"reds_left": 0}
     assert game.roll(faces="1r 1b", pick="1+black").tallies == {"reds_left": 1}
     assert game.odds().mean("reds_left") == Fraction(1, 6)
+
+
+def test_the_order_of_suits_counts_where_one_card_of_a_number_is_kept():
+    odds = rule("""
+        decks.deck = { faces = "1..2", suits = "hearts spades" }
+        tallies.suited = "flush(unique(hand))"
+        [[steps]]
+        draw.hand = { from = "deck", count = 3 }
+    """).odds()
+    assert odds.chance("suited == 2") == Fraction(1, 2)
+
+
+def test_known_cards_are_read_with_those_still_to_come():
+    odds = rule("""
+        decks.deck = { faces = "2..14", suits = "clubs diamonds hearts spades" }
+        decks.hole = "14+hearts 13+hearts"
+        tallies = { suited = "flush(hole + board)", alike = "largest_set(hole + board)" }
+        [[steps]]
+        set.deck = "cancel(deck, hole)"
+        draw.board = { from = "deck", count = 5 }
+    """).odds()
+    flushes = sum(comb(11, n) * comb(39, 5 - n) for n in (3, 4, 5)) + 3 * comb(13, 5)
+    assert odds.chance("suited >= 5") == Fraction(flushes, comb(50, 5))
+    assert odds.chance("alike == 1") == Fraction(comb(11, 5) * 4**5, comb(50, 5))
+
+
+def test_best_play_is_looked_up_by_the_card_drawn_and_not_by_the_rest_of_the_deck():
+    [table] = (
+        rule("""
+        decks.deck = { faces = "1..5", suits = "red black" }
+        outcomes = { win = "if higher then second > up else second < up", loss = "true" }
+        aim.highest = "win"
+        [[steps]]
+        draw.up = "deck"
+        choose = ["higher", "lower"]
+        draw.second = "deck"
+    """)
+        .odds()
+        .policy()
+    )
+    assert table.rows == [["1 to 3", "higher"], ["4 to 5", "lower"]]
 
 
 def test_copies_and_weights_are_for_each_suit():
@@ -142,6 +209,7 @@ def test_copies_and_weights_are_for_each_suit():
         ('faces = "1..5 red", suits = "red blue"', "given twice"),
         ('faces = "1..5", suits = "1 2"', "Name each suit with a word"),
         ('faces = "king queen", suits = "red blue"', "Only numbered cards"),
+        ('faces = "2..10 J Q K A", suits = "red blue"', "11 to 14 for the jack"),
         ('faces = "1..600", suits = "red blue"', "limit of 1,000"),
     ],
 )

@@ -38,7 +38,7 @@ def test_a_score_is_typed_as_its_four_dice():
 
 
 def test_a_card_cannot_be_drawn_twice():
-    with pytest.raises(dicewright.DicewrightError, match="has no face '7'"):
+    with pytest.raises(dicewright.DicewrightError, match="no '7' left in 'deck'"):
         example("poker").roll(cards=2, copies=1, faces=[7, 7])
 
 

@@ -1,9 +1,12 @@
 """A choice of faces: `5`, `1..4`, `>= 8`, a symbol."""
 
+import re
+from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
 
 from dicewright.dice.die import Face
+from dicewright.support.names import plain
 
 
 class Faces(NamedTuple):
@@ -16,7 +19,7 @@ class Faces(NamedTuple):
         for low, high in self.spans:
             if low <= face.value <= high:
                 return max(1, self._symbols_on(face)) if self.symbols else 1
-        return self._symbols_on(face) if self.symbols else int(face in self.exactly)
+        return (self.symbols and self._symbols_on(face)) or int(face in self.exactly)
 
     def _symbols_on(self, face: Face) -> int:
         return sum(map(self.symbols.__contains__, face.symbols))
@@ -36,3 +39,12 @@ def compared(sign: str, number: int) -> Faces:
         return Faces(((-inf, number - 1), (number + 1, inf)))
     low = -inf if sign[0] == "<" else number + (sign == ">")
     return between(low, inf if sign[0] == ">" else number - (sign == "<"))
+
+
+def card_named(text: str, suits: Sequence[str]) -> Face | None:
+    """The playing card `7+hearts`, whose suit can be cut short, as in `7h`."""
+    if not (found := re.fullmatch(r"(-?[0-9]{1,7})\+?(\w+)", plain(text).strip().lower())):
+        return None
+    meant = [suit for suit in suits if suit.lower().startswith(found[2])]
+    meant = [suit for suit in meant if suit.lower() == found[2]] or meant
+    return Face(int(found[1]), (meant[0],)) if len(meant) == 1 else None

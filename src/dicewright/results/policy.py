@@ -52,6 +52,7 @@ class _Column(NamedTuple):
     holds_dice: bool
     is_flag: bool
     limits: tuple[Any, Any]
+    is_deck: bool = False
 
 
 def policy_grids(solved: Solved) -> list[Grid]:
@@ -75,6 +76,7 @@ def _in_words(
     choose, hands, spelt = procedure.code[place], procedure.hands, dict(_spellings(procedure))
     assert isinstance(choose, do.Choose)
     keys = [key for key, _ in machine.states.held[place]]
+    decks = {one.writes[0] for one in procedure.code if isinstance(one, do.Draw)}
     spend(len(taken) * len(keys) * 3, "Listing the best play")
 
     def column(key: int) -> _Column:
@@ -82,9 +84,8 @@ def _in_words(
         if key in readings:
             return _Column(spelt.get(readings[key].node, "reading"), False, False, limits)
         one = procedure.names.variables[key]
-        return _Column(
-            "pool" if key == OWN else one.name, one.holds_dice, one.kind == "flag", limits
-        )
+        name = "pool" if key == OWN else one.name
+        return _Column(name, one.holds_dice, one.kind == "flag", limits, key in decks)
 
     def die(code: int) -> _Die:
         kind, face = hands.pieces[code].kind, hands.lying[code].face
@@ -112,9 +113,11 @@ def _in_words(
 
 
 def _grid(question: str, columns: list[_Column], taken: dict[Situation, str | _Dice]) -> Grid:
-    for at in reversed(range(len(columns))):
-        if (fewer := without_column(taken, at)) is not None:
-            taken, columns = fewer, columns[:at] + columns[at + 1 :]
+    # What is left of a deck follows from the cards drawn, which are far easier to look up.
+    for at_decks in (True, False):
+        for at in reversed(range(len(columns))):
+            if columns[at].is_deck == at_decks and (fewer := without_column(taken, at)) is not None:
+                taken, columns = fewer, columns[:at] + columns[at + 1 :]
     # A player looks up the dice that lie in front of them, and then the rest.
     order = sorted(range(len(columns)), key=lambda at: not columns[at].holds_dice)
     columns = [columns[at] for at in order]

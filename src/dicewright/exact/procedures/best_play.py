@@ -23,7 +23,7 @@ from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.throwables import placed_at
 from dicewright.support.budget import budget, spend
 
-_NO_SAMPLE = " A sample cannot find best play either, so give it a fixed policy."
+_NO_SAMPLE = " A sample cannot find best play either, so write a fixed policy and sample that."
 
 
 @dataclass

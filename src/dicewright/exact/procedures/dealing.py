@@ -6,23 +6,27 @@ That is a few dozen states, where there are 6,175 different hands. Numbers that 
 apart are taken together: a hand has cards of j of 13 such numbers in C(13, j) ways.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate, groupby, product
 from math import comb, inf, prod
 from operator import call, itemgetter, le, sub
 from typing import Any
 
+from dicewright.dice.die import Face
 from dicewright.exact.procedures.suits import alike_suits, shared_out, sorted_by_suit
 from dicewright.exact.procedures.trackers import Tracker, WholeHandError, trackers_of
-from dicewright.exact.weights import Weights
-from dicewright.language.nodes import Node, Only, Pattern, Total, views_under
+from dicewright.exact.procedures.uses import floors_of
+from dicewright.exact.weights import Weights, as_columns, tabulate
+from dicewright.language.arithmetic import substitute
+from dicewright.language.nodes import Column, Node, Only, Pattern, Total, views_under
 from dicewright.language.procedures.hands import Cards, Hand, Hands
 from dicewright.language.throwing.reading import DiceReader, Lying
 from dicewright.support.budget import afford, paced, spend
 
-_Pile = list[tuple[Lying, int]]
-"""The different cards of one number, each with its copies."""
+_Pile = dict[str, list[Lying]]
+"""The cards of one number, by the deck or the hand that has them before the deal."""
 _State = tuple[Any, ...]
 _States = dict[tuple[int, ...], dict[_State, int]]
 """Weights by how many cards each hand is short of, and then by the trackers' states."""
@@ -33,35 +37,49 @@ _DOING = "Dealing the cards"
 
 
 def read_from_deal(
-    hands: Hands, deck: Hand, sizes: Mapping[str, int], floors: Mapping[Node, Any]
+    hands: Hands,
+    held: Mapping[str, Hand],
+    deck: str,
+    counts: Mapping[str, int],
+    nodes: Sequence[Node],
 ) -> Weights | None:
-    """The joint weights of some readings, or None if one needs a whole hand at once.
+    """The joint weights of some values, or None if one needs a whole hand at once.
 
-    A reading's values from its floor down need not be told apart.
-    `sizes` has the number of cards for each hand, and last for what is left of the deck.
+    `held` has the `deck`, and any earlier hands that are read. `counts` has the hands to deal.
     """
+    sizes = {name: len(hand) for name, hand in held.items()} | dict(counts)
+    sizes[deck] -= sum(counts.values())
+    floors = floors_of(nodes)
     try:
-        trackers = [trackers_of(reading, floor, sizes) for reading, floor in floors.items()]
+        trackers = [trackers_of(reading, floor, sizes, deck) for reading, floor in floors.items()]
     except WholeHandError:
         return None
-    cards = sorted([(hands.lying[code], len(list(copies))) for code, copies in groupby(deck)])
-    piles = [list(pile) for _, pile in groupby(cards, lambda card: card[0].unsuited)][::-1]
-    dice, suits = {hands.pieces[card.place].kind.die for card, _ in cards}, None
-    if len(dice) == 1 and isinstance(die := dice.pop(), Cards) and die.suits:
-        suits = alike_suits({card.face: copies for card, copies in cards}, die.suits, floors)
+    by_number: dict[Face, _Pile] = defaultdict(lambda: {name: [] for name in held})
+    for name, hand in held.items():
+        for card in map(hands.lying.__getitem__, hand):
+            by_number[card.unsuited][name].append(card)
+    piles, suits = dict(sorted(by_number.items(), reverse=True)), None
+    if held[deck] and isinstance(die := hands.pieces[held[deck][0]].kind.die, Cards) and die.suits:
+        faces = ([hands.lying[code].face for code in hand] for hand in held.values())
+        suits = alike_suits(faces, die.suits, floors)
     in_order = None
     if suits:
         common, each = (sum(len(trackers[at]) for at in own) for own in (suits[0], suits[1][0]))
         in_order = partial(sorted_by_suit, common, each)
         trackers = [trackers[at] for at in suits.order]
-    deal = _Deal(sizes, [tracker for some in trackers for tracker in some], in_order)
+    deal = _Deal(deck, counts, [tracker for some in trackers for tracker in some], in_order)
     rows: dict[tuple[int, ...], int] = {}
-    for state, weight in deal.ends(piles, _looks(floors, piles)).items():
+    for state, weight in deal.ends(piles, _looks(floors, [*piles.values()])).items():
         values = iter(state)
         row = tuple([sum([one.result(next(values)) for one in some]) for some in trackers])
         rows[row] = rows.get(row, 0) + weight
     rows = shared_out(rows, suits) if suits else rows
-    return Weights(rows, sum(rows.values()))
+    table = Weights(rows, sum(rows.values()))
+    if list(floors) == nodes:
+        return table
+    columns: dict[Node, Node] = {leaf: Column(at) for at, leaf in enumerate(floors)}
+    asked = [substitute(node, columns.__getitem__) for node in nodes]
+    return tabulate(asked, as_columns(table, len(floors)))
 
 
 class _Deal:
@@ -69,21 +87,25 @@ class _Deal:
 
     def __init__(
         self,
-        sizes: Mapping[str, int],
+        deck: str,
+        counts: Mapping[str, int],
         trackers: Sequence[Tracker],
         in_order: Callable[[_State], _State] | None,
     ) -> None:
-        self._sizes, self._trackers, self._in_order = sizes, trackers, in_order
-        self._wanted = tuple(sizes.values())[:-1]
+        self._deck, self._trackers, self._in_order = deck, trackers, in_order
+        self._hands, self._wanted = list(counts), tuple(counts.values())
+        self._earlier = 0
+        """The cards of earlier hands that the trackers have yet to be shown."""
         self._steps = [tracker.step for tracker in trackers]
         self._forgets = [(at, one.forget) for at, one in enumerate(trackers) if one.forget]
 
-    def ends(self, piles: Sequence[_Pile], looks: Sequence[object]) -> dict[_State, int]:
+    def ends(self, piles: Mapping[Face, _Pile], looks: Sequence[object]) -> dict[_State, int]:
         states: _States = {self._wanted: {tuple([one.start for one in self._trackers]): 1}}
-        to_come = sum(self._sizes.values())
+        to_come = sum([len(pile[self._deck]) for pile in piles.values()])
+        self._earlier = sum([sum(map(len, pile.values())) for pile in piles.values()]) - to_come
         runs = [list(run) for _, run in groupby(zip(piles, looks, strict=True), itemgetter(1))]
-        for (pile, _), *others in paced(runs, "numbers in the deck"):
-            splits, cards = self._splits(pile), sum([copies for _, copies in pile])
+        for (number, _), *others in paced(runs, "numbers in the deck"):
+            splits, cards = self._splits(number, piles[number]), len(piles[number][self._deck])
             _, seen_if_none_is_dealt = next(iter(splits))
             if others and not any(seen_if_none_is_dealt):
                 to_come -= (1 + len(others)) * cards
@@ -92,24 +114,26 @@ class _Deal:
                 continue
             for _ in range(1 + len(others)):
                 to_come -= cards
+                self._earlier -= sum(map(len, piles[number].values())) - cards
                 states = self._after_pile(states, splits, to_come)
         return states[(0,) * len(self._wanted)]
 
-    def _splits(self, pile: _Pile) -> _Splits:
-        each = [list(_shares(copies, self._wanted)) for _, copies in pile]
+    def _splits(self, number: Face, pile: _Pile) -> _Splits:
+        cards = Counter(pile[self._deck])
+        each = [list(_shares(copies, self._wanted)) for copies in cards.values()]
         steps = prod(map(len, each)) * (5 + 8 * len(self._trackers))
         afford(steps, "the ways to share out the cards of one number")
         spend(steps, _DOING)
         found: _Splits = {}
         for shares in product(*each):
-            held: dict[str, list[Lying]] = {group: [] for group in self._sizes}
-            for (card, _), (counts, _) in zip(pile, shares, strict=True):
-                for cards, count in zip(held.values(), counts, strict=True):
-                    cards += [card] * count
-            taken = tuple(map(len, held.values()))[:-1]
+            dealt: _Pile = {name: [] for name in (*self._hands, self._deck)}
+            for card, (counts, _) in zip(cards, shares, strict=True):
+                for hand, count in zip(dealt.values(), counts, strict=True):
+                    hand += [card] * count
+            taken = tuple(map(len, dealt.values()))[:-1]
             if all(map(le, taken, self._wanted)):
-                reader, face = _reader_of(held), pile[0][0].unsuited
-                split = taken, tuple([tracker.sees(reader, face) for tracker in self._trackers])
+                reader = _reader_of(pile | dealt)
+                split = taken, tuple([tracker.sees(reader, number) for tracker in self._trackers])
                 found[split] = found.get(split, 0) + prod([ways for _, ways in shares])
         return found
 
@@ -132,13 +156,13 @@ class _Deal:
             return {short: self._merged(known, sum(short)) for short, known in after.items()}
         return after
 
-    def _merged(self, states: Mapping[_State, int], left: int) -> dict[_State, int]:
+    def _merged(self, states: Mapping[_State, int], short: int) -> dict[_State, int]:
         spend(len(states) * (2 + len(self._steps) / 3), _DOING)
         found: dict[_State, int] = {}
         for state, weight in states.items():
             values = list(state)
             for at, forget in self._forgets:
-                values[at] = forget(values[at], left)
+                values[at] = forget(values[at], short + self._earlier)
             state = self._in_order(tuple(values)) if self._in_order else tuple(values)
             found[state] = found.get(state, 0) + weight
         return found
@@ -158,7 +182,7 @@ class _Deal:
         return after
 
 
-def _reader_of(held: Mapping[str, list[Lying]]) -> DiceReader:
+def _reader_of(held: _Pile) -> DiceReader:
     return DiceReader(lambda dice: held[dice.group])
 
 
@@ -179,7 +203,5 @@ def _looks(readings: Collection[Node], piles: Sequence[_Pile]) -> Sequence[objec
     terms = [term for one in readings if isinstance(one, Total) for term in one.terms]
     views = (v for one in readings if isinstance(one, Total | Pattern) for v in views_under(one))
     tests = [*(term.score for term in terms), *(v.passes for v in views if isinstance(v, Only))]
-    return [
-        [(copies, card.face.symbols, *[test(card.face) for test in tests]) for card, copies in pile]
-        for pile in piles
-    ]
+    look = cache(lambda face: (face.symbols, *[test(face) for test in tests]))
+    return [[[look(card.face) for card in cards] for cards in pile.values()] for pile in piles]

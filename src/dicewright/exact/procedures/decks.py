@@ -9,6 +9,7 @@ from typing import Any
 from dicewright.dice.die import Face
 from dicewright.language.procedures.hands import Hand, Hands, parts_of, without
 from dicewright.support.budget import afford, spend
+from dicewright.support.names import counted
 
 Deal = tuple[Hand, ...]
 """What is left of the deck, and then each hand."""
@@ -21,7 +22,7 @@ def deals(
     for count in counts:
         before, found = found, {}
         ways = _different_hands(deck, count) * len(before)
-        afford(ways * (10 + count), f"{ways:,} different hands of {count} cards")
+        afford(ways * (10 + count), f"{ways:,} different hands of {counted(count, 'card')}")
         for (left, *dealt), weight in before.items():
             drawn = _weighted(hands, left, count, weights) if weights else _even(left, count)
             for hand, share in drawn:

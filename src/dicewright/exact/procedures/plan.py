@@ -182,7 +182,8 @@ class Plan:
                 if not isinstance(dice, Dice) or dice.stage != "final":
                     continue
                 key, group = self._names.holder(dice)
-                others = (some for at, some in enumerate(self.readings.uses) if at != place)
+                others = [*map(self.uses_at, self.needed.keys() - {place})]
+                others += [some for at, some in enumerate(self.readings.uses) if at != place]
                 rules = self._names.variables[key].rules
                 is_all = group is None or (rules is not None and len(rules.groups) == 1)
                 if is_all and key not in self.live[place + 1].union(self.live[-1], *others):

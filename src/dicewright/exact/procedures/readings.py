@@ -24,6 +24,7 @@ from dicewright.language.nodes import (
     Sum,
     Total,
     View,
+    leaves,
     remap,
     remap_reading,
     views_under,
@@ -40,7 +41,10 @@ _DEEPEST = 4
 
 
 class Reading(NamedTuple):
-    """It is worked out whenever all its `hands` are written, from them and its `numbers`."""
+    """It is worked out whenever all its `hands` are written, from them and its `numbers`.
+
+    For cards that are drawn, the `numbers` also have any earlier hands that it reads.
+    """
 
     node: Node
     hands: set[int]
@@ -179,6 +183,8 @@ class Readings:
         if not self._only_reads_dice(node):
             return None
         numbers, hands, _ = self.names.reads(node)
+        if earlier := self._held_through_a_draw(node, hands, place):
+            numbers, hands = numbers | earlier, hands - earlier
         pasts = [self._histories[key, place] for key in hands]
         for origins, since in pasts:
             # Across a choice only plain readings are held, since the policy's table must name them.
@@ -186,6 +192,22 @@ class Readings:
             if origins != pasts[0].origins or since & numbers or not (named or _is_single(node)):
                 return None
         return Reading(node, hands, numbers) if hands else None
+
+    def _held_through_a_draw(self, node: Node, hands: set[int], place: int) -> set[int]:
+        """The hands that are read together with cards drawn after them, as `hole + board` are."""
+        pasts: dict[int, History] = {key: self._histories[key, place] for key in hands}
+        if len(hands) < 2 or any(self.names.variables[key].kind != "dice" for key in hands):
+            return set()
+        for origins, since in pasts.values():
+            if all(at != _START and type(self.code[at]) is do.Draw for at in origins):
+                earlier = {key for key in hands if pasts[key].origins != origins}
+                changed = since.union(*(self.code[at].writes for at in origins))
+                unset = {key for key in earlier if _START in pasts[key].origins}
+                # What reads only the earlier hands is cheaper to hold than they are.
+                joint = not any(self.names.reads(leaf).hands <= earlier for leaf in leaves(node))
+                if joint and not earlier & changed and unset <= self.procedure.start.keys():
+                    return earlier
+        return set()
 
     def _only_reads_dice(self, node: Expression) -> bool:
         """What can fail is left where it stands, as a condition there may guard it."""

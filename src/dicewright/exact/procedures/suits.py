@@ -5,14 +5,14 @@ values are kept in sorted order, and shared out among the suits again at the end
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, permutations
 from math import factorial
 from typing import Any, NamedTuple
 
 from dicewright.dice.die import Face
 from dicewright.dice.faces import Faces
-from dicewright.language.nodes import Node, Reading, View, with_faces
+from dicewright.language.nodes import Node, Reading, View, is_plain, with_faces
 
 # With more, sharing the values out again would cost more than the sorting saves.
 _MOST_SUITS = 6
@@ -31,11 +31,10 @@ class AlikeSuits(NamedTuple):
 
 
 def alike_suits(
-    deck: Mapping[Face, int], suits: Sequence[str], floors: Mapping[Node, Any]
+    hands: Iterable[Sequence[Face]], suits: Sequence[str], floors: Mapping[Node, Any]
 ) -> AlikeSuits | None:
-    """None unless swapping two suits changes neither the deck nor the set of readings."""
-    cards = {suit: {f.value: n for f, n in deck.items() if f.symbols == (suit,)} for suit in suits}
-    if not 1 < len(suits) <= _MOST_SUITS or any(own != cards[suits[0]] for own in cards.values()):
+    """None unless swapping two suits changes no hand, nor the deck, nor the set of readings."""
+    if not 1 < len(suits) <= _MOST_SUITS or not all(_is_even(hand, suits) for hand in hands):
         return None
     common: list[int] = []
     places: dict[str, dict[object, int]] = {suit: {} for suit in suits}
@@ -54,12 +53,22 @@ def alike_suits(
     return AlikeSuits(common, [[own[shape] for shape in shapes] for own in places.values()])
 
 
+def _is_even(hand: Sequence[Face], suits: Sequence[str]) -> bool:
+    first, *others = (
+        Counter(face.value for face in hand if face.symbols == (suit,)) for suit in suits
+    )
+    simple = all(len(face.symbols) < 2 for face in hand)
+    return simple and others.count(first) == len(others)
+
+
 def _of_any_suit(reading: Reading, suits: Sequence[str]) -> tuple[set[str], Reading]:
-    """The suits that a reading names, and the reading with those left blank."""
+    """The suits that a reading can tell from the others, and the reading with those left blank."""
     named = set[str]()
 
-    def blank(faces: Faces, _: View) -> Faces:
-        named.update(filter(suits.__contains__, faces.symbols))
+    def blank(faces: Faces, cards: View) -> Faces:
+        own = {*faces.symbols, *(one for face in faces.exactly for one in face.symbols)} & {*suits}
+        # `best`, `unique` and the like choose among cards of one number by the order of the suits.
+        named.update(suits if own and (faces.exactly or not is_plain(cards)) else own)
         symbols = (_ANY_SUIT if symbol in suits else symbol for symbol in faces.symbols)
         return faces._replace(symbols=tuple(symbols))
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from dicewright.errors import DicewrightError
 from dicewright.exact.bounds.intervals import ends
 from dicewright.exact.bounds.means import linear_mean
+from dicewright.exact.plan.question import dependencies
 from dicewright.exact.procedures.dealing import read_from_deal
 from dicewright.exact.procedures.decks import deals
 from dicewright.exact.procedures.landings import Landings, Unseen
@@ -18,10 +19,8 @@ from dicewright.exact.procedures.plan import Plan, ReplanError
 from dicewright.exact.procedures.small_throws import small_throw
 from dicewright.exact.procedures.subsets import Subsets
 from dicewright.exact.procedures.uncertain import Expected, StateEvaluator
-from dicewright.exact.procedures.uses import floors
 from dicewright.exact.solver import Enough, Solver, unsettled
-from dicewright.exact.weights import Weights, as_columns, tabulate
-from dicewright.language.arithmetic import substitute
+from dicewright.exact.weights import Weights, merged
 from dicewright.language.binding.setup import Setup
 from dicewright.language.nodes import (
     Column,
@@ -41,7 +40,7 @@ from dicewright.language.procedures.hands import Cast, Hands
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.names import OWN, folded
 from dicewright.language.procedures.throwables import loose_dice
-from dicewright.support.budget import afford, reserve, spend
+from dicewright.support.budget import afford, paced, reserve, spend
 
 SolveInner = Callable[[Setup, Sequence[Node], Enough], Weights]
 """Joint weights for a roll that is a procedure of its own."""
@@ -108,7 +107,7 @@ class Tables:
             match instruction:
                 case do.Draw():
                     instruction.check(inputs[0], inputs[1:])
-                    if not kept and (dealt := self._dealt(instruction, inputs, open_)):
+                    if not kept and (dealt := self._dealt(instruction, inputs, values, open_)):
                         return dealt
                     ways = deals(hands, inputs[0], inputs[1:], instruction.weights)
                 case do.Take() if isinstance(inputs[0], Unseen):
@@ -166,8 +165,8 @@ class Tables:
 
     def _hands(self, key: int, cast: Cast, is_read: bool) -> _Factor:
         unseen = self.landings.unseen(cast) if key in self.unseen and not is_read else None
-        merged = not self.plan.faces or key in self.plan.faces.hands
-        landings = self.landings if merged else Landings(self._procedure.hands, None)
+        counted = not self.plan.faces or key in self.plan.faces.hands
+        landings = self.landings if counted else Landings(self._procedure.hands, None)
         ways = {unseen: 1} if unseen else landings.thrown(cast)
         return _Factor([key], {(hand,): w for hand, w in ways.items()}, sum(ways.values()))
 
@@ -207,19 +206,39 @@ class Tables:
             return _with_mean(table, linear_mean(setup, nodes[0], lambda _: None))
         return table
 
-    def _dealt(self, draw: do.Draw, inputs: Values, readings: Mapping[int, Node]) -> Table | None:
-        hands, variables = self._procedure.hands, self._procedure.names.variables
-        deck, *counts = inputs
-        groups = [variables[key].group for key in (*draw.writes[1:], draw.writes[0])]
-        sizes = dict(zip(groups, (*counts, len(deck) - sum(counts)), strict=True))
-        found = floors(readings.values())
-        if draw.weights or (table := read_from_deal(hands, deck, sizes, found)) is None:
+    def _dealt(
+        self, draw: do.Draw, inputs: Values, values: list[Any], readings: Mapping[int, Node]
+    ) -> Table | None:
+        """A hand that decides which faces are read, as a turned-up card does, is listed first."""
+        names, hands, (deck, *dealt) = self._procedure.names, self._procedure.hands, draw.writes
+        counts, nodes = dict(zip(dealt, inputs[1:], strict=True)), list(readings.values())
+        deciding = names.reads(*dependencies(nodes)).hands
+        if draw.weights or deck in deciding or deciding.issuperset(dealt):
             return None
-        if list(found) != list(readings.values()):
-            columns: dict[Node, Node] = {leaf: Column(at) for at, leaf in enumerate(found)}
-            nodes = [substitute(node, columns.__getitem__) for node in readings.values()]
-            table = tabulate(nodes, as_columns(table, len(found)))
-        return table_with(table.rows, table.denominator)
+        first = {key: counts.pop(key) for key in dealt if key in deciding}
+        earlier = sorted(names.reads(*nodes).hands - {deck, *counts})
+        wanted = {names.variables[key].group: count for key, count in counts.items()}
+        ways, values, tables = deals(hands, inputs[0], [*first.values()], {}), values[:], []
+        total = sum(ways.values())
+
+        def decided(leaf: Node) -> Node:
+            if not isinstance(leaf, Dependent):
+                return leaf
+            value = self._procedure.evaluator.cached(folded(leaf.value, decided))(values)
+            return folded(leaf.then(int(value)), decided)
+
+        for deal in paced(list(ways), "hands that decide which cards are read"):
+            for key, hand in zip((deck, *first), deal, strict=True):
+                values[key] = hand
+            held = {names.variables[key].group: values[key] for key in (deck, *earlier)}
+            asked = [folded(node, decided) for node in nodes] if deciding else nodes
+            if not (
+                table := read_from_deal(hands, held, names.variables[deck].group, wanted, asked)
+            ):
+                return None
+            rows = {row: weight * ways[deal] for row, weight in table.rows.items()}
+            tables.append(Weights(rows, table.denominator * total))
+        return table_with(*merged(tables)[:2])
 
 
 def _as_named(setup: Setup, asks: Sequence[tuple[int, str]], leaf: Node) -> Node:

@@ -12,12 +12,15 @@ from dicewright.dice.die import Face
 from dicewright.language.nodes import (
     Commonest,
     Dice,
+    Join,
     Node,
+    Only,
     Pattern,
     Rank,
     Term,
     Total,
     View,
+    is_whole,
     views_under,
 )
 from dicewright.language.throwing.reading import DiceReader
@@ -30,26 +33,28 @@ class Tracker(NamedTuple):
     step: Callable[[Any, Any], Any]
     result: Callable[[Any], int] = int
     forget: Callable[[Any, int], Any] | None = None
-    """The state, less what cannot matter when so few cards are still to be dealt."""
+    """The state, less what cannot matter when the hands have so few cards still to be shown."""
 
 
 class WholeHandError(Exception):
     """This reading needs the whole hand at once."""
 
 
-def trackers_of(reading: Node, floor: Any, sizes: Mapping[str, int]) -> list[Tracker]:
+def trackers_of(reading: Node, floor: Any, sizes: Mapping[str, int], deck: str) -> list[Tracker]:
     """Their results add up to the reading, or to no more than the `floor` if it is no more.
 
-    `sizes` has the number of cards for each hand, and last for what is left of the deck.
+    `sizes` has the number of cards that each hand ends with, and that the `deck` does.
     """
     if not isinstance(reading, Total | Pattern):
         raise WholeHandError
     dice = [view.group for view in views_under(reading) if isinstance(view, Dice)]
-    only_dealt = list(sizes)[-1] not in dice
+    only_dealt = deck not in dice
     if isinstance(reading, Pattern):
-        return [_pattern(reading.kind, _local(reading.of), floor if only_dealt else None)]
-    ranked = [_ranked(term, term.of, sizes) for term in reading.terms if isinstance(term.of, Rank)]
-    rest = Total(tuple([t for t in reading.terms if not isinstance(t.of, Rank) and _local(t.of)]))
+        if not _is_local(reading.of):
+            raise WholeHandError
+        return [_pattern(reading.kind, reading.of, floor if only_dealt else None)]
+    ranked = [_ranked(term, sizes) for term in reading.terms if not _is_local(term.of)]
+    rest = Total(tuple([term for term in reading.terms if _is_local(term.of)]))
     total = Tracker(0, lambda reader, _: reader.value(rest), add)
     if only_dealt and floor > -inf and not ranked and _counts_cards(rest):
         return [
@@ -66,11 +71,9 @@ def _counts_cards(total: Total) -> bool:
     return all(times == 1 and faces and not faces.symbols for times, _, faces in total.terms)
 
 
-def _local(view: View) -> View:
-    """A view in which the cards of one number are in or out whatever the others are."""
-    if any(isinstance(part, Rank | Commonest) for part in views_under(view)):
-        raise WholeHandError
-    return view
+def _is_local(view: View) -> bool:
+    """Whether the cards of one number are in or out whatever the others are."""
+    return not any(isinstance(part, Rank | Commonest) for part in views_under(view))
 
 
 def _pattern(kind: str, view: View, floor: Any) -> Tracker:
@@ -102,20 +105,29 @@ def _pattern(kind: str, view: View, floor: Any) -> Tracker:
     return Tracker((0, 0, 0), sees, run_on, itemgetter(2), None if floor is None else forget)
 
 
-def _ranked(term: Term, rank: Rank, sizes: Mapping[str, int]) -> Tracker:
-    view, start = _local(rank.of), rank.skip
-    end = sum(sizes.values()) if rank.take is None else start + rank.take
+def _ranked(term: Term, sizes: Mapping[str, int]) -> Tracker:
+    """For the best or the worst few cards, or for some faces among those."""
+    rank, tests = term.of, list[Callable[[Face], bool]]()
+    while isinstance(rank, Only):
+        tests.append(rank.passes)
+        rank = rank.of
+    if not isinstance(rank, Rank) or not _is_local(view := rank.of):
+        raise WholeHandError
+    start, end = rank.skip, None if rank.take is None else rank.skip + rank.take
     if not rank.from_top:
-        if not isinstance(view, Dice):
+        parts = view.of if isinstance(view, Join) else (view,)
+        if not is_whole(view):
             raise WholeHandError
-        start, end = max(0, sizes[view.group] - end), max(0, sizes[view.group] - start)
+        size = sum([sizes[part.group] for part in parts if isinstance(part, Dice)])
+        start, end = 0 if end is None else max(0, size - end), max(0, size - start)
 
     def sees(reader: DiceReader, _: Face) -> tuple[int, ...]:
-        return tuple([term.score(card.face) for card in reversed(reader.dice(view))])
+        faces = (card.face for card in reversed(reader.dice(view)))
+        return tuple([term.score(face) * all(test(face) for test in tests) for face in faces])
 
     def step(state: tuple[int, int], scores: tuple[int, ...]) -> tuple[int, int]:
         passed, points = state
-        taken = scores[max(0, start - passed) : end - passed]
-        return min(passed + len(scores), end), points + sum(taken)
+        taken = scores[max(0, start - passed) : None if end is None else end - passed]
+        return min(passed + len(scores), start if end is None else end), points + sum(taken)
 
     return Tracker((0, 0), sees, step, itemgetter(1))

@@ -86,7 +86,7 @@ class Uses(dict[int, Limits]):
         return plain_sum(rest, constant), False
 
 
-def floors(nodes: Iterable[Node]) -> dict[Node, Any]:
+def floors_of(nodes: Iterable[Node]) -> dict[Node, Any]:
     """Each leaf, with the value from which down all are alike to these nodes."""
     found: dict[Node, Any] = {}
     waiting: list[tuple[Node, Any]] = [(node, -inf) for node in nodes]

@@ -287,6 +287,9 @@ class Binder:
                 f'It is a die, and is thrown by itself: hand = "2 {name}" in a step\'s throw. To '
                 "make another die of such a throw, write that as a rule, under [rules]."
             )
+        if name in scope.symbols:
+            card = f", or '7+{name}' for one card" * (name in scope.suits)
+            advice = f"Put a symbol in quotes: '{name}'{card}."
         advice = thrown_elsewhere(name) or f" {advice}"
         raise self.formula.error(f"Unknown name '{shorten(name)}'.{advice}", tree.at)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from dicewright.dice.faces import Faces
+from dicewright.dice.die import Face
+from dicewright.dice.faces import Faces, card_named
 from dicewright.errors import LimitError
 from dicewright.language.arithmetic import add, apply
 from dicewright.language.binding.context import Context
@@ -82,7 +83,7 @@ def _read_dice(binder: Context, tree: Syntax) -> Bound:
     if tree.text == "with_sides":
         _expect_groups(binder, tree, dice)
     if not args:
-        built = function.build(dice)
+        built = function.build(_numbered(binder, dice) if tree.text == "straight" else dice)
     elif function.takes == "faces":
         built = function.build(dice, _faces(binder, args))
     elif function.takes == "dice":
@@ -94,6 +95,13 @@ def _read_dice(binder: Context, tree: Syntax) -> Bound:
         built = function.build(dice, number)
     value: Bound = Number(built) if tree.text in READINGS else built
     return value
+
+
+def _numbered(binder: Context, cards: View) -> View:
+    """A card that is only a word, such as a joker, counts as 0 but has no place in a run."""
+    faces = (face for deck in binder.scope.decks for face in deck.faces)
+    words = frozenset(face for face in faces if face.symbols and not face.value)
+    return Only(cards, Faces(exactly=words), keep=False) if words else cards
 
 
 def _in_one_suit(binder: Context, tree: Syntax) -> Bound:
@@ -150,7 +158,7 @@ def _look_up(binder: Context, tree: Syntax) -> Bound:
 def face_choice(binder: Context, trees: Sequence[Syntax]) -> FaceChoice:
     spans: list[tuple[float, float]] = []
     symbols: list[str] = []
-    top = False
+    exactly, top = set[Face](), False
     for tree in trees:
         if tree.kind == "sum" and is_dashed(tree):
             raise binder.formula.error("Write a range of faces lowest first, as 5..6.", tree.at)
@@ -158,7 +166,10 @@ def face_choice(binder: Context, trees: Sequence[Syntax]) -> FaceChoice:
         if isinstance(value, FaceChoice):
             spans += value.faces.spans
             symbols += value.faces.symbols
+            exactly |= value.faces.exactly
             top |= value.top
+        elif isinstance(value, Word) and (card := card_named(value.text, binder.scope.suits)):
+            exactly.add(_in_a_deck(binder, card, tree))
         elif isinstance(value, Word):
             symbols.append(_symbol(binder, value.text, tree))
         elif isinstance(value, Number) and value.is_truth:
@@ -166,7 +177,7 @@ def face_choice(binder: Context, trees: Sequence[Syntax]) -> FaceChoice:
         else:
             face = binder.known(binder.as_number(value, tree, "a face"))
             spans.append((face, face))
-    return FaceChoice(Faces(tuple(spans), tuple(symbols)), top)
+    return FaceChoice(Faces(tuple(spans), tuple(symbols), frozenset(exactly)), top)
 
 
 def _faces(binder: Context, trees: Sequence[Syntax]) -> Faces:
@@ -175,6 +186,14 @@ def _faces(binder: Context, trees: Sequence[Syntax]) -> Faces:
         message = "'top' is only for a group's explode, compound, penetrate and re-rolls."
         raise binder.formula.error(message, trees[0].at)
     return choice.faces
+
+
+def _in_a_deck(binder: Context, card: Face, tree: Syntax) -> Face:
+    number, suit = Face(card.value), card.symbols[0]
+    for deck in binder.scope.decks:
+        if card in deck.faces or (suit in deck.suits and (deck.span or number in deck.faces)):
+            return card
+    raise binder.formula.error(f"No deck has the card '{card}'.", tree.at)
 
 
 def _symbol(binder: Context, text: str, tree: Syntax) -> str:

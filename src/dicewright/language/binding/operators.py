@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import repeat
 
-from dicewright.dice.faces import between, compared
+from dicewright.dice.faces import between, card_named, compared
 from dicewright.language.arithmetic import FALSE, TRUE, add, apply
 from dicewright.language.binding.context import Context
 from dicewright.language.binding.functions import READINGS
@@ -66,7 +66,7 @@ def _link(
         return one if isinstance(one, Fault) else binder.as_number(*right)
     if not (isinstance(one, Word) and isinstance(other, Word)):
         for (word, at), (_, dice) in ((left, right), (right, left)):
-            if isinstance(word, Word) and dice.kind == "name" and word.text in binder.scope.symbols:
+            if isinstance(word, Word) and dice.kind == "name" and _is_on_a_face(binder, word.text):
                 return _shows(binder, sign, dice, at, word.text)
         return apply(sign, binder.as_number(*left), binder.as_number(*right))
     if sign not in ("==", "!="):
@@ -77,6 +77,10 @@ def _link(
             advice = hint(word.text, choices)
             raise binder.formula.error(f"Unknown choice '{word.text}'. {advice}", tree.at)
     return Const(int(same(one, other.text) == (sign == "==")))
+
+
+def _is_on_a_face(binder: Context, word: str) -> bool:
+    return word in binder.scope.symbols or card_named(word, binder.scope.suits) is not None
 
 
 def _shows(binder: Context, sign: str, dice: Syntax, word: Syntax, symbol: str) -> Node:

@@ -13,7 +13,7 @@ from dicewright.language.binding.values import NO_FACES, Bound, FaceChoice, Word
 from dicewright.language.nodes import Const, Dice, Fault, Join, Node, Stage, View
 from dicewright.language.parsing.grammar import Syntax
 from dicewright.language.parsing.syntax import Formula
-from dicewright.language.rulefile.model import RuleFile, Value
+from dicewright.language.rulefile.model import Deck, RuleFile, Value
 from dicewright.support.records import mutable_record, quick_record
 
 POOL_FACTS = frozenset({"size", "largest_die", "pool_modifier"})
@@ -101,9 +101,12 @@ class Scope:
         return sorted({symbol for die in dice for face in die.faces for symbol in face.symbols})
 
     @property
+    def decks(self) -> list[Deck]:
+        return list(self.rules.procedure.decks.values()) if self.rules.procedure else []
+
+    @property
     def suits(self) -> list[str]:
-        decks = self.rules.procedure.decks.values() if self.rules.procedure else ()
-        return list(dict.fromkeys(suit for deck in decks for suit in deck.suits))
+        return list(dict.fromkeys(suit for deck in self.decks for suit in deck.suits))
 
     def names(self) -> list[str]:
         rules = self.rules

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from dicewright.dice.faces import card_named
 from dicewright.dice.sources import split_faces
 from dicewright.errors import DicewrightError
 from dicewright.language.procedures import instructions as do
@@ -45,6 +46,7 @@ class Choice:
     lines: tuple[str, ...]
     dice: tuple[ThrownDie, ...] = ()
     """Those of each name's latest throw or draw, as they now lie."""
+    suits: tuple[str, ...] = ()
 
     def best_first(self) -> list[Option]:
         if self.best is None:
@@ -61,7 +63,8 @@ class Choice:
 
     def place_of(self, typed: str) -> int:
         """The option meant by its pick, in any order and case, by its first letters, or by `#2`."""
-        wanted = _spelling(typed)
+        cards = (str(card_named(word, self.suits) or word) for word in split_faces(typed))
+        wanted = _spelling(" ".join(cards) if self.suits else typed)
         for place, option in enumerate(self.options):
             if wanted in (_spelling(option.pick), [f"#{place + 1}"], _spelling(option.label)):
                 return place

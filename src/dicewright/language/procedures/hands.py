@@ -5,7 +5,6 @@ hands are equal tuples and are quick to compare. A hand thrown by a ruleset begi
 code, which says by what rule and parameters it is read.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -14,11 +13,11 @@ from threading import Lock
 from typing import NamedTuple
 
 from dicewright.dice.die import Die, Face
+from dicewright.dice.faces import card_named
 from dicewright.errors import DicewrightError
 from dicewright.language.binding.setup import Kind, Setup
 from dicewright.language.nodes import Dice, Node, Stage
 from dicewright.language.throwing.reading import DiceReader, Lying
-from dicewright.support.names import plain
 from dicewright.support.records import record
 
 Hand = tuple[int, ...]
@@ -69,11 +68,7 @@ class Cards(Die):
     __eq__, __hash__ = Die.__eq__, Die.__hash__
 
     def face_for(self, typed: object) -> Face:
-        """A suit can be cut short, as in 7h."""
-        if short := re.fullmatch(r"(-?[0-9]+)\+?(\w+)", plain(str(typed)).strip().lower()):
-            meant = [suit for suit in self.suits if suit.lower().startswith(short[2])]
-            typed = f"{short[1]}+{meant[0]}" if len(meant) == 1 else typed
-        return super().face_for(typed)
+        return super().face_for(card_named(str(typed), self.suits) or typed)
 
     def shown(self, face: Face) -> int | str:
         return face.json if any(one.value for one in self.faces) else super().shown(face)

@@ -237,10 +237,10 @@ class ProcedureScope(Scope):
 
     @cached_property
     def symbols(self) -> list[str]:
-        procedure, rolls = self.rules.procedure, self.values.variables if self.values else []
-        dice = [die for one in rolls if one.rules for die in one.rules.dice.values()]
-        decks = procedure.decks.values() if procedure else ()
-        faces = (face for one in (*self.rules.dice.values(), *dice, *decks) for face in one.faces)
+        rolls = self.values.variables if self.values else []
+        dice: list[Die | model.Deck] = [*self.rules.dice.values(), *self.decks]
+        dice += [die for one in rolls if one.rules for die in one.rules.dice.values()]
+        faces = (face for one in dice for face in one.faces)
         return sorted({symbol for face in faces for symbol in face.symbols}.union(self.suits))
 
     def names(self) -> list[str]:

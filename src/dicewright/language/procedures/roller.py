@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from dicewright.dice.die import Die, Face
 from dicewright.dice.sources import Source
-from dicewright.errors import LimitError
+from dicewright.errors import DicewrightError, LimitError
 from dicewright.language.binding.setup import Kind, Setup
 from dicewright.language.nodes import Node
 from dicewright.language.procedures import choices
@@ -21,6 +21,7 @@ from dicewright.language.procedures.names import OWN, Variable
 from dicewright.language.procedures.running import Run, open_options
 from dicewright.language.throwing.throw import MAX_DRAWS, Offer, play
 from dicewright.language.throwing.thrown import Throw, ThrownDie
+from dicewright.support.records import record
 
 Advise = Callable[[Setup, int, list[Any], Sequence[Values]], tuple[list[Fraction], Values] | None]
 """At a place, with these values: each option's worth, and the best. None if that is too big."""
@@ -31,12 +32,25 @@ OPPOSING_THROW = "opponent"
 _MOST_LINES = 200
 
 
+@record
 class CardsLeft(Cards):
-    """A deck, as the die that its next card is."""
+    """A deck, as the die that its next card is. `whole` has all its faces, drawn or not."""
+
+    whole: Die | None = None
+
+    __eq__, __hash__ = Die.__eq__, Die.__hash__
 
     @property
     def label(self) -> str:
         return f"draw from '{self.name}'"
+
+    def face_for(self, typed: object) -> Face:
+        try:
+            return super().face_for(typed)
+        except DicewrightError:
+            assert self.whole
+            gone = self.shown(self.whole.face_for(typed))
+            raise DicewrightError(f"There is no '{gone}' left in '{self.name}'.") from None
 
     def to_json(self) -> dict[str, object]:
         return super().to_json() | {"drawn": True}
@@ -193,8 +207,8 @@ class Roller(Run):
                 faces.append(self.record.draw(die, f"re-rolling the repeated {faces[-1]}"))
         else:
             shares = tuple(count * weights.get(face, 1) for face, count in copies.items())
-            suits = die.suits if isinstance(die, Cards) else ()
-            left = CardsLeft(die.name, tuple(copies), die.bonus, shares, suits=suits)
+            suits = tuple(self.procedure.scope.suits)
+            left = CardsLeft(die.name, tuple(copies), die.bonus, shares, suits=suits, whole=die)
             faces = [self.record.draw(left, name)]
         face, why = faces[-1], tuple(f"re-rolled the repeated {one}" for one in faces[:-1])
         self.record.dice.append(ThrownDie(Kind(name, die), face, tuple(faces), why, face))
@@ -220,6 +234,7 @@ class Roller(Run):
                 tuple(record.drawn),
                 tuple(str(step) for step in record.steps[-_MOST_LINES:] if step.events),
                 tuple(record.dice[at] for at in sorted(chain(*self._lying.values()))),
+                tuple(procedure.scope.suits),
             )
             taken = record.decide(choice) if record.decide else best_of(choice)
         record.note(Event("choose", _chosen_name(choose), listed[taken].label, choice))

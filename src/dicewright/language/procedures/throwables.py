@@ -197,7 +197,7 @@ def full_hand(
     weighed = {(card, deck.weights[at]) for at, card in cards if deck.weights}
     if len(weights := dict(weighed)) < len(weighed):
         raise deck.written.error("A face is listed twice, with different weights.")
-    die = Cards(name, tuple(dict.fromkeys(card for _, card in cards)), suits=deck.suits)
+    die = Cards(name, tuple(dict.fromkeys(card for _, card in cards)), suits=tuple(scope.suits))
     kind, hand = Kind("", die), list[int]()
     for at, card in cards:
         hand += [hands.plain(kind, card)] * copies[at]

@@ -15,6 +15,7 @@ from dicewright.support.names import choose, fold, hint, plain, shorten
 
 TRIGGERS = ("reroll", "reroll_once", "explode", "compound", "penetrate")
 
+_COURT_CARDS = {*"tjqka", "ten", "jack", "knave", "knight", "page", "queen", "king", "ace"}
 _HAS_DICE = r"(?i)(?<![^\W\d])d\s*([0-9%({\[]|f\b|f[^a-z])|[\s)0-9]d\s+[a-z]"
 # What stands in dice notation: a label, a word of the notation itself, a name, or a bracket.
 _PIECE = (
@@ -264,8 +265,13 @@ def _suits(entry: Entry, faces: tuple[Face, ...]) -> tuple[str, ...]:
     for suit in suits:
         if list(map(fold, taken)).count(fold(suit)) > 1:
             raise entry.error(f"'{suit}' is given twice, as a suit or among the faces.", "suits")
-    if faces and all(face.symbols for face in faces):
-        raise entry.error('Only numbered cards have suits. Number them, as in "2..14".', "faces")
+    court = any(fold(str(face)) in _COURT_CARDS for face in faces)
+    if court or (faces and all(face.symbols for face in faces)):
+        raise entry.error(
+            'Only numbered cards have suits. Write "2..14", with 11 to 14 for the jack, queen, '
+            'king and ace, or "1..13" if the ace is low.',
+            "faces",
+        )
     return suits
 
 
