@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+APT := DEBIAN_FRONTEND=noninteractive apt-get install -y -qq
 
 .PHONY: demo run site test lint bench browser compiled
 
@@ -44,10 +45,11 @@ bench: compiled
 
 # The page tests drive Chromium. Where it cannot be installed they are skipped, and say so.
 browser:
-	@[ -n "$$DICEWRIGHT_CHROMIUM" ] || command -v chromium >/dev/null \
+	@[ -n "$$DICEWRIGHT_CHROMIUM" ] || command -v chromium-headless-shell >/dev/null \
+	|| command -v chromium >/dev/null \
 	|| command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null \
 	|| ! command -v apt-get >/dev/null || [ "$$(id -u)" != 0 ] \
-	|| { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null; }
+	|| { apt-get update -qq && { $(APT) chromium-headless-shell || $(APT) chromium; } >/dev/null; }
 
 $(VENV)/.product: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -114,6 +114,7 @@ def answers(browser: Browser, host: FileHost) -> Grid:
 
 def main() -> None:
     names = [os.environ.get("DICEWRIGHT_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    names.append("chromium-headless-shell")
     if not (chromium := next(filter(None, map(shutil.which, names)), None)):
         print("The site was not measured, since Chromium was not found.")
         return

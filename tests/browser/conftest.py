@@ -12,7 +12,9 @@ from tests.browser.people import NO_PAUSE, Person
 from tests.web.party import Caller, Party
 from tests.web.serving import Server
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+# The headless shell comes first, since it takes a fifth less processor time.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser")
+_NAMES += ("google-chrome", "google-chrome-stable")
 # Only a failure waits this long. A busy machine must not pass for one.
 _PATIENCE_MS = 45_000
 _MISSING = (

@@ -32,16 +32,19 @@ def enumerate_throws(setup, most=4000):
                 found.append((play(setup, _Script(faces)), chance))
             except _NeedsFaceError as need:
                 die = need.args[0]
-                for face, sides in Counter(die.faces).items():
-                    longer.append(((*faces, face), chance * Fraction(sides, die.sides)))
+                sides = Counter(die.faces)
+                shares = {n: chance * Fraction(n, die.sides) for n in set(sides.values())}
+                longer += [((*faces, face), shares[n]) for face, n in sides.items()]
         level = longer
     return found, sum(chance for _, chance in level)
 
 
 def joint(setup, throws, *expressions):
     nodes = [setup.expression(text) for text in expressions]
-    chances = defaultdict(Fraction)
+    times = Counter()
     for throw, chance in throws:
-        reader = Reader(setup, throw)
-        chances[tuple(reader.value(node) for node in nodes)] += chance
+        times[tuple(map(Reader(setup, throw).value, nodes)), chance.as_integer_ratio()] += 1
+    chances = defaultdict(Fraction)
+    for (values, ratio), count in times.items():
+        chances[values] += count * Fraction(*ratio)
     return dict(chances)

@@ -1,5 +1,6 @@
 """Each built-in ruleset's odds against its own roller, and against icepool."""
 
+from collections import Counter
 from fractions import Fraction
 from itertools import product
 
@@ -42,9 +43,13 @@ def test_the_odds_are_those_of_the_roller(name, pool, given):
     odds = dicewright.load(name).odds(pool, **given)
     throws, unfinished = enumerate_throws(odds.setup, 40_000)
     assert not unfinished
-    assert odds.joint(*odds.tallies) == joint(odds.setup, throws, *odds.tallies)
-    for outcome, chance in odds.outcomes.items():
-        assert chance == joint(odds.setup, throws, outcome).get((1,), 0)
+    read, tallies = joint(odds.setup, throws, *odds.tallies, *odds.outcomes), len(odds.tallies)
+    by_tallies = Counter()
+    for row, chance in read.items():
+        by_tallies[row[:tallies]] += chance
+    assert odds.joint(*odds.tallies) == by_tallies
+    for place, chance in enumerate(odds.outcomes.values(), tallies):
+        assert chance == sum(share for row, share in read.items() if row[place])
 
 
 @pytest.mark.parametrize("name", builtin_names())

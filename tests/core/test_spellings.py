@@ -1,5 +1,8 @@
 """A question costs about the same however it is spelt."""
 
+from fractions import Fraction
+from math import prod
+
 import pytest
 
 import dicewright
@@ -73,3 +76,21 @@ def test_spelling_it_again_changes_no_value(pool, tally, monkeypatch):
     setup = rules.setup(pool)
     with only_algebra():
         assert rules.odds(pool).joint("x") == joint(setup, enumerate_throws(setup, 600)[0], "x")
+
+
+def test_several_rolls_against_one_shared_roll_keep_only_that_and_the_count():
+    groups = "".join(f'g{n} = "d20"\n' for n in range(8))
+    beaten = " + ".join(f"(sum(g{n}) + {n} > sum(g0))" for n in range(1, 8))
+    game = dicewright.loads(f'format = 1\n[groups]\n{groups}[tallies]\nahead = "{beaten}"')
+    none = sum(prod(max(0, shared - n) for n in range(1, 8)) for shared in range(1, 21))
+    with budget(0.1):
+        assert game.odds().chance("ahead == 0") == Fraction(none, 20**8)
+
+
+def test_the_best_of_some_exploding_totals_costs_no_more_than_a_pool_of_such_dice():
+    sides = (4, 6, 8, 10, 12)
+    totals = dicewright.notation(f"({','.join(f'd{n}!' for n in sides)})kh2")
+    ways = 1 + len(sides)  # All show 1, or just one shows 2.
+    with budget(1):
+        assert totals.odds().chance("total <= 3") == Fraction(ways, prod(sides))
+        assert totals.odds().spread("total").tail < Fraction(1, 10**6)

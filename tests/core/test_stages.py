@@ -46,7 +46,7 @@ def stage_of(leaf):
 
 def in_stages(cut, readings):
     row = []
-    for own, kept in cut:
+    for own, kept, _ in cut:
         columns = [*row, *(evaluate(node, readings.get) for node in own)]
         row = [evaluate(node, lambda leaf, columns=columns: columns[leaf.key]) for node in kept]
     return row
@@ -57,7 +57,7 @@ def test_the_last_stage_keeps_the_answers(seed):
     rng = random.Random(seed)
     nodes = [number(rng, 3), truth(rng, 2), number(rng, 1)]
     cut = stages(nodes, 3, stage_of)
-    for stage, (own, _) in enumerate(cut):
+    for stage, (own, _, _) in enumerate(cut):
         assert all(stage_of(leaf) == stage for node in own for leaf in leaves(node))
     for values in rng.sample(list(product(range(-1, 3), repeat=6)), 25):
         readings = dict(zip(READINGS, values, strict=True))

@@ -141,6 +141,8 @@ class Odds(Tabled):
             names = [name for name, node in tallies.items() if node is nodes[0]]
             if names and len(tallies) > 1:
                 error.message += f" That is for the tally '{names[0]}' of {self.pool}."
+            elif nodes[0] is self.setup.program.outcome and tallies:
+                error.message += f" That is for the outcomes of {self.pool}."
             raise
 
     def _tally(self, name: str) -> Tally:

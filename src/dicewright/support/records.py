@@ -6,7 +6,6 @@ longer than the command. These have it list the fields, and share the methods.
 
 from collections.abc import Callable
 from dataclasses import MISSING, Field, FrozenInstanceError, dataclass, field, fields
-from itertools import filterfalse
 from operator import attrgetter
 from typing import Any, NoReturn, TypeVar, cast, dataclass_transform
 
@@ -50,17 +49,23 @@ def _declare(cls: type[T], special: dict[str, Any], **options: bool) -> type[T]:
 
 
 def _init(self: Any, /, *args: object, **named: object) -> None:
-    known, values = self.__dataclass_fields__, vars(self)
-    values.update(zip(known, args, strict=False), **named)
-    if len(values) < len(args) + len(named) or not known.keys() >= named.keys():
-        raise TypeError(f"{type(self).__name__} takes {', '.join(known)}, each at most once")
-    for name in filterfalse(values.__contains__, known):
-        default, factory = known[name].default, known[name].default_factory
-        if default is factory is MISSING:
-            raise TypeError(f"{type(self).__name__} needs {name}")
-        values[name] = default if factory is MISSING else factory()
+    known, values = self.__dataclass_fields__, self.__dict__
+    values.update(zip(known, args))  # noqa: B905 - `strict` is slow
+    if named or len(args) != len(known):
+        values.update(named)
+        if len(values) < len(args) + len(named) or not known.keys() >= named.keys():
+            raise TypeError(f"{type(self).__name__} takes {', '.join(known)}, each at most once")
+        for name, one in known.items():
+            if name not in values:
+                values[name] = _default(self, one) if one.default is MISSING else one.default
     if hasattr(self, "__post_init__"):
         self.__post_init__()
+
+
+def _default(self: object, of: Field[Any]) -> object:
+    if of.default_factory is MISSING:
+        raise TypeError(f"{type(self).__name__} needs {of.name}")
+    return of.default_factory()
 
 
 def _values(of: list[Field[Any]]) -> Callable[[object], object]:

@@ -51,7 +51,7 @@ class ByFaces:
         afford((len(self._stages) - 2) * base**2, f"{len(self._stages)} counts of faces")
         table = Weights({(sum(size * base**kind for kind, size in enumerate(sizes)),): 1}, 1)
         turns = list(enumerate(zip(self._faces.items(), self._stages, strict=True)))
-        for at, (((kind, _), weight), (own, kept)) in paced(turns, "counts of faces"):
+        for at, (((kind, _), weight), (own, kept, _)) in paced(turns, "counts of faces"):
             alone = [substitute(node, lambda _: Column(0)) for node in own]
             counts = Columns([list(range(base))], [1] * base, 1)
             values = sorted(tabulate([Column(0), *alone], counts).rows, key=itemgetter(0))

@@ -95,7 +95,7 @@ class Combination:
 
 
 def _widest(found: Sequence[Stage]) -> int:
-    return max([len(stage.kept) for stage in found[:-1]], default=0)
+    return max([stage.width for stage in found[:-1]], default=0)
 
 
 def combined(nodes: Sequence[Node], left: Weights, right: Weights) -> Weights:

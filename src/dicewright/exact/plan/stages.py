@@ -28,6 +28,8 @@ class Stage(NamedTuple):
     """What is asked of this stage's dice."""
     kept: list[Node]
     """What goes on, over the columns that the last stage kept and then those of `own`."""
+    width: int = 1
+    """How many of those vary apart. All that is read from one stage's dice alone counts once."""
 
 
 def stages(nodes: Sequence[Node], count: int, stage_of: Callable[[Leaf], int]) -> list[Stage]:
@@ -50,7 +52,8 @@ def stages(nodes: Sequence[Node], count: int, stage_of: Callable[[Leaf], int]) -
             kept = [substitute(node, placed) for node in results]
         else:
             kept = [columns.get(v.column.key) or substitute(v.piece.node, placed) for v in live]
-        found.append(Stage([value.piece.node for value in own], kept))
+        apart = {value.piece.stage if value.piece.alone else value for value in live}
+        found.append(Stage([value.piece.node for value in own], kept, len(apart)))
     return found
 
 

@@ -24,6 +24,8 @@ def _values_seen(machine: Machine, states: Collection[int]) -> dict[int, int]:
 
 
 def _causes(plan: Plan, counts: dict[int, int], at_least: str = "") -> str:
+    if plan.readings.names.rules.from_notation:  # Its names are not the user's own.
+        return ", in which later dice depend on earlier ones"
     variables, by_key = plan.readings.names.variables, plan.readings.by_key
     named: dict[str, int] = {}
     for key in sorted(counts, key=lambda key: -counts[key]):

@@ -26,9 +26,10 @@ from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.setups import procedure_of
-from dicewright.support.budget import Allowance, budget, steps_left
+from dicewright.support.budget import Allowance, attempt, budget, steps_left
 
 _MOST_GRAPHS = 3
+_STEPS_TO_SETTLE = 300_000
 
 
 class ProcedureSolver:
@@ -39,6 +40,7 @@ class ProcedureSolver:
         self.methods: set[str] = set()
         self._lessons = Lessons()
         self._graphs: dict[object, Graph] = {}
+        self._unsettled: list[Question] = []
         self._never: Fraction | None = None
         self._lock = RLock()
 
@@ -170,13 +172,22 @@ class ProcedureSolver:
         plan = Plan(self.explorer.readings, question, self._lessons)
         if not (plan.lessons.uncertain or plan.counters):
             return None
-        for tolerance in TOLERANCES:
-            if (graph := self._explore(question, tolerance, self._lessons)).is_settled:
-                if (value, condition) not in graph.known:
-                    graph.known[value, condition] = moments_of(graph, value, condition)
-                found: Moments | None = graph.known[value, condition]
-                return None if found and found.may_never_end and not given else found
-        return None
+        if (graph := self._settled(question)) is None:
+            return None
+        if (value, condition) not in graph.known:
+            graph.known[value, condition] = moments_of(graph, value, condition)
+        found: Moments | None = graph.known[value, condition]
+        return None if found and found.may_never_end and not given else found
+
+    def _settled(self, question: Question) -> Graph | None:
+        """A graph in which no explosion leaves the next step unknown, if one is soon found."""
+        graph = self._explore(question, TOLERANCES[0], self._lessons)
+        if not graph.is_settled and question not in self._unsettled:
+            with attempt(min(_STEPS_TO_SETTLE, steps_left() / 3)):
+                deeper = (self._explore(question, one, self._lessons) for one in TOLERANCES[1:])
+                graph = next((one for one in deeper if one.is_settled), graph)
+            self._unsettled += [] if graph.is_settled else [question]
+        return graph if graph.is_settled else None
 
 
 def _is_past(graph: Graph, endings: Endings, reach: int) -> bool:

@@ -1,5 +1,6 @@
 """Modifiers after a closing bracket, which act on the dice inside it or on its totals."""
 
+import re
 from collections.abc import Sequence
 from math import inf
 
@@ -8,7 +9,7 @@ from dicewright.language.notation.dice import Dice, Totals, together
 from dicewright.language.notation.draft import DieKind
 from dicewright.language.notation.grammar import Modifier, has_dice, is_dice
 from dicewright.language.notation.modifiers import Modified, Number, Reader
-from dicewright.language.notation.numbers import ONE, added, over_one_denominator, ratio
+from dicewright.language.notation.numbers import ONE, Whole, added, over_one_denominator, ratio
 from dicewright.language.notation.order import KEEPS, SCORES
 from dicewright.language.notation.values import between
 from dicewright.language.notation.warnings import doubt_braces
@@ -67,20 +68,41 @@ def _totals(reader: Reader, tree: Syntax, parts: Sequence[Number]) -> Modified:
 
 
 def _rolls_as_dice(reader: Reader, tree: Syntax) -> Modified | None:
-    """Each total as a die that is a whole roll, if all are whole numbers and have an end."""
+    """Each total as one die, if all are whole numbers, and each has an end or is a lone die."""
     draft, readers = reader.draft, [reader.apart() for _ in tree.args]
     parts = [inner.number(item) for inner, item in zip(readers, tree.args, strict=True)]
     tops = [part.value.top for part in parts if part.value.bottom.value == 1]
-    if len(tops) < len(parts) or any(top.high - top.low == inf for top in tops):
+    if len(tops) < len(parts):
+        return None
+    rolls = [
+        (inner, top, _lone_exploding_die(inner, top))
+        for inner, top in zip(readers, tops, strict=True)
+    ]
+    if any(top.high - top.low == inf and not lone for _, top, lone in rolls):
         return None
     dice: list[Dice] = []
-    for inner, top in zip(readers, tops, strict=True):
-        rule = draft.add("rules", "roll", inner.draft.data(top))
-        name = draft.add("dice", rule, {"rule": rule, "tally": "total"})
-        dice.append(draft.throw(DieKind({"die": name}, None, between(top.low, top.high), ""), ONE))
+    for inner, top, lone in rolls:
+        if (keys := lone) is None:
+            rule = draft.add("rules", "roll", inner.draft.data(top))
+            keys = {"die": draft.add("dice", rule, {"rule": rule, "tally": "total"})}
+        dice.append(draft.throw(DieKind(keys, None, between(top.low, top.high), ""), ONE))
         if labels := dict.fromkeys(one["label"] for one in inner.draft.thrown if "label" in one):
             draft.thrown[-1]["label"] = ", ".join(labels)
     return Modified(reader, together(*dice), f"{_each(parts)} as separate totals", tree)
+
+
+def _lone_exploding_die(inner: Reader, total: Whole) -> dict[str, str] | None:
+    """The keys of a group for `d8!` or `d8!! + 1`, as one die that adds to itself."""
+    data = inner.draft.data(total)
+    if data.keys() != {"format", "groups", "tallies"} or len(data["groups"]) != 1:
+        return None
+    ((name, group),) = data["groups"].items()
+    die, keys = group.get("die", ""), {key: group[key] for key in group.keys() - {"die", "label"}}
+    explodes = keys in ({"count": 1, "explode": "top"}, {"count": 1, "compound": "top"})
+    found = re.fullmatch(rf"sum\({name}\)( [-+] [0-9]{{1,5}})?", total.text)
+    if not (explodes and die[1:].isdecimal() and found):
+        return None
+    return {"die": die, "compound": "top", "modifier": f"0{found[1] or ''}"}
 
 
 def _one_in_braces(
