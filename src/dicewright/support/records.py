@@ -11,6 +11,8 @@ from typing import Any, NoReturn, TypeVar, cast, dataclass_transform
 
 T = TypeVar("T")
 
+_set = object.__setattr__
+
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def record(cls: type[T]) -> type[T]:
@@ -21,14 +23,14 @@ def record(cls: type[T]) -> type[T]:
 
 @dataclass_transform(field_specifiers=(field,))
 def mutable_record(cls: type[T]) -> type[T]:
-    """As `dataclass`."""
-    return _declare(cls, {"__init__": _init, "__hash__": None}, init=False)
+    """As `dataclass`. It has an `__init__` of its own."""
+    return _declare(cls, {"__hash__": None})
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def quick_record(cls: type[T]) -> type[T]:
-    """For a class with very many instances. It has an `__init__` of its own, and is frozen only
-    for the type checker: to freeze it in earnest would treble an instance's cost."""
+    """For a class with very many instances. It is frozen only for the type checker:
+    to freeze it in earnest would treble an instance's cost."""
     return _declare(cls, {}, slots=True)
 
 
@@ -49,23 +51,24 @@ def _declare(cls: type[T], special: dict[str, Any], **options: bool) -> type[T]:
 
 
 def _init(self: Any, /, *args: object, **named: object) -> None:
-    known, values = self.__dataclass_fields__, self.__dict__
-    values.update(zip(known, args))  # noqa: B905 - `strict` is slow
+    """It never touches `__dict__`, since that would slow every later use of a field."""
+    known = self.__dataclass_fields__
     if named or len(args) != len(known):
-        values.update(named)
-        if len(values) < len(args) + len(named) or not known.keys() >= named.keys():
+        args += tuple([_value_of(one, named) for one in [*known.values()][len(args) :]])
+        if named or len(args) > len(known):
             raise TypeError(f"{type(self).__name__} takes {', '.join(known)}, each at most once")
-        for name, one in known.items():
-            if name not in values:
-                values[name] = _default(self, one) if one.default is MISSING else one.default
+    for name, value in zip(known, args):  # noqa: B905 - `strict` is slow
+        _set(self, name, value)
     if hasattr(self, "__post_init__"):
         self.__post_init__()
 
 
-def _default(self: object, of: Field[Any]) -> object:
-    if of.default_factory is MISSING:
-        raise TypeError(f"{type(self).__name__} needs {of.name}")
-    return of.default_factory()
+def _value_of(one: Field[Any], named: dict[str, object]) -> object:
+    if (value := named.pop(one.name, one.default)) is not MISSING:
+        return value
+    if one.default_factory is MISSING:
+        raise TypeError(f"No value is given for {one.name}")
+    return one.default_factory()
 
 
 def _values(of: list[Field[Any]]) -> Callable[[object], object]:

@@ -6,12 +6,11 @@ That is a few dozen states, where there are 6,175 different hands. Numbers that 
 apart are taken together: a hand has cards of j of 13 such numbers in C(13, j) ways.
 """
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import accumulate, groupby, product
 from math import comb, inf, prod
-from operator import call, itemgetter, le, sub
+from operator import add, call, itemgetter, le, sub
 from typing import Any
 
 from dicewright.dice.die import Face
@@ -25,8 +24,8 @@ from dicewright.language.procedures.hands import Cards, Hand, Hands
 from dicewright.language.throwing.reading import DiceReader, Lying
 from dicewright.support.budget import afford, paced, spend
 
-_Pile = dict[str, list[Lying]]
-"""The cards of one number, by the deck or the hand that has them before the deal."""
+_Pile = list[tuple[str, Lying, int]]
+"""The different cards of one number: who has each before the deal, the card, and its copies."""
 _State = tuple[Any, ...]
 _States = dict[tuple[int, ...], dict[_State, int]]
 """Weights by how many cards each hand is short of, and then by the trackers' states."""
@@ -54,11 +53,12 @@ def read_from_deal(
         trackers = [trackers_of(reading, floor, sizes, deck) for reading, floor in floors.items()]
     except WholeHandError:
         return None
-    by_number: dict[Face, _Pile] = defaultdict(lambda: {name: [] for name in held})
+    by_number: dict[Face, _Pile] = {}
     for name, hand in held.items():
-        for card in map(hands.lying.__getitem__, hand):
-            by_number[card.unsuited][name].append(card)
-    piles, suits = dict(sorted(by_number.items(), reverse=True)), None
+        for code, copies in groupby(hand):
+            card = hands.lying[code]
+            by_number.setdefault(card.unsuited, []).append((name, card, len([*copies])))
+    piles, suits = [by_number[number] for number in sorted(by_number, reverse=True)], None
     if held[deck] and isinstance(die := hands.pieces[held[deck][0]].kind.die, Cards) and die.suits:
         faces = ([hands.lying[code].face for code in hand] for hand in held.values())
         suits = alike_suits(faces, die.suits, floors)
@@ -67,9 +67,9 @@ def read_from_deal(
         common, each = (sum(len(trackers[at]) for at in own) for own in (suits[0], suits[1][0]))
         in_order = partial(sorted_by_suit, common, each)
         trackers = [trackers[at] for at in suits.order]
-    deal = _Deal(deck, counts, [tracker for some in trackers for tracker in some], in_order)
+    deal = _Deal(held, deck, counts, [tracker for some in trackers for tracker in some], in_order)
     rows: dict[tuple[int, ...], int] = {}
-    for state, weight in deal.ends(piles, _looks(floors, [*piles.values()])).items():
+    for state, weight in deal.ends(piles, _looks(floors, piles)).items():
         values = iter(state)
         row = tuple([sum([one.result(next(values)) for one in some]) for some in trackers])
         rows[row] = rows.get(row, 0) + weight
@@ -87,6 +87,7 @@ class _Deal:
 
     def __init__(
         self,
+        held: Mapping[str, Hand],
         deck: str,
         counts: Mapping[str, int],
         trackers: Sequence[Tracker],
@@ -94,18 +95,18 @@ class _Deal:
     ) -> None:
         self._deck, self._trackers, self._in_order = deck, trackers, in_order
         self._hands, self._wanted = list(counts), tuple(counts.values())
-        self._earlier = 0
+        self._held, self._in_deck = list(held), len(held[deck])
+        self._earlier = sum(map(len, held.values())) - self._in_deck
         """The cards of earlier hands that the trackers have yet to be shown."""
         self._steps = [tracker.step for tracker in trackers]
         self._forgets = [(at, one.forget) for at, one in enumerate(trackers) if one.forget]
 
-    def ends(self, piles: Mapping[Face, _Pile], looks: Sequence[object]) -> dict[_State, int]:
+    def ends(self, piles: Sequence[_Pile], looks: Sequence[object]) -> dict[_State, int]:
         states: _States = {self._wanted: {tuple([one.start for one in self._trackers]): 1}}
-        to_come = sum([len(pile[self._deck]) for pile in piles.values()])
-        self._earlier = sum([sum(map(len, pile.values())) for pile in piles.values()]) - to_come
+        to_come = self._in_deck
         runs = [list(run) for _, run in groupby(zip(piles, looks, strict=True), itemgetter(1))]
-        for (number, _), *others in paced(runs, "numbers in the deck"):
-            splits, cards = self._splits(number, piles[number]), len(piles[number][self._deck])
+        for (pile, _), *others in paced(runs, "numbers in the deck"):
+            splits, cards = self._splits(pile), sum([n for own, _, n in pile if own == self._deck])
             _, seen_if_none_is_dealt = next(iter(splits))
             if others and not any(seen_if_none_is_dealt):
                 to_come -= (1 + len(others)) * cards
@@ -114,27 +115,28 @@ class _Deal:
                 continue
             for _ in range(1 + len(others)):
                 to_come -= cards
-                self._earlier -= sum(map(len, piles[number].values())) - cards
+                self._earlier -= sum([copies for _, _, copies in pile]) - cards
                 states = self._after_pile(states, splits, to_come)
         return states[(0,) * len(self._wanted)]
 
-    def _splits(self, number: Face, pile: _Pile) -> _Splits:
-        cards = Counter(pile[self._deck])
-        each = [list(_shares(copies, self._wanted)) for copies in cards.values()]
+    def _splits(self, pile: _Pile) -> _Splits:
+        before: dict[str, list[Lying]] = {name: [] for name in self._held}
+        for name, card, copies in pile:
+            before[name] += [card] * copies
+        each = [list(_shares(card, n, self._wanted)) for own, card, n in pile if own == self._deck]
         steps = prod(map(len, each)) * (5 + 8 * len(self._trackers))
         afford(steps, "the ways to share out the cards of one number")
         spend(steps, _DOING)
         found: _Splits = {}
+        names, number = (*self._hands, self._deck), pile[0][1].unsuited
         for shares in product(*each):
-            dealt: _Pile = {name: [] for name in (*self._hands, self._deck)}
-            for card, (counts, _) in zip(cards, shares, strict=True):
-                for hand, count in zip(dealt.values(), counts, strict=True):
-                    hand += [card] * count
-            taken = tuple(map(len, dealt.values()))[:-1]
-            if all(map(le, taken, self._wanted)):
-                reader = _reader_of(pile | dealt)
+            dealt, ways = [list[Lying]()] * len(names), 1
+            for cards, more in shares:
+                dealt, ways = list(map(add, dealt, cards)), ways * more
+            if all(map(le, taken := tuple(map(len, dealt[:-1])), self._wanted)):
+                reader = _reader_of(before | dict(zip(names, dealt, strict=True)))
                 split = taken, tuple([tracker.sees(reader, number) for tracker in self._trackers])
-                found[split] = found.get(split, 0) + prod([ways for _, ways in shares])
+                found[split] = found.get(split, 0) + ways
         return found
 
     def _after_pile(self, states: _States, splits: _Splits, to_come: float) -> _States:
@@ -182,18 +184,20 @@ class _Deal:
         return after
 
 
-def _reader_of(held: _Pile) -> DiceReader:
+def _reader_of(held: Mapping[str, list[Lying]]) -> DiceReader:
     return DiceReader(lambda dice: held[dice.group])
 
 
-def _shares(copies: int, wanted: Sequence[int]) -> Iterator[tuple[tuple[int, ...], int]]:
-    """How many copies of one card each hand may get and the deck keep, and in how many ways."""
+def _shares(
+    card: Lying, copies: int, wanted: Sequence[int]
+) -> Iterator[tuple[list[list[Lying]], int]]:
+    """The copies of a card that each hand may get and the deck keep, and in how many ways."""
     most = [min(copies, count) + 1 for count in wanted]
     afford(prod(most), f"{len(wanted)} hands from one deck")
     for taken in product(*map(range, most)):
         left = list(accumulate(taken, sub, initial=copies))
         if left[-1] >= 0:
-            yield (*taken, left[-1]), prod(map(comb, left, taken))
+            yield [[card] * count for count in (*taken, left[-1])], prod(map(comb, left, taken))
 
 
 def _looks(readings: Collection[Node], piles: Sequence[_Pile]) -> Sequence[object]:
@@ -202,6 +206,9 @@ def _looks(readings: Collection[Node], piles: Sequence[_Pile]) -> Sequence[objec
         return range(len(piles))
     terms = [term for one in readings if isinstance(one, Total) for term in one.terms]
     views = (v for one in readings if isinstance(one, Total | Pattern) for v in views_under(one))
-    tests = [*(term.score for term in terms), *(v.passes for v in views if isinstance(v, Only))]
-    look = cache(lambda face: (face.symbols, *[test(face) for test in tests]))
-    return [[[look(card.face) for card in cards] for cards in pile.values()] for pile in piles]
+    faces = [card.face for pile in piles for _, card, _ in pile]
+    tests = [list(map(view.passes, faces)) for view in views if isinstance(view, Only)]
+    scores = zip(
+        map(itemgetter(1), faces), *[term.scores(faces) for term in terms], *tests, strict=True
+    )
+    return [[(own, copies, next(scores)) for own, _, copies in pile] for pile in piles]

@@ -195,9 +195,9 @@ class Readings:
 
     def _held_through_a_draw(self, node: Node, hands: set[int], place: int) -> set[int]:
         """The hands that are read together with cards drawn after them, as `hole + board` are."""
-        pasts: dict[int, History] = {key: self._histories[key, place] for key in hands}
         if len(hands) < 2 or any(self.names.variables[key].kind != "dice" for key in hands):
             return set()
+        pasts: dict[int, History] = {key: self._histories[key, place] for key in hands}
         for origins, since in pasts.values():
             if all(at != _START and type(self.code[at]) is do.Draw for at in origins):
                 earlier = {key for key in hands if pasts[key].origins != origins}

@@ -90,7 +90,11 @@ class Hands:
             if (code := self._codes.setdefault(piece, len(self.pieces))) == len(self.pieces):
                 self.pieces.append(piece)
                 face, die = piece.face or Face(0), piece.kind.die
-                suited = isinstance(die, Cards) and set(face.symbols).intersection(die.suits)
+                suited = (
+                    isinstance(die, Cards)
+                    and len(face.symbols) == 1
+                    and face.symbols[0] in die.suits
+                )
                 unsuited = Face(face.value) if suited else face
                 self.lying.append(Lying(unsuited, face, piece.order, code))
         return code
