@@ -16,6 +16,7 @@ from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph
 from dicewright.exact.procedures.merging import merged
 from dicewright.exact.procedures.moments import Moments, moments_of
 from dicewright.exact.procedures.plan import Lessons, Plan, Question
+from dicewright.exact.procedures.running_totals import Terms, with_running_total
 from dicewright.exact.procedures.uses import UNREAD, Uses
 from dicewright.exact.solver import Enough, is_bounded, reach_of
 from dicewright.exact.weights import Weights
@@ -41,6 +42,7 @@ class ProcedureSolver:
         self._lessons = Lessons()
         self._graphs: dict[object, Graph] = {}
         self._unsettled: list[Question] = []
+        self._summing: dict[Terms, ProcedureSolver] = {}
         self._never: Fraction | None = None
         self._lock = RLock()
 
@@ -61,6 +63,8 @@ class ProcedureSolver:
     def weights(self, place: int, nodes: Sequence[Node], enough: Enough | None = None) -> Weights:
         """With an endless throw or counter, rows may hold bounds. `enough` says when to stop."""
         with budget(), self._lock:
+            if summed := self._with_running_total(nodes):
+                return summed[0].weights(place, summed[1], enough)
             question = Question(tuple(map(self.explorer.readings.at_end, nodes)))
             graph, table = self._answer(question, TOLERANCES[0], enough)
             for tolerance in TOLERANCES[1:] if graph.machine.plan.lessons.uncertain else ():
@@ -72,6 +76,18 @@ class ProcedureSolver:
                 except TooBigError:
                     break
             return table
+
+    def _with_running_total(
+        self, nodes: Sequence[Node]
+    ) -> "tuple[ProcedureSolver, list[Node]] | None":
+        """A solver that adds up one of the nodes' sums as it goes, and what to ask it."""
+        if (found := with_running_total(self.explorer.readings, nodes)) is None:
+            return None
+        terms, keeping, asked = found
+        if terms not in self._summing:
+            self._summing = {terms: ProcedureSolver(keeping)}
+            self._summing[terms].methods = self.methods
+        return self._summing[terms], asked
 
     def advice(
         self, place: int, values: list[Any], options: Sequence[Values]
@@ -166,7 +182,9 @@ class ProcedureSolver:
             found = self._moments(node, given)
             return found.variance if found else None
 
-    def _moments(self, node: Node, given: Node | None) -> Moments | None:
+    def _moments(self, node: Node, given: Node | None = None) -> Moments | None:
+        if summed := self._with_running_total([node, *filter(None, [given])]):
+            return summed[0]._moments(*summed[1])
         value, condition = map(self.explorer.readings.at_end, (node, given or TRUE))
         question = Question((value,), (condition,), for_mean=True)
         plan = Plan(self.explorer.readings, question, self._lessons)

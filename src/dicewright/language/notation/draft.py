@@ -73,6 +73,9 @@ class Draft:
             self.add("groups", name, group)
         return Thrown(name, kind.shows, int(max(0, count.low)), count.high, later)
 
+    def set(self, name: str, value: str) -> None:
+        self._steps.append({"set": {name: value}})
+
     def deal_instead(self, dice: Thrown) -> None:
         """Make the last group a draw from a deck of its die's faces, so that none comes twice."""
         group = self._sections["groups"].pop(dice.text)

@@ -235,10 +235,10 @@ class Throwing(Modified):
             return
         # Each die after the first is re-rolled on the faces of those before it.
         self._group["count"] = dice.least = dice.most = min(size, 1)
-        names, no_face = [dice.text], int(faces.low) - 1
+        barred, last, no_face = f"shown_since_{dice.text}", dice.text, int(faces.low) - 1
         also = [self._group["reroll"]] if joins else []
         for before in self._turns(size, modifier)[1:]:
-            barred = f"only({' + '.join(names)}, {values})"
+            self.draft.set(barred, f"unique(only({last}, {values}))")
             taken = (
                 f"if count({barred}) >= {place} then nth_highest({barred}, {place}) else {no_face}"
                 for place in range(1, before + 1)
@@ -246,4 +246,4 @@ class Throwing(Modified):
             trigger = {"reroll" if until else "reroll_once": ", ".join([*taken, *also])}
             more = self.draft.throw(self._kind, ONE, trigger, later=True)
             self.dice = together(self.dice, more)
-            names.append(more.text)
+            last = f"{barred} + {more.text}"

@@ -75,9 +75,10 @@ class Cards(Die):
 
 
 class Hands:
-    """The codes of one procedure's dice."""
+    """The codes of one procedure's dice. `rerolls` says whether any step throws dice again."""
 
-    def __init__(self) -> None:
+    def __init__(self, rerolls: bool) -> None:
+        self._rerolls = rerolls
         self.pieces: list[Piece] = []
         self.lying: list[Lying] = []
         self._codes: dict[Piece, int] = {}
@@ -86,6 +87,9 @@ class Hands:
         self._lock = Lock()
 
     def code(self, piece: Piece) -> int:
+        if piece.face is not None and not (self._rerolls or piece.kind.group):
+            # What its faces set off no longer matters, so it equals any other die of that face.
+            piece = Piece(Kind("", piece.kind.die), *piece[1:]) if any(piece.kind[2:]) else piece
         with self._lock:
             if (code := self._codes.setdefault(piece, len(self.pieces))) == len(self.pieces):
                 self.pieces.append(piece)

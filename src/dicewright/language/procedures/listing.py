@@ -7,9 +7,11 @@ from dicewright.language.nodes import NOTHING, Column, Dice, Node, View, joined
 from dicewright.language.parsing.grammar import Syntax
 from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures import instructions as do
+from dicewright.language.procedures.hands import Hands
 from dicewright.language.procedures.instructions import Expression
 from dicewright.language.procedures.names import ProcedureScope, Variable, folded, names_of_dice
 from dicewright.language.procedures.procedure import Procedure
+from dicewright.language.rulefile import model
 
 
 class Listing:
@@ -18,7 +20,8 @@ class Listing:
     def __init__(self, scope: ProcedureScope) -> None:
         assert scope.rules.procedure and scope.values
         self.scope, self.rule, self.names = scope, scope.rules.procedure, scope.values
-        self.made = Procedure(scope, self.names)
+        rerolls = any(isinstance(one, model.Rerolls) for one in model.actions_in(self.rule.steps))
+        self.made = Procedure(scope, self.names, Hands(rerolls))
         self.code = self.made.code
         self.dice = names_of_dice(scope.rules, self.rule)
         # A name just thrown as a number, with the reading of the dice that gave it. Using that

@@ -28,7 +28,7 @@ class Procedure:
 
     scope: ProcedureScope
     names: Names
-    hands: Hands = field(default_factory=Hands)
+    hands: Hands
     code: list[do.Instruction] = field(default_factory=list)
     start: dict[int, Any] = field(default_factory=dict)
     aim: Aim | None = None
