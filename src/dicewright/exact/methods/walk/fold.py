@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import chain
 from math import prod
 from operator import sub
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dicewright.exact.dense import DenseTable
 from dicewright.exact.dice import Sizes
@@ -53,6 +53,14 @@ _BITS_TO_DOUBLE = 130
 _STEPS_TO_JUDGE = 300_000
 # Longer ones are mostly zeros, which are not stored.
 _LONGEST_BYTES = 400_000
+
+
+class _Folded(NamedTuple):
+    states: list[int]
+    polys: list[Poly]
+    transitions: int
+    ways: list[int]
+    """Those of a few of the transitions, to show how long such numbers are."""
 
 
 def _rate(rates: list[float], layers: int) -> float:
@@ -148,14 +156,14 @@ class Walk:
             known[state] = ending * table.throws_left(layer, left) if left else ending
         if len(layer.scores) < len(layer.effects):
             table.score_effects(layer)
-        for states, rows in frontier.batches or table.batches(layer, frontier, done):
-            polys = self._sums(layer, rows, self._known[index + 1])
+        for states, polys, size, ways in self._folded(index, frontier, done):
+            for mask, shift in packing.carries:
+                polys = [p + (past >> shift) - past if (past := p & mask) else p for p in polys]
             known.update(zip(states, polys, strict=True))
-            size, length = sum(map(len, rows)), packing.bytes_in(polys)
+            length = packing.bytes_in(polys)
             cost = size * length / len(polys) / _BYTES_A_STEP
             if size and packing.width > _BITS_TO_DOUBLE:
-                bits = sum([ways.bit_length() for row in rows for _, ways, _ in row])
-                cost *= 1 + bits / size / _BITS_TO_DOUBLE
+                cost *= 1 + sum(map(int.bit_length, ways)) / max(1, len(ways)) / _BITS_TO_DOUBLE
             cost += size * table.steps_to_fold
             self._bytes[index] += length
             self._make_room(index)
@@ -163,6 +171,33 @@ class Walk:
             yield size, cost
         for alias, state in frontier.aliases.items():
             known[alias] = known[state]
+
+    def _folded(self, index: int, frontier: Frontier, done: float) -> Iterator[_Folded]:
+        table, layer = self._table, self._table.layers[index]
+        if frontier.transitions > _FEW and table.only_shifts and not frontier.batches:
+            for states in frontier.in_batches():
+                yield self._unlisted(layer, states, self._known[index + 1])
+            return
+        for states, rows in frontier.batches or table.batches(layer, frontier, done):
+            polys = self._sums(layer, rows, self._known[index + 1])
+            ways = [ways for _, ways, _ in rows[len(rows) // 2]]
+            yield _Folded(states, polys, sum(map(len, rows)), ways)
+
+    def _unlisted(self, layer: Layer, states: list[int], later: Known) -> _Folded:
+        """To list transitions that are too many to keep would take as long as to sum them."""
+        table, scores, polys, size = self._table, layer.scores, [], 0
+        for state in states:
+            left, total = state & table.dice_mask, 0
+            exits, (inner, outer) = layer.exits[state - left], table.factors(layer, left)
+            for some, times in outer.items():
+                part = 0
+                for more, ways in inner.items():
+                    for by, effect in exits[some + more]:
+                        part += later[left + by] * ways << scores[effect]
+                total += part * times
+            polys.append(total)
+            size += len(inner) * len(outer)
+        return _Folded(states, polys, size, list(inner.values()))
 
     def _make_room(self, index: int) -> None:
         """Only other pools could use the layers past the next, so they go if memory is short."""
@@ -187,6 +222,4 @@ class Walk:
                 for target, ways, effect in row:
                     total += later[target] * ways << scores[effect]
             polys.append(total)
-        for mask, shift in packing.carries:
-            polys = [one + (past >> shift) - past if (past := one & mask) else one for one in polys]
         return polys

@@ -54,6 +54,10 @@ class Frontier(NamedTuple):
     batches: list[Batch]
     """Those of the open states, unless they would take too much memory."""
 
+    def in_batches(self) -> Iterator[list[int]]:
+        size = _BATCH * len(self.open) // (self.transitions + 1) + 1
+        return (self.open[start : start + size] for start in range(0, len(self.open), size))
+
 
 class TransitionTable:
     def __init__(self, problem: Problem) -> None:
@@ -68,6 +72,8 @@ class TransitionTable:
         self._binomials: dict[tuple[int, int, int], Choices] = {}
         self._kept_choices = self._kept_transitions = self.bytes = 0
         self.steps_to_fold = STEPS_TO_FOLD if automaton.packing.width else _STEPS_TO_FOLD_TERMS
+        self.only_shifts = bool(automaton.packing.width) and not automaton.packing.maxima
+        """Whether all that a transition does to a polynomial is to multiply and to shift it."""
         self._first = list(map(self._number, automaton.starts))
 
     def starts(self, sizes: Sizes) -> list[int]:
@@ -105,8 +111,8 @@ class TransitionTable:
             again, last = alike == last and not layer.merges, None if layer.merges else alike
             frontiers.append(frontiers[-1] if again else self._frontier(layer, new, seen))
             transitions = frontiers[-1].transitions
-            # Transitions that are too many to keep are found again when they are folded.
-            unkept = max(0, transitions - _KEPT_TRANSITIONS)
+            # Transitions that are too many to keep may be listed again when they are folded.
+            unkept = 0 if self.only_shifts else max(0, transitions - _KEPT_TRANSITIONS)
             to_fold += (folding := transitions * self.steps_to_fold + unkept * STEPS_TO_EXPLORE)
             ahead = transitions * STEPS_TO_EXPLORE + layer.repeats * folding
             if ahead + to_fold > _STEPS_BETWEEN_CHECKS:
@@ -161,10 +167,8 @@ class TransitionTable:
         return choices
 
     def batches(self, layer: Layer, frontier: Frontier, done: float) -> Iterator[Batch]:
-        states = frontier.open
-        size = _BATCH * len(states) // (frontier.transitions + 1) + 1
-        for start in range(0, len(states), size):
-            some, rows = states[start : start + size], layer.rows
+        for some in frontier.in_batches():
+            rows = layer.rows
             if new := list(filterfalse(rows.__contains__, some)):
                 if self._kept_transitions >= _KEPT_TRANSITIONS:
                     rows, new = {}, some
@@ -194,6 +198,15 @@ class TransitionTable:
         self._kept_transitions += (size := sum(map(len, rows)))
         spend(5 + 2 * len(rows) + size * STEPS_TO_EXPLORE, "Walking the faces", done)
         return rows
+
+    def factors(self, layer: Layer, left: int) -> tuple[Choices, Choices]:
+        """A state's choices are each of one counter's, with each of all the others'."""
+        shift, showing = layer.counters[-1].shift, left & layer.showing
+        last = showing & self._counter << shift
+        one, others = (
+            layer.choices.get(n) or self._choices(layer, n) for n in (last, showing - last)
+        )
+        return one, others
 
     def _choices(self, layer: Layer, left: int) -> Choices:
         choices = {0: 1}
