@@ -94,3 +94,16 @@ def test_the_best_of_some_exploding_totals_costs_no_more_than_a_pool_of_such_dic
     with budget(1):
         assert totals.odds().chance("total <= 3") == Fraction(ways, prod(sides))
         assert totals.odds().spread("total").tail < Fraction(1, 10**6)
+
+
+def test_a_lead_over_six_rounds_is_read_beside_the_rounds_won():
+    groups = "".join(f'{side}{n} = "d20"\n' for n in range(6) for side in ("me", "foe"))
+    lead, won = (
+        each("sum(me{0}) - sum(foe{0})", range(6)),
+        each("(sum(me{0}) > sum(foe{0}))", range(6)),
+    )
+    game = dicewright.loads(
+        f'format = 1\n[groups]\n{groups}[tallies]\nlead = "{lead}"\nwon = "{won}"'
+    )
+    with budget(1):
+        assert game.odds().chance("won == 6 and lead == 6") == Fraction(19, 400) ** 6

@@ -1,6 +1,8 @@
-"""A sum at the end is added up along the way, which must change its cost and nothing else."""
+"""Arithmetic over many throws is done on the way, which must change its cost and nothing else."""
 
+from collections import Counter
 from fractions import Fraction
+from math import factorial
 from random import Random
 
 import pytest
@@ -21,6 +23,14 @@ STEPS = [
     'each = { face = "b" }\nset.fire = "fire + (if face > 1 then 3 else 0)"',
     'when = "fire > 3"\nset.cold = "0"',
 ]
+SHAPES = [
+    "{} + {} + {}",
+    "{} - {} - {}",
+    "max({}, {}, {})",
+    "({} > 1) + ({} > 1) * {}",
+    "(if {} == 1 or {} == 2 then {} else 0)",
+    "(if {0} != 1 then {1} / ({0} - 1) else {2})",
+]
 TERMS = ["a", "2 * b", "c", "fire", "3 * cold", "flag", "left", "count(a + b + c, 1)", "(a * c)"]
 
 
@@ -28,15 +38,24 @@ TERMS = ["a", "2 * b", "c", "fire", "3 * cold", "flag", "left", "count(a + b + c
 def test_the_solver_agrees_with_the_roller(seed):
     random = Random(seed)
     steps = "".join(f"[[steps]]\n{one}\n" for one in STEPS[:2] + random.sample(STEPS, 3))
-    total = random.choice([" + ", " - "]).join(random.sample(TERMS, 3))
+    total, inner = (random.choice(SHAPES).format(*random.sample(TERMS, 3)) for _ in range(2))
+    steps += f'[[steps]]\nset.seen = "min(9, {inner})"\n' + 'until = "true"\n' * (seed % 3 == 0)
+    steps += "[repeat]\ntimes = 2\n" * (seed % 5 == 0 and steps.count("throw") < 4)
     game = rule(f"""
         state = {{ c = "none", fire = 1, cold = 0, left = 2, flag = false }}
-        tallies = {{ total = "{total} + 1", high = "{total} >= 4" }}
+        tallies = {{ total = "{total} + 1", high = "{total} >= 3", seen = "seen" }}
         {steps}
     """)
     expected = by_rolling(game)
-    assert dict(game.odds().joint("total", "high")) == expected
-    assert game.odds().mean("total") == sum(total * p for (total, _), p in expected.items())
+    assert dict(game.odds().joint("total", "high", "seen")) == expected
+    totals = Counter()
+    for row, chance in expected.items():
+        totals[row[:2]] += chance
+    assert dict(game.odds().joint("total", "high")) == totals
+    assert game.odds().chance("seen > 2") == sum(
+        p for (_, _, seen), p in expected.items() if seen > 2
+    )
+    assert game.odds().mean("total") == sum(total * p for (total, _), p in totals.items())
 
 
 def test_attacks_that_are_written_out_cost_no_more_than_a_loop():
@@ -47,6 +66,30 @@ def test_attacks_that_are_written_out_cost_no_more_than_a_loop():
     game = rule(f'\ntallies.total = "{total}"\n' + "".join(map(attack.format, range(6))))
     with budget(0.1):
         assert game.odds().distribution("total")[192] == Fraction(1, 2 * 8**4) ** 6
+
+
+def test_many_whole_rolls_in_one_step_are_not_multiplied_out():
+    throws = ", ".join(f'roll{n} = "d20 + {n}"' for n in range(6))
+    game = rule(f"""
+        tallies.best = "max(roll0, roll1, roll2, roll3, roll4, roll5)"
+        [[steps]]
+        throw = {{ {throws} }}
+        set.total = "roll0 + roll1 + roll2 + roll3 + roll4 + roll5"
+    """)
+    with budget(0.2):
+        assert game.odds().chance("best <= 6") == Fraction(factorial(6), 20**6)
+        assert game.odds().mean("total") == 6 * Fraction(21, 2) + 15
+
+
+def test_a_modifier_sees_the_dice_thrown_before_it_in_the_same_throw():
+    game = rule("""
+        tallies.total = "b"
+        [[steps]]
+        times = 2
+        throw = { a = "d4", b = { die = "d6", modifier = "a" } }
+    """)
+    assert game.roll(faces=[1, 1, 4, 2]).tallies == {"total": 6}
+    assert game.odds().mean("total") == 6
 
 
 def test_endless_counts_are_added_up_as_one(monkeypatch):
@@ -60,7 +103,7 @@ def test_endless_counts_are_added_up_as_one(monkeypatch):
         total = "fire + 2 * cold"
     """)
     summed = game.odds().mean("total"), game.odds().chance("total == 12")
-    monkeypatch.setattr(solver, "with_running_total", lambda *_: None)
+    monkeypatch.setattr(solver, "with_running_totals", lambda *_: None)
     assert summed == (game.odds().mean("total"), game.odds().chance("total == 12"))
     assert summed[0] == 21 + 2 * 2
 

@@ -142,7 +142,8 @@ def groups_apart(nodes: Sequence[Node], links: Links) -> list[Node] | None:
     found = dict.fromkeys(leaf for node in nodes for leaf in leaves(node))
     plain = all(isinstance(leaf, Total) and is_plain(leaf) for leaf in found)
     own = {leaf: _by_groups(leaf, links.read_by) for leaf in found if isinstance(leaf, Total)}
-    totals = [total for total in own if not plain or found.keys() >= set(own[total])]
+    alone = {_unscaled(total) for total in own}
+    totals = [one for one in own if not plain or alone.issuperset(map(_unscaled, own[one]))]
     split: dict[Leaf, Sequence[Leaf]] = {total: own[total] for total in totals}
     read = (part for leaf in found for part in split.get(leaf, [leaf]))
     linked = links.components(map(links.read_by, read))
@@ -156,6 +157,10 @@ def groups_apart(nodes: Sequence[Node], links: Links) -> list[Node] | None:
         if len(parts := _by_groups(total, component)) > 1
     }
     return [substitute(node, lambda x: sums.get(x, x)) for node in nodes] if sums else None
+
+
+def _unscaled(total: Total) -> object:
+    return total.terms[0][1:] if len(total.terms) == 1 else total
 
 
 def _by_groups(total: Total, groups_of: Callable[[Node], Groups]) -> list[Total]:

@@ -11,7 +11,7 @@ from itertools import compress, count, repeat
 from math import gcd
 from typing import Any, NamedTuple
 
-from dicewright.support.budget import spend
+from dicewright.support.budget import reserve, spend
 
 NEVER, UNSETTLED = 0, 1
 """Where the chance goes that never ends, and that which explosions have left unknown."""
@@ -28,6 +28,7 @@ class Row(NamedTuple):
 
 END = Row((), (), 0)
 _LONG = 1 << 64
+_MANY_GAINS = 200_000
 
 Equation = tuple[dict[Any, int], int]
 """Weights by what they lead to, and their total."""
@@ -223,7 +224,7 @@ class CountedFlow(Denominator):
                 split[gained] *= scale
 
     def push(self, rows: Sequence[tuple[int, Row]]) -> None:
-        mass = self.amounts
+        mass, made = self.amounts, 0
         for state, (targets, weights, total, gains) in rows:
             if not (split := mass[state]):
                 continue
@@ -232,9 +233,17 @@ class CountedFlow(Denominator):
                 self.grow(total // common)
             shares, mass[state] = [(gained, w // total) for gained, w in split.items()], None
             for target, weight, gain in zip(targets, weights, gains or repeat(0), strict=False):
+                if (made := made + len(shares)) > _MANY_GAINS:
+                    self._check_memory(shares[0][0] + gain)
+                    made = 0
                 if (into := mass[target]) is None:
                     mass[target] = {gained + gain: share * weight for gained, share in shares}
                     continue
                 for gained, share in shares:
                     gained += gain
                     into[gained] = into.get(gained, 0) + share * weight
+
+    def _check_memory(self, gained: int) -> None:
+        held = sum(map(len, filter(None, self.amounts)))
+        each = 150 + (gained.bit_length() + self.denominator.bit_length()) // 8
+        reserve(held * each / 2, f"over {held:,} different totals")

@@ -110,9 +110,6 @@ class Readings:
     def at_end(self, node: Node) -> Node:
         return self._number(node, len(self.code))
 
-    def is_set_at_end(self, key: int) -> bool:
-        return key in self.procedure.start or _START not in self._histories[key, len(self.code)][0]
-
     def _history(self, of: tuple[int, int]) -> History:
         """That of a hand at a place, by going back along every way there."""
         (key, place), code = of, self.code

@@ -1,155 +1,223 @@
-"""A sum that is read at the end, added up as the steps go, so that no state holds its terms.
+"""Arithmetic over many throws, done as the steps go, so that no state holds them all.
 
 For `first + second + third`, each of 30 values, the last states would be 27,000. If each is added
-to a running total as soon as the steps are done with it, only that total is left to read. So too
-for `fire + cold`, where the steps only add to each: the total gains whatever either does.
+to a running total as soon as the steps are done with it, only that total is held. The same goes
+for `max(first, second, third)`, and for any other arithmetic that `plan/stages.py` can cut up.
+For `fire + cold`, where a loop only adds to each, one total gains whatever either does.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence, Set
 from copy import copy
 from dataclasses import replace
+from functools import cache, cached_property
+from itertools import count
+from typing import Any, cast
 
+from dicewright.exact.plan.stages import stages
 from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.uses import UNREAD, Uses
-from dicewright.language.arithmetic import add, can_fail
-from dicewright.language.nodes import (
-    Column,
-    Const,
-    Dependent,
-    Join,
-    Node,
-    Op,
-    Sum,
-    Term,
-    Total,
-    leaves,
-)
+from dicewright.language.arithmetic import add, plain_sum, substitute
+from dicewright.language.nodes import Column, Join, Leaf, Node, Op, Sum, Term, Total, leaves
 from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures import instructions as do
+from dicewright.language.procedures.names import folded
 from dicewright.language.procedures.procedure import Procedure
 
-Terms = tuple[tuple[int, Node], ...]
-_Additions = dict[tuple[int, bool], list[tuple[int, Node]]]
-"""What is added before a place. With True, that is done again if a loop comes back there."""
+_WRITTEN = Formula("", "a result so far")
+# Arithmetic is cut up if its values are ready at so many different places.
+_AT_THE_END, _IN_A_STEP = 2, 3
 
 
-def with_running_total(
+def with_running_totals(
     readings: Readings, nodes: Sequence[Node]
-) -> tuple[Terms, Procedure, list[Node]] | None:
-    """A sum in the nodes, a procedure that keeps it as a new last value, and the nodes with that.
+) -> tuple[Procedure, list[Node]] | None:
+    """A procedure with more steps, and the nodes to read at its end. None if there are no more.
 
-    None if no sum would gain by it. Best play is left alone, since it knows its choices by place.
+    It may meet a fault that the steps as written would pass over, such as a division by zero.
+    Best play is left alone, since it knows its choices by their places.
     """
-    total = Column(len(readings.names.variables))
-    for terms in () if readings.procedure.plays_best else dict.fromkeys(_sums_in(nodes)):
-        read = [_with_total(node, terms, total) for node in nodes]
-        own, others = _keys(readings, *[term for _, term in terms]), _keys(readings, *read)
-        if own.isdisjoint(others) and len(found := _additions(readings, terms)) > 1:
-            return terms, _keeping(readings.procedure, found), read
-    return None
+    code = readings.code
+    steps = [at for at, one in enumerate(code) if type(one) in (do.Assign, do.Jump)]
+    steps = [at for at in steps if _reads_many(code[at].inputs, _IN_A_STEP)]
+    if readings.procedure.plays_best or not (steps or _reads_many(nodes, _AT_THE_END)):
+        return None
+    rewriting = _Rewriting(readings)
+    for place in steps:
+        rewriting.stage_inputs(place)
+    nodes = rewriting.staged(rewriting.counters_added(nodes), len(code), _AT_THE_END)
+    return (rewriting.procedure(), nodes) if rewriting.added else None
 
 
-def _terms_of(node: Node) -> Terms:
-    if isinstance(node, Total):
-        return tuple(
-            (times, Total((Term(1, part, faces),)))
-            for times, view, faces in node.terms
-            for part in (view.of if isinstance(view, Join) else [view])
-        )
-    if not isinstance(node, Sum):
-        return ((1, node),)
-    return tuple([(n * times, one) for n, term in node.terms for times, one in _terms_of(term)])
+def _reads_many(expressions: Sequence[do.Expression], least: int) -> bool:
+    numbers = [one for one in expressions if isinstance(one, Node)]
+    return sum(len(_terms_of(leaf)) for node in numbers for leaf in leaves(node)) >= least
 
 
-def _sums_in(nodes: Sequence[Node]) -> Iterator[Terms]:
+def _terms_of(leaf: Leaf) -> list[tuple[int, Node]]:
+    """A total of several hands, as one for each."""
+    if not isinstance(leaf, Total):
+        return [(1, leaf)]
+    return [
+        (times, Total((Term(1, part, faces),)))
+        for times, view, faces in leaf.terms
+        for part in (view.of if isinstance(view, Join) else [view])
+    ]
+
+
+def _same(node: Node) -> Node:
+    return node
+
+
+def _sums_in(nodes: Sequence[Node]) -> Iterator[Sum]:
     for node in nodes:
-        if isinstance(node, Op):
-            yield from _sums_in(node.args)
-        elif len(terms := _terms_of(node)) > 1:
-            yield terms
+        if isinstance(node, Sum):
+            yield node
+        yield from _sums_in(node.args) if isinstance(node, Op) else ()
 
 
-def _with_total(node: Node, terms: Terms, total: Column) -> Node:
+def _with_total(node: Node, terms: Set[tuple[int, Node]], total: Column) -> Node:
     if isinstance(node, Op):
         return replace(node, args=tuple([_with_total(arg, terms, total) for arg in node.args]))
-    return add([(1, total)], _constant(node)) if _terms_of(node) == terms else node
+    if isinstance(node, Sum) and terms <= set(node.terms):
+        return plain_sum(
+            [(1, total), *(one for one in node.terms if one not in terms)], node.constant
+        )
+    return node
 
 
-def _constant(node: Node) -> int:
-    if not isinstance(node, Sum):
-        return 0
-    return node.constant + sum([times * _constant(term) for times, term in node.terms])
+class _Rewriting:
+    """`added` has the assignments to make before each place, with the place that they are for."""
 
+    def __init__(self, readings: Readings) -> None:
+        self._readings, self._code = readings, readings.code[:]
+        self._names = names = copy(readings.names)
+        names.variables, names.by_group = names.variables[:], names.by_group.copy()
+        self._start, self._first_new = dict(readings.procedure.start), len(names.variables)
+        self._jumps = [
+            (at, one.target) for at, one in enumerate(self._code) if type(one) is do.Jump
+        ]
+        self.added: dict[int, list[tuple[int, do.Assign]]] = defaultdict(list)
 
-def _keys(readings: Readings, *expressions: do.Expression) -> set[int]:
-    numbers, hands, _ = readings.names.reads(*expressions)
-    return numbers | hands
+    def _keys(self, *expressions: do.Expression) -> set[int]:
+        numbers, hands, _ = self._names.reads(*expressions)
+        return numbers | hands
 
+    @cached_property
+    def _touched(self) -> list[set[int]]:
+        return [self._keys(*one.inputs).union(one.writes) for one in self._readings.code]
 
-def _additions(readings: Readings, terms: Terms) -> _Additions:
-    """Empty unless every term can be worked out early, with no risk of a fault."""
-    code, start = readings.code, readings.procedure.start
-    found: _Additions = defaultdict(list)
-    touched = [_keys(readings, *one.inputs).union(one.writes) for one in code]
-    for times, term in terms:
-        keys = _keys(readings, term)
-        risky = can_fail(term) or any(isinstance(leaf, Dependent) for leaf in leaves(term))
-        if risky or not all(map(readings.is_set_at_end, keys)):
-            return {}
-        if isinstance(term, Column) and (gains := _gains(readings, term.key)):
-            found[0, False].append((times, Const(int(start[term.key]))))
-            for place, gain in gains.items():
-                found[place, True].append((times, gain))
-            continue
-        last = max([place for place, some in enumerate(touched) if some & keys], default=0)
-        found[_passed_once(code, last + 1), False].append((times, term))
-    return found
+    @cached_property
+    def _counted_in_loops(self) -> set[int]:
+        """A step that read one of these could make its values endless, as states."""
+        changes = (at for at, (_, anew) in self._readings.changes.items() if not anew)
+        looped = (at for at in changes if any(target <= at <= end for end, target in self._jumps))
+        return {self._code[at].writes[0] for at in looped}
 
+    def _new_number(self, start: int = 0) -> Column:
+        key = self._names.declare(_WRITTEN.what, "number", _WRITTEN, hidden=True).key
+        self._start[key] = start
+        return Column(key)
 
-def _gains(readings: Readings, key: int) -> dict[int, Node]:
-    """What each place adds to a number, if the steps do nothing else with it."""
-    names, found = readings.names, {}
-    for place, one in enumerate(readings.code):
-        uses = Uses()
-        if key in one.writes:
-            if place not in readings.changes:
+    def _assign(self, number: Column, value: Node, before: int, reader: int) -> None:
+        self.added[before].append((reader, do.Assign(_WRITTEN, (value,), (number.key,))))
+
+    def counters_added(self, nodes: Sequence[Node]) -> Sequence[Node]:
+        """With one counter in place of several, if they are read only as one sum."""
+        for node in _sums_in(nodes):
+            gains = {(n, one): self._gains(one.key) for n, one in node.terms if type(one) is Column}
+            gains = {term: some for term, some in gains.items() if some}
+            total = Column(len(self._names.variables))
+            read = [_with_total(one, {*gains}, total) for one in nodes] if len(gains) > 1 else nodes
+            if len(gains) > 1 and self._keys(*read).isdisjoint(one.key for _, one in gains):
+                self._new_number(sum(times * self._start[one.key] for times, one in gains))
+                for (times, _), some in gains.items():
+                    for place, gain in some.items():
+                        self._assign(total, add([(1, total), (times, gain)]), place, place)
+                return read
+        return nodes
+
+    def _gains(self, key: int) -> dict[int, Node]:
+        """What each place adds to a number, if the steps do nothing else with it."""
+        found = {}
+        for place in (place for place, keys in enumerate(self._touched) if key in keys):
+            one, uses = self._readings.code[place], Uses()
+            if place not in self._readings.changes or one.writes != (key,):
                 return {}
-            [node] = one.inputs
-            assert isinstance(node, Node)
-            found[place], anew = uses.note_change(node, key, names)
+            found[place], anew = uses.note_change(cast("Node", one.inputs[0]), key, self._names)
             if anew or uses[key] != UNREAD:
                 return {}
-        elif key in _keys(readings, *one.inputs):
-            return {}
-    return found if key in readings.procedure.start else {}
+        return found if key in self._start else {}
 
+    def stage_inputs(self, place: int) -> None:
+        one = self._code[place]
+        self._code[place] = replace(
+            one, inputs=tuple(self.staged(cast("Any", one.inputs), place, _IN_A_STEP))
+        )
 
-def _passed_once(code: Sequence[do.Instruction], place: int) -> int:
-    """The first place from this one on that is in no loop, and in no step that may be skipped."""
-    for at, one in enumerate(code):
-        if at == place and isinstance(one, do.Land | do.Check):  # It finishes the one before it.
-            return _passed_once(code, place + 1)
-        if isinstance(one, do.Jump) and (at < place < one.target or one.target < place <= at):
-            return _passed_once(code, max(one.target, at + 1))
-    return place
+    def staged(self, nodes: Sequence[Node], reader: int, least: int) -> list[Node]:
+        """What is left to do at the `reader`, if the nodes can be cut into at `least` so many."""
+        ready = cache(lambda leaf: self._ready_at(leaf, reader))
+        apart = [substitute(node, lambda leaf: plain_sum(_terms_of(leaf))) for node in nodes]
+        places = sorted({ready(leaf) for node in apart for leaf in leaves(node)})
+        if len(places) < least:
+            return list(nodes)
+        places, kept = sorted({*places, reader}), list[Node]()
+        cut = stages(apart, len(places), lambda leaf: places.index(ready(leaf)))
+        for place, stage in zip(places, cut, strict=True):
+            columns = dict[Node, Node](zip(map(Column, count()), [*kept, *stage.own], strict=False))
+            filled = [folded(substitute(node, columns.__getitem__), _same) for node in stage.kept]
+            kept = filled if place == reader else self._held(filled, place, reader)
+        return kept
 
+    def _ready_at(self, leaf: Leaf, reader: int) -> int:
+        """The first place after all use of the leaf that always comes once before the reader."""
+        keys = self._keys(leaf)
+        if keys & self._counted_in_loops or max(keys, default=0) >= self._first_new:
+            return reader
+        last = max([at for at in range(reader) if self._touched[at] & keys], default=0)
+        for place in range(last + 1, reader):
+            own = range(place, reader)
+            enters = any(at not in own and place < to <= reader for at, to in self._jumps)
+            goes_back = any(at in own and to < place for at, to in self._jumps)
+            # These two finish the instruction before them.
+            if not (enters or goes_back or isinstance(self._code[place], do.Land | do.Check)):
+                return place
+        return reader
 
-def _keeping(procedure: Procedure, additions: _Additions) -> Procedure:
-    old, written = procedure.names, Formula("", "the running total")
-    names = copy(old)
-    names.variables, names.by_group = old.variables[:], old.by_group.copy()
-    key = names.declare("the total so far", "number", written, hidden=True).key
-    code: list[do.Instruction] = []
-    places: dict[tuple[int, bool], int] = {}
-    for place in range(len(procedure.code) + 1):
-        for again in (False, True):
-            places[place, again] = len(code)
-            if terms := additions.get((place, again)):
-                code.append(do.Assign(written, (add([(1, Column(key)), *terms]),), (key,)))
-        code += procedure.code[place : place + 1]
-    for at, one in enumerate(code):
-        if isinstance(one, do.Jump):
-            goes_back = places[one.target, True] <= at
-            code[at] = replace(one, target=places[one.target, goes_back])
-    return replace(procedure, names=names, code=code, start=procedure.start | {key: 0})
+    def _held(self, values: Sequence[Node], place: int, reader: int) -> list[Node]:
+        """A number for each value. One for the end is only added to, so it can be a counter."""
+        read = Counter(key for value in values for key in self._names.reads(value).numbers)
+        found: list[Node] = []
+        for value in values:
+            if type(value) is Column and value.key >= self._first_new:
+                found.append(value)
+                continue
+            terms = value.terms if isinstance(value, Sum) else ()
+            own = (one for times, one in terms if times == 1 and type(one) is Column)
+            so_far = next(
+                (one for one in own if one.key >= self._first_new and read[one.key] == 1), None
+            )
+            found.append(number := so_far or self._new_number())
+            from_zero = reader == len(self._code) and not so_far
+            self._assign(
+                number, add([(1, number), (1, value)]) if from_zero else value, place, reader
+            )
+        return found
+
+    def procedure(self) -> Procedure:
+        code: list[do.Instruction] = []
+        starts, jumps = [], []
+        for place in range(len(self._code) + 1):
+            starts.append(len(code))
+            self.added[place].sort(key=lambda pair: -pair[0])
+            code += [assign for _, assign in self.added[place]]
+            jumps.append(len(code))
+            code += self._code[place : place + 1]
+        for at, target in self._jumps:
+            # A loop does not go back over what was added for a reader that comes after it.
+            passed = sum(target <= at < reader for reader, _ in self.added[target])
+            code[jumps[at]] = replace(
+                cast("do.Jump", self._code[at]), target=starts[target] + passed
+            )
+        return replace(self._readings.procedure, names=self._names, code=code, start=self._start)

@@ -1,12 +1,12 @@
 """The door to a procedure's odds. It answers as the one-throw `Solver` does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from threading import RLock
-from typing import Any
+from typing import Any, TypeVar
 
-from dicewright.errors import TooBigError
+from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.bounds.intervals import ANY, ValueBounds
 from dicewright.exact.procedures import counting
 from dicewright.exact.procedures.best_play import BestPlay
@@ -16,7 +16,7 @@ from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph
 from dicewright.exact.procedures.merging import merged
 from dicewright.exact.procedures.moments import Moments, moments_of
 from dicewright.exact.procedures.plan import Lessons, Plan, Question
-from dicewright.exact.procedures.running_totals import Terms, with_running_total
+from dicewright.exact.procedures.running_totals import with_running_totals
 from dicewright.exact.procedures.uses import UNREAD, Uses
 from dicewright.exact.solver import Enough, is_bounded, reach_of
 from dicewright.exact.weights import Weights
@@ -28,6 +28,8 @@ from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.setups import procedure_of
 from dicewright.support.budget import Allowance, attempt, budget, steps_left
+
+T = TypeVar("T")
 
 _MOST_GRAPHS = 3
 _STEPS_TO_SETTLE = 300_000
@@ -42,7 +44,7 @@ class ProcedureSolver:
         self._lessons = Lessons()
         self._graphs: dict[object, Graph] = {}
         self._unsettled: list[Question] = []
-        self._summing: dict[Terms, ProcedureSolver] = {}
+        self._running: dict[object, tuple[ProcedureSolver, list[Node]] | None] = {}
         self._never: Fraction | None = None
         self._lock = RLock()
 
@@ -63,31 +65,40 @@ class ProcedureSolver:
     def weights(self, place: int, nodes: Sequence[Node], enough: Enough | None = None) -> Weights:
         """With an endless throw or counter, rows may hold bounds. `enough` says when to stop."""
         with budget(), self._lock:
-            if summed := self._with_running_total(nodes):
-                return summed[0].weights(place, summed[1], enough)
-            question = Question(tuple(map(self.explorer.readings.at_end, nodes)))
-            graph, table = self._answer(question, TOLERANCES[0], enough)
-            for tolerance in TOLERANCES[1:] if graph.machine.plan.lessons.uncertain else ():
-                if table.whole or (enough and enough(_of_those_ended(table))):
-                    break
-                try:
-                    with Allowance(steps_left() / 3):
-                        _, table = self._answer(question, tolerance, enough)
-                except TooBigError:
-                    break
-            return table
+            return self._with_running_totals(nodes, lambda one, asked: one._weights(asked, enough))
 
-    def _with_running_total(
-        self, nodes: Sequence[Node]
-    ) -> "tuple[ProcedureSolver, list[Node]] | None":
-        """A solver that adds up one of the nodes' sums as it goes, and what to ask it."""
-        if (found := with_running_total(self.explorer.readings, nodes)) is None:
-            return None
-        terms, keeping, asked = found
-        if terms not in self._summing:
-            self._summing = {terms: ProcedureSolver(keeping)}
-            self._summing[terms].methods = self.methods
-        return self._summing[terms], asked
+    def _weights(self, nodes: Sequence[Node], enough: Enough | None) -> Weights:
+        question = Question(tuple(map(self.explorer.readings.at_end, nodes)))
+        graph, table = self._answer(question, TOLERANCES[0], enough)
+        for tolerance in TOLERANCES[1:] if graph.machine.plan.lessons.uncertain else ():
+            if table.whole or (enough and enough(_of_those_ended(table))):
+                break
+            try:
+                with Allowance(steps_left() / 3):
+                    _, table = self._answer(question, tolerance, enough)
+            except TooBigError:
+                break
+        return table
+
+    def _with_running_totals(
+        self, nodes: Sequence[Node], ask: "Callable[[ProcedureSolver, list[Node]], T]"
+    ) -> T:
+        """Asks a solver that does the nodes' arithmetic as it goes, if that helps; or else this."""
+        if (key := tuple(nodes)) not in self._running:
+            found = with_running_totals(self.explorer.readings, nodes)
+            self._running = {key: found and (ProcedureSolver(found[0]), found[1])}
+        if running := self._running[key]:
+            solver = running[0]
+            solver.methods = self.methods
+            try:
+                answer = ask(*running)
+            except TooBigError:
+                raise
+            except DicewrightError:  # Only the steps as written can tell whether it counts.
+                return ask(self, list(nodes))
+            self._never = solver._never if self._never is None else self._never
+            return answer
+        return ask(self, list(nodes))
 
     def advice(
         self, place: int, values: list[Any], options: Sequence[Values]
@@ -182,9 +193,11 @@ class ProcedureSolver:
             found = self._moments(node, given)
             return found.variance if found else None
 
-    def _moments(self, node: Node, given: Node | None = None) -> Moments | None:
-        if summed := self._with_running_total([node, *filter(None, [given])]):
-            return summed[0]._moments(*summed[1])
+    def _moments(self, node: Node, given: Node | None) -> Moments | None:
+        nodes = [node, given] if given else [node]
+        return self._with_running_totals(nodes, lambda one, asked: one._own_moments(*asked))
+
+    def _own_moments(self, node: Node, given: Node | None = None) -> Moments | None:
         value, condition = map(self.explorer.readings.at_end, (node, given or TRUE))
         question = Question((value,), (condition,), for_mean=True)
         plan = Plan(self.explorer.readings, question, self._lessons)

@@ -133,11 +133,14 @@ def _all_dice(binder: Context, tree: Syntax) -> View:
     if held and not (takes_a_number and rules.groups):
         raise binder.formula.error(
             f"'{first.text}' is a number here, not dice. A name holds dice if it is only ever "
-            'given plain dice, such as "4d6", or if it starts in [state] as "none".',
+            'given plain dice, such as "4d6", or if it starts in [state] as "none".'
+            + " To compare numbers, use max or min."
+            * (tree.text in ("highest", "lowest")),
             first.at,
         )
     if rules.procedure and not rules.groups:
         message = f"Say which dice, as in {tree.text}(hand), with a name that a step throws."
+        message += " Add any bonus afterwards." * (first.kind == "sum")
         raise binder.formula.error(message, tree.at)
     return binder.scope.all_dice(binder.stage)
 

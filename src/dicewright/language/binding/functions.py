@@ -104,7 +104,7 @@ ABSENT = {
 }
 
 MIX_UPS = {
-    "sum": " For some faces only, write sum(only(5, 6)).",
+    "sum": " For some faces only, write sum(only(5, 6)); for several groups, sum(a + b).",
     "dice": " For some faces only, write count(5, 6).",
     "highest": " For several dice write sum(best(2)), or nth_highest(2) for one.",
     "lowest": " For several dice write sum(worst(2)), or nth_lowest(2) for one.",

@@ -40,8 +40,11 @@ class Throwing:
                 self._out.as_number(name, holder, value)
             waiting.clear()
 
+        # Whole rolls cannot be read together, so many at once would multiply their results.
+        singly = sum(isinstance(rule, model.RollRule) for rule in action.dice.values()) > 2
         for name, rule in action.dice.items():
-            if not self._mentioned(rule).isdisjoint(earlier for earlier, *_ in waiting):
+            depends = not self._mentioned(rule).isdisjoint(earlier for earlier, *_ in waiting)
+            if depends or (singly and waiting):
                 throw()
             waiting.append((name, *self._throwable(name, rule, action.written)))
         throw()
@@ -51,7 +54,8 @@ class Throwing:
         if isinstance(rule, model.RollRule):
             found = [*(rule.dice.parts if rule.dice else ()), *rule.parameters.values()]
         elif isinstance(rule, model.GroupRule):
-            found = [rule.count or "", rule.sides or "", *rule.triggers.values()]
+            numbers = (rule.count, rule.sides, rule.modifier)
+            found = [*(one or "" for one in numbers), *rule.triggers.values()]
         else:
             found = [rule.count or ""]
         names = set[str]()
