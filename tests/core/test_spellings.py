@@ -107,3 +107,7 @@ def test_a_lead_over_six_rounds_is_read_beside_the_rounds_won():
     )
     with budget(1):
         assert game.odds().chance("won == 6 and lead == 6") == Fraction(19, 400) ** 6
+
+
+def test_the_best_of_two_exploding_totals_and_a_plain_one_has_an_exact_mean():
+    assert dicewright.notation("{d4!+1,d4!,d4}kh2").odds().mean("total") == Fraction(805, 96)

@@ -66,3 +66,18 @@ def test_the_solver_agrees_with_the_roller(seed):
     assert dict(game.odds().joint("one", "other")) == expected
     for place, tally in enumerate(game.tallies):
         assert game.odds().mean(tally) == sum(row[place] * p for row, p in expected.items())
+
+
+@pytest.mark.parametrize("pool", ["2d4", "d4+d6"])
+@pytest.mark.parametrize("other", ["sum(pool)", "0"])
+def test_going_through_the_pool_takes_each_die_once_whatever_else_reads_it(pool, other):
+    game = rule(f"""
+        pool = {{ min = 1 }}
+        state = {{ seen = 0, total = 0 }}
+        tallies = {{ seen = "seen", total = "total", other = "{other}" }}
+        [[steps]]
+        each = {{ face = "pool" }}
+        set = {{ seen = "seen + 1", total = "total + face" }}
+    """)
+    assert dict(game.odds(pool).joint(*game.tallies)) == by_rolling(game, pool)
+    assert game.odds(pool).distribution("seen") == {2: 1}

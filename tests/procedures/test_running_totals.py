@@ -112,3 +112,22 @@ def test_dice_that_are_thrown_again_once_on_a_repeat_are_not_held_one_by_one():
     with budget(2):
         totals = dicewright.notation("6d10uo").odds().distribution("total")
     assert totals[6] == Fraction(1, 10) * Fraction(1, 100) ** 5
+
+
+def test_an_endless_count_less_a_short_one_is_still_compared_exactly():
+    game = rule("""
+        state = { rounds = 0, fuse = 0 }
+        outcomes = { late = "rounds - fuse >= 0", early = "true" }
+        [[steps]]
+        throw.roll = "d6"
+        set.rounds = "rounds + 1"
+        until = "roll == 6"
+        [[steps]]
+        times = 2
+        throw.length = "d2"
+        set.fuse = "fuse + length"
+    """)
+    late = sum(
+        Fraction(ways, 4) * Fraction(5, 6) ** (fuse - 1) for fuse, ways in ((2, 1), (3, 2), (4, 1))
+    )
+    assert game.odds().chance("late") == late

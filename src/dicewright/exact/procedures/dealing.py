@@ -64,7 +64,9 @@ def read_from_deal(
         suits = alike_suits(faces, die.suits, floors)
     in_order = None
     if suits:
-        common, each = (sum(len(trackers[at]) for at in own) for own in (suits[0], suits[1][0]))
+        common, each = (
+            sum(len(trackers[at]) for at in own) for own in (suits.common, suits.by_suit[0])
+        )
         in_order = partial(sorted_by_suit, common, each)
         trackers = [trackers[at] for at in suits.order]
     deal = _Deal(held, deck, counts, [tracker for some in trackers for tracker in some], in_order)

@@ -95,7 +95,7 @@ def _parts(expression: Expression) -> Sequence[Expression]:
 
 def _reads_one_card(procedure: Procedure, reading: Reading) -> bool:
     key, *others = reading.hands
-    return not (others or reading.numbers or procedure.start.get(key)) and all(
+    return not (others or reading.given or procedure.start.get(key)) and all(
         isinstance(one, do.Draw) and one.inputs[one.writes.index(key)] == Const(1)
         for one in procedure.code
         if key in one.writes

@@ -6,12 +6,13 @@ values that are live there. It also *pauses* at a few others, where it helps to 
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from math import inf
 from typing import Any
 
 from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends
 from dicewright.exact.procedures.gains import packed
-from dicewright.exact.procedures.landings import Landings
+from dicewright.exact.procedures.landings import Landings, Unseen
 from dicewright.exact.procedures.plan import Plan, ReplanError
 from dicewright.exact.procedures.states import States
 from dicewright.exact.procedures.tables import SolveInner, Table, Tables
@@ -21,7 +22,7 @@ from dicewright.language.arithmetic import MAX_NUMBER
 from dicewright.language.nodes import Sum
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.evaluation import Memo, getter
-from dicewright.language.procedures.instructions import Values, Whole
+from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.running import within_limits
 
 GAIN = -1
@@ -178,9 +179,9 @@ class Machine:
         [key], [node], after = assign.writes, self._readings.inputs[place], self.next[place + 1]
         if key in self.plan.limits:
             return self._assign_within_limits(place, assign)
-        for hand, begins in self.tables.unseen.items():
-            node = Whole(hand) if begins == place else node
         value = self.evaluator.function(node, assign.written)
+        for hand in (hand for hand, begins in self.tables.unseen.items() if begins == place):
+            value = partial(_unless_unseen, hand, value)
         if place not in self._readings.changes:
             write = self.writer(place)
             return lambda values: write(values, (within_limits(value(values), assign),))
@@ -249,7 +250,7 @@ class Machine:
         if place in self.pauses:
             return lambda _: Table([()], [1], 1)
         by_key, inputs = self._readings.by_key, self.inputs[place]
-        keys = sorted({key for one in self.plan.needed[place] for key in by_key[one].numbers})
+        keys = sorted({key for one in self.plan.needed[place] for key in by_key[one].given})
         numbers = getter(keys)
         tables = Memo(
             lambda given: Memo(self.tables.maker(place, dict(zip(keys, given, strict=True))))
@@ -269,7 +270,7 @@ class Machine:
         held: list[Any] = [*values[:size], *[None] * (size - len(values)), 0]
         for key in live if not has_readings else ():
             reading = self._readings.by_key.get(key)
-            if reading and all(held[one] is not None for one in reading.hands | reading.numbers):
+            if reading and all(held[one] is not None for one in reading.hands | reading.given):
                 held[key] = self._procedure.evaluator.cached(reading.node)(held)
         for key in live:
             if key in self.plan.limits:
@@ -284,3 +285,8 @@ class Machine:
         while step := self.steps[place]:
             place = step(values)
         return self.states.packed(place, values), values[GAIN]
+
+
+def _unless_unseen(key: int, dice: Callable[[list[Any]], Any], values: list[Any]) -> Any:
+    """Dice that will be thrown only as they are reached cannot be read yet."""
+    return values[key] if type(values[key]) is Unseen else dice(values)

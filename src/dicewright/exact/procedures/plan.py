@@ -95,11 +95,11 @@ class Plan:
         return low == high and period == 1
 
     def uses_at(self, place: int) -> Uses:
-        """With the numbers that its readings use."""
+        """With the values that its readings are given."""
         uses = self.readings.uses[place]
         for reading in self.needed[place]:
-            if numbers := self.readings.by_key[reading].numbers:
-                uses = Uses(uses | dict.fromkeys(numbers, WHOLE))
+            if given := self.readings.by_key[reading].given:
+                uses = Uses(uses | dict.fromkeys(given, WHOLE))
         return uses
 
     def _find_live(self) -> list[frozenset[int]]:

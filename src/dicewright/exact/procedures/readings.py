@@ -41,14 +41,14 @@ _DEEPEST = 4
 
 
 class Reading(NamedTuple):
-    """It is worked out whenever all its `hands` are written, from them and its `numbers`.
+    """It is worked out whenever all its `hands` are written, from them and what is `given`.
 
-    For cards that are drawn, the `numbers` also have any earlier hands that it reads.
+    That is the numbers that it reads, and for cards that are drawn, any earlier hands.
     """
 
     node: Node
     hands: set[int]
-    numbers: set[int]
+    given: set[int]
 
 
 class History(NamedTuple):
@@ -199,7 +199,7 @@ class Readings:
             return set()
         pasts: dict[int, History] = {key: self._histories[key, place] for key in hands}
         for origins, since in pasts.values():
-            if all(at != _START and type(self.code[at]) is do.Draw for at in origins):
+            if all(at != _START and _deals_several(self.code[at]) for at in origins):
                 earlier = {key for key in hands if pasts[key].origins != origins}
                 changed = since.union(*(self.code[at].writes for at in origins))
                 unset = {key for key in earlier if _START in pasts[key].origins}
@@ -242,6 +242,11 @@ def _with_views(node: Node, change: Callable[[Dice], View]) -> Node:
         return remap_reading(leaf, change) if isinstance(leaf, Total | Pattern | PairOff) else leaf
 
     return folded(node, changed)
+
+
+def _deals_several(one: do.Instruction) -> bool:
+    """One card is sooner listed and read than worked out number by number."""
+    return type(one) is do.Draw and one.inputs[1:] != (Const(1),)
 
 
 def _is_single(node: Node) -> bool:

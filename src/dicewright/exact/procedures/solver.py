@@ -65,7 +65,9 @@ class ProcedureSolver:
     def weights(self, place: int, nodes: Sequence[Node], enough: Enough | None = None) -> Weights:
         """With an endless throw or counter, rows may hold bounds. `enough` says when to stop."""
         with budget(), self._lock:
-            return self._with_running_totals(nodes, lambda one, asked: one._weights(asked, enough))
+            return self._with_running_totals(
+                nodes, lambda one, asked: one._weights(asked, enough), lambda table: table.whole
+            )
 
     def _weights(self, nodes: Sequence[Node], enough: Enough | None) -> Weights:
         question = Question(tuple(map(self.explorer.readings.at_end, nodes)))
@@ -81,24 +83,30 @@ class ProcedureSolver:
         return table
 
     def _with_running_totals(
-        self, nodes: Sequence[Node], ask: "Callable[[ProcedureSolver, list[Node]], T]"
+        self,
+        nodes: Sequence[Node],
+        ask: "Callable[[ProcedureSolver, Sequence[Node]], T]",
+        is_exact: Callable[[T], bool],
     ) -> T:
         """Asks a solver that does the nodes' arithmetic as it goes, if that helps; or else this."""
         if (key := tuple(nodes)) not in self._running:
             found = with_running_totals(self.explorer.readings, nodes)
             self._running = {key: found and (ProcedureSolver(found[0]), found[1])}
-        if running := self._running[key]:
-            solver = running[0]
-            solver.methods = self.methods
-            try:
-                answer = ask(*running)
-            except TooBigError:
-                raise
-            except DicewrightError:  # Only the steps as written can tell whether it counts.
-                return ask(self, list(nodes))
-            self._never = solver._never if self._never is None else self._never
-            return answer
-        return ask(self, list(nodes))
+        if not (running := self._running[key]):
+            return ask(self, nodes)
+        solver, asked = running
+        solver.methods = self.methods
+        try:
+            answer = ask(solver, asked)
+        except TooBigError:
+            raise
+        except DicewrightError:  # Only the steps as written can tell whether this fault counts.
+            return ask(self, nodes)
+        self._never = solver._never if self._never is None else self._never
+        if not is_exact(answer):  # An endless count may be settled only when it is by itself.
+            with attempt(min(_STEPS_TO_SETTLE, steps_left() / 3)):
+                return ask(self, nodes)
+        return answer
 
     def advice(
         self, place: int, values: list[Any], options: Sequence[Values]
@@ -194,11 +202,12 @@ class ProcedureSolver:
             return found.variance if found else None
 
     def _moments(self, node: Node, given: Node | None) -> Moments | None:
-        nodes = [node, given] if given else [node]
-        return self._with_running_totals(nodes, lambda one, asked: one._own_moments(*asked))
+        found = self._with_running_totals([node, given or TRUE], ProcedureSolver._own_moments, bool)
+        return None if found and found.may_never_end and not given else found
 
-    def _own_moments(self, node: Node, given: Node | None = None) -> Moments | None:
-        value, condition = map(self.explorer.readings.at_end, (node, given or TRUE))
+    def _own_moments(self, nodes: Sequence[Node]) -> Moments | None:
+        """Those of the first node, given the second."""
+        value, condition = map(self.explorer.readings.at_end, nodes)
         question = Question((value,), (condition,), for_mean=True)
         plan = Plan(self.explorer.readings, question, self._lessons)
         if not (plan.lessons.uncertain or plan.counters):
@@ -208,7 +217,7 @@ class ProcedureSolver:
         if (value, condition) not in graph.known:
             graph.known[value, condition] = moments_of(graph, value, condition)
         found: Moments | None = graph.known[value, condition]
-        return None if found and found.may_never_end and not given else found
+        return found
 
     def _settled(self, question: Question) -> Graph | None:
         """A graph in which no explosion leaves the next step unknown, if one is soon found."""

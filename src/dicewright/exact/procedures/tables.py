@@ -86,14 +86,14 @@ class Tables:
         writes, live = self._procedure.code[place].writes, self.plan.live[place + 1]
         return [*filter(live.__contains__, writes), *self.plan.needed[place]]
 
-    def maker(self, place: int, numbers: Mapping[int, int]) -> Callable[[Values], Table]:
-        """Makes a table from the instruction's inputs, given the numbers that its readings use."""
+    def maker(self, place: int, given: Mapping[int, Any]) -> Callable[[Values], Table]:
+        """Makes a table from the instruction's inputs, with the values that its readings use."""
         instruction, hands = self._procedure.code[place], self._procedure.hands
         readings = {key: self.plan.readings.by_key[key].node for key in self.plan.needed[place]}
         written, writes = self.written(place), instruction.writes
         kept = {key for key in writes if key in written}
-        values = [numbers.get(key) for key in range(self.plan.readings.size)]
-        open_ = {key: _settled(n, numbers) for key, n in readings.items()} if numbers else readings
+        values = [given.get(key) for key in range(self.plan.readings.size)]
+        open_ = {key: _settled(n, given) for key, n in readings.items()} if given else readings
         if isinstance(instruction, do.Throw):
             return self._thrower(instruction, written, values, open_)
         readers = Memo(lambda _: self._reader(written, readings))

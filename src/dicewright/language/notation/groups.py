@@ -78,7 +78,9 @@ def _rolls_as_dice(reader: Reader, tree: Syntax) -> Modified | None:
         (inner, top, _lone_exploding_die(inner, top))
         for inner, top in zip(readers, tops, strict=True)
     ]
-    if any(top.high - top.low == inf and not lone for _, top, lone in rolls):
+    # As totals, one or two endless ones are quick enough, and may keep an exact mean.
+    endless = [lone for _, top, lone in rolls if top.high - top.low == inf]
+    if not all(endless) or len(endless) in (1, 2):
         return None
     dice: list[Dice] = []
     for inner, top, lone in rolls:
