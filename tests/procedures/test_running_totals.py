@@ -3,15 +3,18 @@
 from collections import Counter
 from fractions import Fraction
 from math import factorial
+from pathlib import Path
 from random import Random
 
 import pytest
 
 import dicewright
 from dicewright.exact.procedures import solver
+from dicewright.language.procedures.setups import procedure_of
 from dicewright.support.budget import budget
 from tests.procedures.conftest import by_rolling, rule
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 STEPS = [
     'throw.a = "d2"',
     'throw.b = "(highest(a))d2"',
@@ -131,3 +134,9 @@ def test_an_endless_count_less_a_short_one_is_still_compared_exactly():
         Fraction(ways, 4) * Fraction(5, 6) ** (fuse - 1) for fuse, ways in ((2, 1), (3, 2), (4, 1))
     )
     assert game.odds().chance("late") == late
+
+
+def test_arithmetic_over_one_throw_and_the_state_gets_no_extra_steps():
+    setup = dicewright.load(EXAMPLES / "duel.toml").setup()
+    readings = solver.ProcedureSolver(procedure_of(setup)).explorer.readings
+    assert solver.with_running_totals(readings, []) is None

@@ -6,6 +6,7 @@ for `max(first, second, third)`, and for any other arithmetic that `plan/stages.
 For `fire + cold`, where a loop only adds to each, one total gains whatever either does.
 """
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from copy import copy
@@ -25,8 +26,9 @@ from dicewright.language.procedures.names import folded
 from dicewright.language.procedures.procedure import Procedure
 
 _WRITTEN = Formula("", "a result so far")
-# Arithmetic is cut up if its values are ready at so many different places.
+# Arithmetic is cut up if its values are ready at so many places, with a throw between each two.
 _AT_THE_END, _IN_A_STEP = 2, 3
+_THROWING = (do.Throw, do.Land, do.Draw, do.Choose)
 
 
 def with_running_totals(
@@ -38,6 +40,8 @@ def with_running_totals(
     Best play is left alone, since it knows its choices by their places.
     """
     code = readings.code
+    if sum(isinstance(one, (do.Jump, *_THROWING)) for one in code) < 2:
+        return None
     steps = [at for at, one in enumerate(code) if type(one) in (do.Assign, do.Jump)]
     steps = [at for at in steps if _reads_many(code[at].inputs, _IN_A_STEP)]
     if readings.procedure.plays_best or not (steps or _reads_many(nodes, _AT_THE_END)):
@@ -97,6 +101,7 @@ class _Rewriting:
         self._jumps = [
             (at, one.target) for at, one in enumerate(self._code) if type(one) is do.Jump
         ]
+        self._throws = [at for at, one in enumerate(self._code) if isinstance(one, _THROWING)]
         self.added: dict[int, list[tuple[int, do.Assign]]] = defaultdict(list)
 
     def _keys(self, *expressions: do.Expression) -> set[int]:
@@ -160,7 +165,7 @@ class _Rewriting:
         ready = cache(lambda leaf: self._ready_at(leaf, reader))
         apart = [substitute(node, lambda leaf: plain_sum(_terms_of(leaf))) for node in nodes]
         places = sorted({ready(leaf) for node in apart for leaf in leaves(node)})
-        if len(places) < least:
+        if len({bisect_left(self._throws, place) for place in places}) < least:
             return list(nodes)
         places, kept = sorted({*places, reader}), list[Node]()
         cut = stages(apart, len(places), lambda leaf: places.index(ready(leaf)))
