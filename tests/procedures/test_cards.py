@@ -1,4 +1,4 @@
-"""Decks with suits, against published counts and against every deal read by hand."""
+"""Decks with suits, against published counts and against a plain reading of every deal."""
 
 from collections import Counter
 from fractions import Fraction
@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from dicewright import DicewrightError
+from dicewright import DicewrightError, loads
 from tests.procedures.conftest import by_rolling, example, rule
 
 POKER = {
@@ -222,3 +222,10 @@ def test_a_fault_in_the_suits_names_its_line(deck, message):
             draw.hand = "deck"
         """).odds()
     assert caught.value.line == (3 if "needs" in message else 2)
+
+
+def test_a_file_may_have_its_own_score_called_flush():
+    game = loads(
+        'format = 1\ndie = "d6"\nscores.flush = { 6 = 2, 5 = 1 }\ntallies.points = "flush(pool)"'
+    )
+    assert game.odds(2).chance("points == 4") == Fraction(1, 36)

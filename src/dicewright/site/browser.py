@@ -12,7 +12,6 @@ import traceback
 import zlib
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
-from importlib import import_module
 from pathlib import Path
 from time import monotonic
 from typing import Any, Protocol, TypeVar
@@ -178,6 +177,6 @@ async def rehearse() -> None:
         await answer_ahead("/roller/roll", roll)
     # A change of one setting, such as a re-roll, may call for any plan or method.
     for job in ("plan", "methods"):
-        package = import_module(f"dicewright.exact.{job}")
+        package = importlib.import_module(f"dicewright.exact.{job}")
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            import_module(module.name)
+            importlib.import_module(module.name)
