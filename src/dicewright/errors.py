@@ -34,7 +34,12 @@ class LimitError(DicewrightError):
 
 
 class TooBigError(LimitError):
-    """An exact answer would take more time or memory than the work budget allows."""
+    """An exact answer would take more time or memory than the work budget allows.
+
+    It `can_be_sampled` instead, unless what is too big is finding best play.
+    """
+
+    can_be_sampled = True
 
 
 class StorageError(DicewrightError):

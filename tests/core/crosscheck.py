@@ -121,9 +121,11 @@ def leads_to_too_many(odds):
     land_one = rerolls._land_one
 
     def watched(throws, landings, weights, found, _):
-        land_one(throws, landings, weights, found, 1)
-        if len(found) > MOST_THROWS:
-            raise TooManyThrowsError
+        try:
+            land_one(throws, landings, weights, found, 1)
+        finally:  # It may have run out of memory on the way.
+            if len(found) > MOST_THROWS:
+                raise TooManyThrowsError
 
     try:
         with only_enumeration(), budget(60), patch.object(rerolls, "_land_one", watched):

@@ -8,6 +8,8 @@ import pytest
 
 import dicewright
 from dicewright.support.budget import budget
+from tests.core.crosscheck import LARGE
+from tests.core.generated import Rules
 
 RULES = Path(__file__).parent / "data" / "faults"
 
@@ -98,3 +100,9 @@ def test_json_marks_a_tally_that_is_too_big_and_keeps_the_rest(cli, tmp_path):
 def test_json_with_nothing_to_give_is_refused(cli, dice):
     run = cli("odds", dice, "--json")
     assert (run.status, run.out, "too much memory" in run.err) == (2, "", True)
+
+
+def test_rerolls_that_lead_to_few_throws_are_answered_though_algebra_would_take_long():
+    rules = Rules(3007, steps=True, pools=LARGE)
+    assert rules.pool == "100d3" and len(rules.rerolls) == 2
+    assert sum(dicewright.loads(rules.text).odds(rules.pool).joint("a", "b").values()) == 1

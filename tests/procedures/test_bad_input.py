@@ -5,7 +5,9 @@ import pytest
 import dicewright
 from dicewright.errors import DicewrightError, LimitError, TooBigError
 from dicewright.language.procedures import running
-from tests.procedures.conftest import example, rule
+from dicewright.support import budget
+from dicewright.web.problems import explain
+from tests.procedures.conftest import EXAMPLES, example, rule
 
 END = '\n[tallies]\nresult = "1"'
 FAULTS = [
@@ -215,3 +217,13 @@ def test_a_start_that_copies_another_is_refused_as_early_and_with_its_size():
     """)
     with pytest.raises(dicewright.DicewrightError, match="'foe' takes 5,000 values"):
         game.odds().chance("win")
+
+
+def test_a_sample_is_offered_unless_it_is_best_play_that_is_too_big(cli, monkeypatch):
+    monkeypatch.setattr(budget, "SECONDS", 0.01)
+    assert "--sample" in cli("odds", EXAMPLES / "duel.toml", "--hp", 90, "--foe-hp", 90).err
+    refusal = cli("odds", EXAMPLES / "threes.toml", 40).err
+    assert refusal.count("write a fixed policy") == 1 and "--sample" not in refusal
+    with budget.budget(), pytest.raises(TooBigError) as refused:
+        example("threes").odds(40).mean("total")
+    assert explain(refused.value).details["can_be_sampled"] is False

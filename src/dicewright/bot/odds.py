@@ -35,7 +35,8 @@ def odds_reply(subject: Subject, question: Question, charted: bool) -> Reply:
     try:
         return _reply(subject, question, charted)
     except TooBigError as error:
-        error.message += "" if question.sample else " Add sample:100000 for an estimate."
+        if error.can_be_sampled and not question.sample:
+            error.message += " Add sample:100000 for an estimate."
         raise
 
 

@@ -138,7 +138,7 @@ def offering_sample(sample: int | None) -> Iterator[None]:
     try:
         yield
     except TooBigError as error:
-        if sample is None and "A sample cannot" not in error.message:
+        if sample is None and error.can_be_sampled:
             error.message += " For an estimate with 95% intervals, add --sample 100000."
         raise
 

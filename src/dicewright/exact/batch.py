@@ -129,22 +129,26 @@ class Batch:
             case nodes.Column():
                 raise TypeError("A batch is read by views, and has no columns.")
             case nodes.Total(terms):
-                self._charge(leaf)
-                total = [0] * self._size
+                total, steps = [0] * self._size, _steps(leaf, self._dice) / max(1, len(terms))
                 for term in terms:
-                    total = list(map(add, total, _each(self._scorer(term), self.hands(term.of))))
+                    scores = self._each(steps, self._scorer(term), self.hands(term.of))
+                    total = list(map(add, total, scores))
                 return total
             case nodes.Pattern(of, kind):
-                self._charge(leaf)
-                return _each(partial(_pattern, kind, self._codes), self.hands(of))
+                read = partial(_pattern, kind, self._codes)
+                return self._each(_steps(leaf, self._dice), read, self.hands(of))
             case nodes.PairOff(of, by, ties):
-                self._charge(leaf)
-                return _each(partial(_pairs, eq if ties else gt), self.hands(of), self.hands(by))
+                pair = partial(_pairs, eq if ties else gt)
+                return self._each(_steps(leaf, self._dice), pair, self.hands(of), self.hands(by))
             case _:
                 assert_never(leaf)
 
-    def _charge(self, item: View | nodes.Reading) -> None:
-        spend(self._size * _steps(item, self._dice), "Reading the throws")
+    def _each(self, steps: float, function: Callable[..., T], *columns: Hands) -> list[T]:
+        """Hands often repeat, and each is read only once, in so many steps."""
+        found = list(map(once := cache(function), *columns))
+        looking_up = self._size * len(columns) * (0.1 + self._dice / 200)
+        spend(looking_up + steps * once.cache_info().misses, "Reading the throws")
+        return found
 
     def _scorer(self, term: nodes.Term) -> Callable[[Hand], int]:
         score = cache(lambda code: term.score(self._codes.face(code)))
@@ -168,32 +172,35 @@ class Batch:
 
     def hands(self, view: View) -> Hands:
         if (found := self._columns.get(view)) is None:
-            self._charge(view)
-            found = self._columns[view] = self._select(view)
+            found = self._columns[view] = self._select(view, _steps(view, self._dice))
         return found
 
-    def _select(self, view: View) -> Hands:
+    def _select(self, view: View, steps: float) -> Hands:
         match view:
             case nodes.Dice():
                 kinds = zip(self._kinds, self.stages[view.stage], strict=True)
                 own = [hands for kind, hands in kinds if view.has(kind.group, kind.die)]
                 return self._joined(own)
             case nodes.Join(of):
+                spend(self._size * steps, "Reading the throws")
                 return self._joined([self.hands(part) for part in of])
             case nodes.Only(of):
                 passes = cache(lambda code: view.passes(self._codes.face(code)))
-                return _each(lambda hand: tuple(filter(passes, hand)), self.hands(of))
+                return self._each(steps, lambda hand: tuple(filter(passes, hand)), self.hands(of))
             case nodes.Rank(of, skip, take, from_top):
+                spend(self._size * steps, "Reading the throws")
                 end = None if take is None else skip + take
                 if from_top and end != 0:
                     return list(map(itemgetter(slice(end and -end, -skip or None)), self.hands(of)))
                 return list(map(itemgetter(slice(skip, end)), self.hands(of)))
             case nodes.Sets(of):
-                return _each(partial(_sets, cache(view.kept)), self.hands(of))
+                return self._each(steps, partial(_sets, cache(view.kept)), self.hands(of))
             case nodes.Cancel(of, by, every):
-                return _each(_without_any if every else without, self.hands(of), self.hands(by))
+                return self._each(
+                    steps, _without_any if every else without, self.hands(of), self.hands(by)
+                )
             case nodes.Commonest(of):
-                return _each(_commonest, self.hands(of))
+                return self._each(steps, _commonest, self.hands(of))
             case _:
                 assert_never(view)
 
@@ -208,7 +215,7 @@ class Batch:
     def less(self, gone: Mapping[int, Hands]) -> "Batch":
         """The same throws, with these dice of each kind taken off the table."""
         final = [
-            _each(without, hands, gone[at]) if at in gone else hands
+            self._without(hands, gone[at]) if at in gone else hands
             for at, hands in enumerate(self.stages["final"])
         ]
         stages = {**self.stages, "final": final}
@@ -230,15 +237,12 @@ class Batch:
         """Some of these kinds' dice, kind by kind. Of equal faces, earlier kinds go first."""
         found, order = {}, sorted(kinds)
         for at in order[:-1]:
-            spend(self._size * (2 + self._dice / 5), "Following re-rolls")
-            rest = _each(without, taken, kinds[at])
-            found[at], taken = _each(without, taken, rest), rest
+            rest = self._without(taken, kinds[at])
+            found[at], taken = self._without(taken, rest), rest
         return found | dict.fromkeys(order[-1:], taken)
 
-
-def _each(function: Callable[..., T], *columns: Hands) -> list[T]:
-    """Hands often repeat, and each is read only once."""
-    return list(map(cache(function), *columns))
+    def _without(self, hands: Hands, others: Hands) -> Hands:
+        return self._each(1 + self._dice / 10, without, hands, others)
 
 
 def together(left: Hands, right: Hands) -> Hands:

@@ -43,6 +43,7 @@ class Fault(BaseModel):
     faces: list[int | str] | None = Field(None, description="The faces of that die.")
     why: str | None = Field(None, description="What that die is thrown for.")
     drawn: bool | None = Field(None, description="True if it is a card to draw, and not a die.")
+    can_be_sampled: bool | None = Field(None, description="Whether a sample could estimate it.")
 
 
 class Problem(BaseModel):
@@ -83,10 +84,12 @@ def explain(error: DicewrightError) -> RequestError:
         return RequestError(422, error.message, kind="need_face", **needed)
     if isinstance(error, StorageError):
         return RequestError(507, error.message)
-    kind = "bad_input"
-    if isinstance(error, LimitError):
-        kind = "too_big" if isinstance(error, TooBigError) else "limit"
-    return RequestError(422, error.message, kind=kind, line=error.line, fields=error.fields or None)
+    details: dict[str, Any] = {"line": error.line, "fields": error.fields or None}
+    if isinstance(error, TooBigError):
+        details |= {"kind": "too_big", "can_be_sampled": error.can_be_sampled}
+    elif isinstance(error, LimitError):
+        details["kind"] = "limit"
+    return RequestError(422, error.message, **details)
 
 
 def too_deep() -> RequestError:

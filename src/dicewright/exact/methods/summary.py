@@ -36,6 +36,7 @@ from dicewright.language.nodes import (
     leaves,
     sources,
 )
+from dicewright.support.budget import spend
 
 Throws = dict[Throw, int]
 Landing = Callable[[Any], Iterable[Any]]
@@ -175,7 +176,13 @@ class Summary:
         if isinstance(item, Total):
             return lambda total: map(add, gains, repeat(total))
         trimmed = self._views[item].of if isinstance(item, View) else tuple
-        return cache(lambda hand: [trimmed(tuple(sorted(hand + more))) for more in gains])
+
+        @cache
+        def landed(hand: Hand) -> Hands:
+            spend(len(gains) * (1 + len(hand) / 10), "Following re-rolls")
+            return [trimmed(tuple(sorted(hand + more))) for more in gains]
+
+        return landed
 
 
 def terms_apart(node: Node) -> Node:

@@ -66,7 +66,9 @@ def _not_by_sampling() -> Iterator[None]:
     try:
         yield
     except TooBigError as error:
-        error.message = error.message.removesuffix(_NO_SAMPLE) + _NO_SAMPLE
+        if error.can_be_sampled:
+            error.message += _NO_SAMPLE
+            error.can_be_sampled = False
         raise
 
 

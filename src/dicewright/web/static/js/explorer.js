@@ -175,7 +175,7 @@ function faultNotice() {
     [answer, fault] = [{}, null];
     change({ sample: String(SAMPLE) }, { step: true });
   };
-  const estimable = fault.kind === "too_big" && tab() === "odds" && !state.sample;
+  const estimable = fault.can_be_sampled && tab() === "odds" && !state.sample;
   // A line that is quoted must not wrap, or the caret under it would point at the wrong place.
   const [, said = fault.message, quoted] = /^([^]*)\n( {2}.*\n +\^+)$/.exec(fault.message) ?? [];
   return h(
