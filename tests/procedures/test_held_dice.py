@@ -3,10 +3,12 @@
 The solver merges throws and faces, and reads kept dice early. The roller does none of that.
 """
 
+from fractions import Fraction
 from random import Random
 
 import pytest
 
+from dicewright.support.budget import budget
 from tests.procedures.conftest import by_rolling, rule
 
 VIEWS = [
@@ -25,6 +27,10 @@ READINGS = [
     "largest_set({a} + {b})",
     "count({a}, >= highest({b}))",
     "card % 2",
+    "sum(only({a} + {b}, 1))",
+    "largest_set(without({a} + {b}, >= 2))",
+    "highest(only({a}, 3, 4))",
+    "count({a} + {b}, n)",
 ]
 
 
@@ -43,6 +49,7 @@ def generated(seed):
         'throw.y = "count(x, 3)d2"',
         'draw.card = "deck"',
         'reroll = "only(x, 1)"',
+        'reroll = "worst(only(x, 1), 1)"',
         'reroll = "if n > 1 then only(y, 2) else none"',
         'choose.again = { from = "only(x, < 3)", count = "0..1" }\nreroll = "again"',
     ]
@@ -66,6 +73,54 @@ def test_the_solver_agrees_with_the_roller(seed):
     assert dict(game.odds().joint("one", "other")) == expected
     for place, tally in enumerate(game.tallies):
         assert game.odds().mean(tally) == sum(row[place] * p for row, p in expected.items())
+
+
+def test_each_hand_is_held_only_as_closely_as_it_is_read():
+    odds = rule("""
+        aim = "wounds"
+        tallies.wounds = "count(wound, >= 4)"
+        [[steps]]
+        throw.hit = "20d6"
+        reroll = "worst(only(hit, < 3), 1)"
+        throw.wound = "(count(hit, >= 3) + count(hit, 6))d6"
+        [[steps]]
+        choose.again = { from = "wound", count = "0..1" }
+        reroll = "again"
+    """).odds()
+    # A hit die makes 0, 1 or 2 wound dice. That they all fail is as likely as that none does.
+    one, one_hit = Fraction(15, 24), Fraction(7, 24)
+    all_alike = one_hit**20 + (one**20 - one_hit**20) * one
+    hit_dice, no_dice = 21 - Fraction(2, 3) ** 20, Fraction(1, 3) ** 21
+    with budget(1):
+        assert odds.mean("wounds") == hit_dice * Fraction(5, 12) + (1 - all_alike) / 2
+    assert odds.chance("wounds == 0") == no_dice + (all_alike - no_dice) / 2
+
+
+def test_a_count_over_hands_that_are_thrown_far_apart_is_taken_from_each():
+    odds = rule("""
+        aim = "count(mine + others, 1, face) >= 25"
+        tallies.bid = "count(mine + others, 1, face)"
+        [[steps]]
+        throw.mine = "d6"
+        choose.face = "2..6"
+        throw.others = "60d6"
+    """).odds()
+    with budget(0.5):
+        assert odds.mean("bid") == 21
+
+
+def test_cards_that_a_filter_keeps_from_a_pattern_are_all_alike():
+    odds = rule("""
+        decks.deck = "1..25 snake snake spider spider"
+        state.path = "none"
+        tallies.cards = "dice(path)"
+        [[steps]]
+        draw.card = "deck"
+        set.path = "path + card"
+        until = "largest_set(only(path, 0)) > 1"
+    """).odds()
+    with budget(0.5):  # The second or the third of four hazards ends it, and each is 6 cards on.
+        assert odds.mean("cards") == 6 * (2 * Fraction(1, 3) + 3 * Fraction(2, 3))
 
 
 @pytest.mark.parametrize("pool", ["2d4", "d4+d6"])

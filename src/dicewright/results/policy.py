@@ -87,28 +87,32 @@ def _in_words(
         name = "pool" if key == OWN else one.name
         return _Column(name, one.holds_dice, one.kind == "flag", limits, key in decks)
 
-    def die(code: int) -> _Die:
+    def die(key: int, code: int) -> _Die:
         kind, face = hands.pieces[code].kind, hands.lying[code].face
-        alike = machine.landings.faces_like(kind.die, face)
+        alike = machine.tables.landings_of(key).faces_like(kind.die, face)
         is_run = not kind.die.symbolic and alike[-1].value - alike[0].value == len(alike) - 1 > 0
         word = f"{alike[0]}-{alike[-1]}" if is_run else "/".join(map(str, alike))
         return _Die(kind.die.name if kind.group in ("", "pool") else kind.group, face, word)
 
     @cache
-    def dice(hand: Hand | None) -> _Dice | None:
-        return None if hand is None else tuple(sorted(map(die, hands.in_order(hand))))
+    def dice(key: int, hand: Hand | None) -> _Dice | None:
+        return (
+            None if hand is None else tuple(sorted(die(key, one) for one in hands.in_order(hand)))
+        )
 
     options = list(dict.fromkeys(taken.values()))
     labels: list[Any] = [
-        dice(option[0]) if choose.kind == "dice" else one.label
+        dice(choose.writes[0], option[0]) if choose.kind == "dice" else one.label
         for option, one in zip(options, described(choose, hands, options), strict=True)
     ]
     label_of = dict(zip(options, labels, strict=True))
     columns = list(map(column, keys))
     rows = {}
     for held, option in taken.items():
-        values = zip(columns, held, strict=True)
-        rows[tuple(dice(v) if one.holds_dice else v for one, v in values)] = label_of[option]
+        values = zip(keys, columns, held, strict=True)
+        rows[tuple(dice(key, v) if one.holds_dice else v for key, one, v in values)] = label_of[
+            option
+        ]
     return question_at(procedure, place), columns, rows
 
 

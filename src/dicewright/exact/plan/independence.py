@@ -7,7 +7,7 @@ For `max(s0, s1, s2)` over three groups, s0 and s1 are solved apart and their ta
 from collections.abc import Callable, Iterable, Sequence
 
 from dicewright.exact.dice import Sizes
-from dicewright.exact.plan.question import Plan
+from dicewright.exact.plan.question import Plan, components
 from dicewright.exact.plan.stages import Stage, stages
 from dicewright.exact.weights import Weights, crossed, merged, reserve_rows, table_bytes, tabulate
 from dicewright.language.arithmetic import operations, substitute
@@ -51,18 +51,9 @@ class Links:
 
     def components(self, read: Iterable[Groups]) -> list[Groups]:
         """The groups that these sets link, directly or not, in the order first met."""
-        found: list[Groups] = []
-        sets, seen = dict.fromkeys(read), set[str]()
-        for groups in filter(None, (*sets, *self.by_step)):
-            if seen.isdisjoint(groups):
-                found.append(groups)
-            else:
-                first, *others = met = [other for other in found if other & groups]
-                whole = groups.union(*met)
-                found = [whole if one is first else one for one in found if one not in others]
-            seen |= groups
+        sets = dict.fromkeys(read)
         wanted = set().union(*sets)
-        return [groups for groups in found if groups & wanted]
+        return [groups for groups in components([*sets, *self.by_step]) if groups & wanted]
 
 
 class Combination:

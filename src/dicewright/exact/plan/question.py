@@ -1,9 +1,9 @@
 """What the planner is asked, and what it gives back."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from math import gcd
-from typing import NamedTuple, Protocol, cast
+from typing import NamedTuple, Protocol, TypeVar, cast
 
 from dicewright.exact.dice import Sizes
 from dicewright.exact.weights import Weights
@@ -19,6 +19,8 @@ from dicewright.language.nodes import (
     Total,
     leaves,
 )
+
+T = TypeVar("T")
 
 ADDED_DICE = "exploding dice by how many explode, with the rest bounded"
 
@@ -83,3 +85,18 @@ def dependencies(nodes: Sequence[Node]) -> Iterator[Node]:
         for leaf in leaves(node):
             if isinstance(leaf, Dependent):
                 yield from list(dependencies([leaf.value])) or [leaf.value]
+
+
+def components(sets: Iterable[Iterable[T]]) -> list[frozenset[T]]:
+    """The sets, with those that overlap joined, in the order first met."""
+    found: list[frozenset[T]] = []
+    seen = set[T]()
+    for members in filter(None, map(frozenset, sets)):
+        if seen.isdisjoint(members):
+            found.append(members)
+        else:
+            first, *others = met = [other for other in found if other & members]
+            whole = members.union(*met)
+            found = [whole if one is first else one for one in found if one not in others]
+        seen |= members
+    return found

@@ -159,7 +159,8 @@ class BestPlay:
         choice, machine = self._procedure.code[place], solved.graph.machine
         assert isinstance(choice, do.Choose)
         needed = place in machine.plan.needed
-        if needed and (choice.kind != "dice" or machine.landings.counted is None):
+        landings = machine.tables.landings_of(choice.writes[0])
+        if needed and landings.sorting is None:
             return solved.option(state)
         inputs = (machine.inputs if has_readings else self._procedure.inputs)[place](values)
         if not needed:
@@ -167,7 +168,7 @@ class BestPlay:
         # The option names dice by faces that stand in for them: find real ones.
         wanted, taken = list(solved.option(state)[0]), []
         for code in self._procedure.hands.in_order(inputs[0]):
-            if (stand_in := machine.landings.as_landed((code,))[0]) in wanted:
+            if (stand_in := landings.as_landed((code,))[0]) in wanted:
                 wanted.remove(stand_in)
                 taken.append(code)
         return (tuple(sorted(taken)),)
@@ -177,8 +178,9 @@ class BestPlay:
         solved, _ = self._find(place, values, False)
         machine, numbers = solved.graph.machine, solved.graph.numbers
         entered, write, found = machine.entered(place, values), machine.writer(place), []
+        landings = machine.tables.landings_of(self._procedure.code[place].writes[0])
         for option in options:
-            held = tuple(machine.landings.as_landed(v) if type(v) is tuple else v for v in option)
+            held = tuple(landings.as_landed(v) if type(v) is tuple else v for v in option)
             state, gain = machine.arrive(write(own := entered[:], held), own)
             found.append(self._sign * (solved.worth.of(numbers[state]) + solved.reward[gain]))
         return found

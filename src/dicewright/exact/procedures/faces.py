@@ -2,25 +2,33 @@
 
 If it only ever counts 8s or more and re-rolls dice, a d10 has two faces that matter, and eight of
 them can fall in 9 ways and not 24,310. Drawing until an ace comes needs only aces and other cards.
+Hands that share no dice and no reading are judged apart.
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from dicewright.dice.die import Face
 from dicewright.dice.faces import Faces
+from dicewright.exact.plan.question import components
 from dicewright.exact.procedures.readings import Reading, Readings
 from dicewright.language.arithmetic import COMPARISONS
 from dicewright.language.binding.values import FaceChoice
 from dicewright.language.nodes import (
+    NOTHING,
     Column,
     Const,
     Dependent,
+    Dice,
     Only,
     Op,
+    PairOff,
     Pattern,
     Total,
     View,
+    inputs,
     is_plain,
     leaves,
     views_under,
@@ -31,60 +39,75 @@ from dicewright.language.procedures.names import OWN
 from dicewright.language.procedures.procedure import Procedure
 
 
-class Counted(NamedTuple):
-    """These `hands` are only ever counted, and picked from, by these choices of `faces`."""
+class Sorting(NamedTuple):
+    """Faces differ only in which of the `counted` choices take them, or by passing a filter."""
 
-    hands: frozenset[int]
-    faces: frozenset[Faces]
+    counted: frozenset[Faces]
+    filters: frozenset[Only]
+    """What passes one of these is read for its value, its rank, or whether it matches another."""
 
 
 class _EveryFaceError(Exception):
-    """Something reads a die's own value, its rank, or whether it matches another."""
+    """Something can tell any face from any other."""
 
 
-def counted_faces(
+def sortings(
     readings: Readings, live: frozenset[int], needed: Collection[int], at_end: Sequence[Expression]
-) -> Counted | None:
-    """`live` are the keys that some state holds, and `needed` the places that are carried out."""
-    procedure, variables = readings.procedure, readings.names.variables
-    hands = {one.key for one in variables if one.key in live and one.holds_dice}
-    code = [procedure.code[place] for place in needed] if hands else []
-    if not hands or any(isinstance(one, do.Take) or getattr(one, "weights", None) for one in code):
-        return None
-    moved = {key for one in code if not isinstance(one, do.Throw) for key in one.writes}
-    hands |= {key for key in moved if variables[key].holds_dice}
+) -> dict[int, Sorting]:
+    """Those of the hands that have one, by key.
+
+    `live` are the keys that some state holds, and `needed` the places that are carried out.
+    """
+    procedure, names = readings.procedure, readings.names
+    dice = {one.key for one in names.variables if one.holds_dice}
+    if dice.isdisjoint(live):
+        return {}
+    code = [procedure.code[place] for place in needed]
     early = [readings.by_key[key] for key in live if key in readings.by_key]
-    for one in early:
-        if one.hands & hands and _reads_values(one.node) and not _reads_one_card(procedure, one):
-            return None
     read = [*(one for place in needed for one in readings.inputs[place]), *at_end]
-    parts = [part for one in (*read, *(one.node for one in early)) for part in _parts(one)]
-    together = [procedure.names.reads(part).hands for part in parts]
-    while more := {key for keys in together if keys & hands for key in keys} - hands:
-        hands |= more
+    parts = [(part, names.reads(part).hands) for one in read for part in _parts(one)]
+    moves = [
+        names.reads(*readings.inputs[place]).hands.union(moved)
+        for place, one in zip(needed, code, strict=True)
+        if not isinstance(one, do.Throw) and (moved := dice.intersection(one.writes))
+    ]
+    together = [names.reads(part).hands for one in early for part in _parts(one.node)]
+    found: dict[int, Sorting] = {}
+    for hands in components([*moves, *together, *(own for _, own in parts), *zip(dice & live)]):
+        own = [one for one in code if not hands.isdisjoint(one.writes)]
+        if hands.isdisjoint(live) and all(isinstance(one, do.Throw) for one in own):
+            continue
+        with suppress(_EveryFaceError):
+            asked = [part for part, keys in parts if keys & hands]
+            some = [one for one in early if one.hands & hands]
+            found |= dict.fromkeys(hands, _sorting(readings, hands, own, some, asked))
+    return found
+
+
+def _sorting(
+    readings: Readings,
+    hands: frozenset[int],
+    writers: Sequence[do.Instruction],
+    early: Sequence[Reading],
+    parts: list[Expression],
+) -> Sorting:
+    procedure, names = readings.procedure, readings.names
     steps = procedure.own.setup.steps if procedure.own and OWN in hands else ()
-    if any(variables[key].rules for key in hands - {OWN}) or any(s.most is not None for s in steps):
-        return None
-    only_cards = all(hands.isdisjoint(one.writes) for one in code if isinstance(one, do.Throw))
-    found = set[Faces]()
-    for reading in early:
-        if only_cards and reading.hands <= hands and _reads_one_card(procedure, reading):
-            found.update(_cards_alike(procedure, reading))
-        else:
-            read.append(reading.node)
+    if (
+        any(isinstance(one, do.Take) or getattr(one, "weights", None) for one in writers)
+        or any(names.variables[key].rules for key in hands - {OWN})
+        or any(step.most is not None for step in steps)
+    ):
+        raise _EveryFaceError
+    only_cards = not any(isinstance(one, do.Throw) for one in writers)
+    cards = [one for one in early if only_cards and _reads_one_card(procedure, one)]
+    read: list[Expression] = [one.node for one in early if one not in cards]
     read += [part for step in steps for part in (step.when, step.eligible)]
-    try:
-        for part in (part for one in read for part in _parts(one)):
-            if procedure.names.reads(part).hands & hands:
-                found.update(_faces_in(readings, part))
-    except _EveryFaceError:
-        return None
-    return Counted(frozenset(hands), frozenset(found))
-
-
-def _reads_values(node: Expression) -> bool:
-    sums = isinstance(node, Total) and any(term.faces is None for term in node.terms)
-    return sums or isinstance(node, Pattern)
+    parts += [part for one in read for part in _parts(one) if names.reads(part).hands & hands]
+    found = {one for part in parts for one in _told_by(readings, part)}
+    found.update(faces for one in cards for faces in _cards_alike(procedure, one))
+    filters = frozenset(one for one in found if isinstance(one, Only))
+    return Sorting(frozenset(one for one in found if isinstance(one, Faces)), filters)
 
 
 def _parts(expression: Expression) -> Sequence[Expression]:
@@ -113,22 +136,39 @@ def _cards_alike(procedure: Procedure, reading: Reading) -> list[Faces]:
     return [Faces(exactly=frozenset(faces)) for faces in alike.values()]
 
 
-def _faces_in(readings: Readings, part: Expression) -> Iterator[Faces]:
+def _told_by(readings: Readings, part: Expression) -> Iterator[Faces | Only]:
+    """The choices of faces that it counts by, and the filters past which it sees every face."""
     assert not isinstance(part, FaceChoice | Whole)
     if isinstance(part, Dependent):
         cases = readings.names.cases(part)
         if not (_is_condition(readings, part.value) and all(isinstance(c, View) for c in cases)):
             raise _EveryFaceError
         for inner in (inner for case in (part.value, *cases) for inner in _parts(case)):
-            yield from _faces_in(readings, inner)
-    elif isinstance(part, Total | View) and is_plain(part):
-        for term in part.terms if isinstance(part, Total) else ():
+            yield from _told_by(readings, inner)
+    elif isinstance(part, Total):
+        for term in part.terms:
             if term.faces is None:
-                raise _EveryFaceError
-            yield term.faces
+                yield from _seen_whole(term.of)
+            else:
+                yield term.faces
+                yield from _told_by(readings, term.of)
+    elif isinstance(part, View) and is_plain(part):
         yield from (view.faces for view in views_under(part) if isinstance(view, Only))
+    elif isinstance(part, View | Pattern | PairOff):
+        yield from _seen_whole(part)
     elif not isinstance(part, Column):
         raise _EveryFaceError
+
+
+def _seen_whole(item: View | Pattern | PairOff) -> Iterator[Faces | Only]:
+    if isinstance(item, Dice):
+        raise _EveryFaceError
+    if isinstance(item, Only) and is_plain(item):
+        yield replace(item, of=NOTHING)
+        yield from (view.faces for view in views_under(item) if isinstance(view, Only))
+    else:
+        for view in inputs(item):
+            yield from _seen_whole(view)
 
 
 def _is_condition(readings: Readings, node: Expression) -> bool:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from itertools import count, islice
 from typing import Any
 
@@ -125,7 +126,7 @@ class _Search:
 class Explorer:
     def __init__(self, procedure: Procedure, solve_inner: SolveInner) -> None:
         self.procedure, self.readings = procedure, Readings(procedure)
-        self._landings: dict[object, Landings] = {}
+        self._landings = Memo(partial(Landings, procedure.hands))
         self._solve_inner = solve_inner
 
     def explore(
@@ -143,9 +144,7 @@ class Explorer:
             plan = Plan(self.readings, question, lessons)
             if known and (graph := known.get(plan.signature(tolerance))):
                 return graph
-            if (faces := plan.faces and plan.faces.faces) not in self._landings:
-                self._landings[faces] = Landings(self.procedure.hands, faces)
-            machine = Machine(plan, self._landings[faces], self._solve_inner, tolerance, decide)
+            machine = Machine(plan, self._landings, self._solve_inner, tolerance, decide)
             try:
                 entered = machine.entered(place, values, has_readings)
                 return _Search(machine).graph_from(place, entered)

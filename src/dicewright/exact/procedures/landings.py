@@ -7,9 +7,9 @@ from math import comb, factorial, lcm, prod
 from typing import NamedTuple
 
 from dicewright.dice.die import Die, Face
-from dicewright.dice.faces import Faces
 from dicewright.errors import TooBigError
 from dicewright.exact.dice import landing
+from dicewright.exact.procedures.faces import Sorting
 from dicewright.language.binding.program import Step
 from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.hands import Cast, Hand, Hands, hand_of
@@ -35,10 +35,10 @@ class Unseen(NamedTuple):
 
 
 class Landings:
-    """Faces that the `counted` choices cannot tell apart all land as the lowest of them."""
+    """Faces that the `sorting` cannot tell apart all land as the lowest of them."""
 
-    def __init__(self, hands: Hands, counted: frozenset[Faces] | None) -> None:
-        self._hands, self.counted = hands, counted
+    def __init__(self, hands: Hands, sorting: Sorting | None) -> None:
+        self._hands, self.sorting = hands, sorting
         self._first_throws: dict[object, Hand] = {}
         self._stand_ins = Memo(self._stand_in).__getitem__
         self.faces = Memo(self._faces_of)
@@ -59,8 +59,9 @@ class Landings:
         return [(self._hands.landed(air, face), weights[face]) for face in sorted(weights)]
 
     def faces_like(self, die: Die, face: Face) -> list[Face]:
-        if (counted := self.counted) is None:
+        if self.sorting is None or any(one.passes(face) for one in self.sorting.filters):
             return [face]
+        counted = self.sorting.counted
         spend(len(counted) * die.sides / 2, "Listing the throws")
         looks = [some.times(face) for some in counted]
         alike = (one for one in die.face_weights if [some.times(one) for some in counted] == looks)
@@ -85,7 +86,7 @@ class Landings:
     def as_landed(self, hand: Hand) -> Hand:
         """A roller's hand, as these tables would have it."""
         hand = self._with_usual_first(hand)
-        return hand if self.counted is None else tuple(sorted(map(self._stand_ins, hand)))
+        return hand if self.sorting is None else tuple(sorted(map(self._stand_ins, hand)))
 
     def _ways_to_land(self, air: Hand) -> Weighted:
         counts = Counter(air)

@@ -4,13 +4,14 @@ It stops at each place where dice are thrown or a choice is made. A state is suc
 values that are live there. It also *pauses* at a few others, where it helps to have a state.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from math import inf
 from typing import Any
 
 from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends
+from dicewright.exact.procedures.faces import Sorting
 from dicewright.exact.procedures.gains import packed
 from dicewright.exact.procedures.landings import Landings, Unseen
 from dicewright.exact.procedures.plan import Plan, ReplanError
@@ -40,14 +41,14 @@ class Machine:
     def __init__(
         self,
         plan: Plan,
-        landings: Landings,
+        landings: Mapping[Sorting | None, Landings],
         solve_inner: SolveInner,
         tolerance: Fraction,
         decide: Decide | None,
     ) -> None:
         self.plan, self._decide, self._readings = plan, decide, plan.readings
         self._procedure = procedure = plan.readings.procedure
-        self._code, self.end, self.landings = procedure.code, len(procedure.code), landings
+        self._code, self.end = procedure.code, len(procedure.code)
         evaluator = BoundsEvaluator if plan.lessons.uncertain else StateEvaluator
         self.evaluator = evaluator(plan.readings)
         self.tables = Tables(plan, self.evaluator, landings, solve_inner, tolerance)
@@ -276,7 +277,7 @@ class Machine:
             if key in self.plan.limits:
                 self._bring_within(key, held)
             elif type(held[key]) is tuple:
-                held[key] = self.landings.as_landed(held[key])
+                held[key] = self.tables.landings_of(key).as_landed(held[key])
         return held
 
     def arrive(self, place: int, values: list[Any]) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import inf
 from typing import NamedTuple
 
-from dicewright.exact.procedures.faces import counted_faces
+from dicewright.exact.procedures.faces import sortings
 from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.uses import UNREAD, WHOLE, Limits, Uses
 from dicewright.language.nodes import Column, Const, Dice, Node
@@ -72,11 +72,12 @@ class Plan:
         self._find_limits()
         self.uses.widen(self._asked)
         at_end = (*question.asked, *question.tested, *map(Column, question.summed))
-        self.faces = counted_faces(readings, frozenset().union(*self.live), self.needed, at_end)
+        self.sortings = sortings(readings, frozenset().union(*self.live), self.needed, at_end)
 
     def signature(self, tolerance: Fraction) -> object:
         """Plans that agree in this make the same graph."""
-        held = tuple(self.live), tuple(self.limits.items()), tuple(self.counters), self.faces
+        faces = frozenset(self.sortings.items())
+        held = tuple(self.live), tuple(self.limits.items()), tuple(self.counters), faces
         by_hits = tuple(filter(self.may_count_hits, self.limits))
         return held, by_hits, self.lessons.uncertain and (tolerance, self.question.for_mean)
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from dicewright.exact.procedures.uses import Uses
 from dicewright.language.arithmetic import plain_sum
 from dicewright.language.nodes import (
+    NOTHING,
     Column,
     Const,
     Dependent,
@@ -24,6 +25,7 @@ from dicewright.language.nodes import (
     Sum,
     Total,
     View,
+    is_plain,
     leaves,
     remap,
     remap_reading,
@@ -139,6 +141,8 @@ class Readings:
         if isinstance(node, Total) and not _is_single(node):
             terms = [(term.times, Total((term._replace(times=1),))) for term in node.terms]
             return self._number(Sum(tuple(terms)), place)
+        if len(apart := self._by_hands(node)) > 1:
+            return self._number(Sum(tuple([(1, part) for part in apart])), place)
         if isinstance(node, Sum):
             if len(dice := [t for t in node.terms if self._only_reads_dice(t[1])]) > 1:
                 dice = [term for term in dice if self._early(term[1], place)]
@@ -154,6 +158,16 @@ class Readings:
             return replace(node, value=self._number(node.value, place))
         return node
 
+    def _by_hands(self, node: Node) -> list[Node]:
+        """A count or sum of several hands, as one for each. They may be thrown far apart."""
+        example = node.example if isinstance(node, Dependent) else node
+        if not (isinstance(example, Total) and is_plain(example)):
+            return []
+        dice = dict.fromkeys(self.names.reads(example).dice)
+        if len(dice) < 2 or (isinstance(node, Dependent) and self.names.reads(node.value).hands):
+            return []
+        return [self._of(node, {d: d if d == one else NOTHING for d in dice}) for one in dice]
+
     def _traced(self, node: Node, place: int) -> Node:
         """The same value, read from the dice that a `set` took its dice from.
 
@@ -162,6 +176,10 @@ class Readings:
         views = {dice: self._source(dice, place) for dice in self.names.reads(node).dice}
         if all(dice == view for dice, view in views.items()):
             return node
+        return self._of(node, views)
+
+    def _of(self, node: Node, views: dict[Dice, View]) -> Node:
+        """The same reading of other dice."""
         # Two `Dependent`s are equal only if they are one object.
         if (key := (node, frozenset(views.items()))) not in self._traces:
             self._traces[key] = _with_views(node, lambda dice: views.get(dice, dice))

@@ -14,6 +14,7 @@ from dicewright.exact.bounds.means import linear_mean
 from dicewright.exact.plan.question import dependencies
 from dicewright.exact.procedures.dealing import read_from_deal
 from dicewright.exact.procedures.decks import deals
+from dicewright.exact.procedures.faces import Sorting
 from dicewright.exact.procedures.landings import Landings, Unseen
 from dicewright.exact.procedures.plan import Plan, ReplanError
 from dicewright.exact.procedures.small_throws import small_throw
@@ -73,13 +74,16 @@ class Tables:
 
     plan: Plan
     evaluator: StateEvaluator
-    landings: Landings
+    landings: Mapping[Sorting | None, Landings]
     solve_inner: SolveInner
     tolerance: Fraction
 
     def __post_init__(self) -> None:
         self._procedure = self.plan.readings.procedure
         self.unseen = self.plan.unseen()
+
+    def landings_of(self, key: int) -> Landings:
+        return self.landings[self.plan.sortings.get(key)]
 
     def written(self, place: int) -> list[int]:
         """The keys that a row of this instruction's tables has values for."""
@@ -104,6 +108,7 @@ class Tables:
 
         def make(inputs: Values) -> Table:
             ways: Mapping[Values, int]
+            landings = self.landings_of(writes[0])
             match instruction:
                 case do.Draw():
                     instruction.check(inputs[0], inputs[1:])
@@ -111,11 +116,11 @@ class Tables:
                         return dealt
                     ways = deals(hands, inputs[0], inputs[1:], instruction.weights)
                 case do.Take() if isinstance(inputs[0], Unseen):
-                    ways = self.landings.next_die(inputs[0], instruction.lowest_first)
+                    ways = landings.next_die(inputs[0], instruction.lowest_first)
                 case do.Take():
                     ways = {instruction.taken(hands, inputs[0]): 1}
                 case _:
-                    ways = {(hand,): w for hand, w in self.landings.landed(inputs[0]).items()}
+                    ways = {(hand,): w for hand, w in landings.landed(inputs[0]).items()}
             return _read(writes, ways, sum(ways.values()), values, readers[place])
 
         return make
@@ -164,9 +169,8 @@ class Tables:
         return make
 
     def _hands(self, key: int, cast: Cast, is_read: bool) -> _Factor:
-        unseen = self.landings.unseen(cast) if key in self.unseen and not is_read else None
-        counted = not self.plan.faces or key in self.plan.faces.hands
-        landings = self.landings if counted else Landings(self._procedure.hands, None)
+        landings = self.landings_of(key)
+        unseen = landings.unseen(cast) if key in self.unseen and not is_read else None
         ways = {unseen: 1} if unseen else landings.thrown(cast)
         return _Factor([key], {(hand,): w for hand, w in ways.items()}, sum(ways.values()))
 

@@ -17,12 +17,15 @@ from dicewright.language.nodes import (
     Dependent,
     Dice,
     Fault,
+    Join,
     Node,
+    Only,
     Op,
     Reading,
     Sum,
     Total,
     View,
+    inputs,
     is_plain,
     sources,
     views_under,
@@ -38,6 +41,7 @@ Function = Callable[[list[Any]], Any]
 
 _MOST_KEPT = 200_000
 _MOST_FUNCTIONS = 2_000
+_FEW_DICE = 20
 
 
 class Memo(dict[Any, Any]):
@@ -116,7 +120,28 @@ class Evaluator:
                 return lambda values: case(decide(values))(values)
             case Dice() if self.names.variables[key := self.names.holder(node)[0]].kind == "dice":
                 return self._value(key, where)
+            case Join() | Only() if self._is_loose(node):
+                return self._die_by_die(node, where)
         return self._reading(node, where)
+
+    def _is_loose(self, node: View | Total) -> bool:
+        """Whether it reads only dice that belong to no ruleset."""
+        return all(self.names.variables[key].kind == "dice" for key in self.names.reads(node).hands)
+
+    def _die_by_die(self, view: Join | Only, where: Formula | None) -> Function:
+        """These are sooner done than looked up, and several hands seldom come together again."""
+        parts = [self.function(one, where) for one in inputs(view)]
+        if isinstance(view, Join):
+
+            def join(values: list[Any]) -> Hand:
+                if len(codes := [code for part in parts for code in part(values)]) > _FEW_DICE:
+                    spend(len(codes) / 10, "Reading the dice")
+                return tuple(sorted(codes))
+
+            return join
+        [dice], lying = parts, self.hands.lying
+        passes = Memo(lambda code: view.passes(lying[code].face)).__getitem__
+        return lambda values: tuple(filter(passes, dice(values)))
 
     def _value(self, key: int, where: Formula | None) -> Function:
         if key in self._started:
@@ -202,8 +227,7 @@ class Evaluator:
             reader = DiceReader(group)
             return hand_of(reader.dice(node)) if isinstance(node, View) else reader.value(node)
 
-        loose = len(keys) == 1 and self.names.variables[keys[0]].kind == "dice"
-        if loose and isinstance(node, Total) and is_plain(node):
+        if len(keys) == 1 and isinstance(node, Total) and is_plain(node) and self._is_loose(node):
             score = Memo(lambda code: read((code,))).__getitem__
             return lambda hand: sum(map(score, hand))
         return read
