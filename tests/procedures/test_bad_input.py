@@ -12,6 +12,27 @@ from tests.procedures.conftest import EXAMPLES, example, rule
 END = '\n[tallies]\nresult = "1"'
 FAULTS = [
     (
+        '{ faces = "land spell", copies = [24, 36] }',
+        '[decks]\ndeck = "24 land 36 spell" # here\n[[steps]]\ndraw.card = "deck"',
+    ),
+    (
+        "count(card, 'I') == 1",
+        '[decks]\ndeck = "I II"\n[[steps]]\ndraw.card = "deck"\nuntil = "card == \'I\'" # here',
+    ),
+    (
+        "Did you mean 'skull'?",
+        '[decks]\nbag = "1 skull"\n[[steps]]\ndraw.a = "bag"\nuntil = "a == \'skulls\'" # here',
+    ),
+    ("write cancel(", '[[steps]]\nthrow = { a = "3d6", b = "d6" }\nreroll = "a - b" # here'),
+    ("write cancel(", '[decks]\ntiles = "1..9"\n[[steps]]\nset.tiles = "tiles - 3" # here'),
+    ("throw in an earlier one", '[[steps]]\nthrow.a = "4d6"\neach.die = "a" # here'),
+    ("Say which dice", '[[steps]]\nthrow.a = "4d6"\nthrow.b = "count(>= 3)d6" # here'),
+    (
+        "write full(a)",
+        '[[steps]]\nthrow.a = { rule = "blades", pool = 3 }\nuntil = "a.full" # here',
+    ),
+    ("The condition comes first", '[[steps]]\nthrow.a = "d6"\nset.b = "1 if a > 3" # here'),
+    (
         "'b' is read before it is set",
         '[[steps]]\nset = { a = "b" } # here\n[[steps]]\nset = { b = 1 }',
     ),

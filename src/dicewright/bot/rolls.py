@@ -84,7 +84,7 @@ def _roll(rules: Ruleset, throw: Throw) -> Reply | _Stopped:
             roll = roll_of(setup, source, throw.pick, decide=stop_to_ask)
         except NeedPickError as need:
             return _stopped(heading, throw, need.choice)
-    remarks = [*["Real dice."] * throw.real, *rules.rules.warnings, *setup.doubts]
+    remarks = [*["Real dice."] * throw.real, *rules.rules.warnings, *setup.doubts()]
     if throw.beside_campaign and not rules.rules.from_notation:
         remarks.append("This is no character's roll: nothing is booked in the campaign.")
     lines = [heading, *roll_lines(rules, roll), *(small(escape(one)) for one in remarks)]

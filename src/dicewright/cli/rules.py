@@ -77,10 +77,14 @@ def check(ruleset: str, as_json: bool) -> None:
 
     found = load(ruleset)
     with working():
-        solved, skipped = proof(found)
+        solved, skipped, doubts = proof(found)
     if as_json:
-        print_json({"format": 1, "ruleset": found.id, "solved": solved, "skipped": skipped})
+        about = {"solved": solved, "skipped": skipped, "warnings": doubts}
+        print_json({"format": 1, "ruleset": found.id, **about})
         return
-    say(f"{found.name}: no fault found in {counted(solved, 'case')} of pool and parameters.")
+    verdict = f"{counted(len(doubts), 'warning')}, and no other" if doubts else "no"
+    say(f"{found.name}: {verdict} fault found in {counted(solved, 'case')} of pool and parameters.")
+    for line in doubts:
+        say(f"Warning: {line}")
     for line in skipped:
         say(f"Not tried: {line}")

@@ -86,7 +86,7 @@ class About:
         """What was settled without being asked for."""
         setup = self.setup
         found = [f"Read as: {setup.rules.description}."] if setup.rules.from_notation else []
-        found += setup.doubts
+        found += [f"Warning: {doubt}" for doubt in setup.doubts()]
         if setup.derived:
             values = [f"{option(name)} is {setup.parameters[name]}" for name in setup.derived]
             found.append(f"Not given, so worked out by the rule: {listed(values)}.")

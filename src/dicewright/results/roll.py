@@ -95,7 +95,7 @@ class Roll(About):
         return {
             "format": FORMAT,
             "ruleset": self.ruleset,
-            **self.setup.rules.how_read,
+            **self.setup.how_read,
             **self._heading(),
             "faces": list(self.faces),
             "final": list(self.final),

@@ -229,7 +229,7 @@ def odds_json(
             found = json_with_every_tally(rows, where)
         else:
             found = [row.to_json(where, tallies) for row in rows]
-    reading = rows[0].setup.rules.how_read
+    reading = rows[0].setup.how_read
     return {"format": FORMAT, "ruleset": rows[0].ruleset, **reading, "rows": found}
 
 

@@ -27,12 +27,12 @@ def _settings(ruleset: Ruleset) -> Iterator[dict[str, Value]]:
         yield from ({name: value} for value in dict.fromkeys(values) if value != parameter.default)
 
 
-def proof(ruleset: Ruleset) -> tuple[int, list[str]]:
-    """How many cases were solved, and which were not tried. A fault raises."""
+def proof(ruleset: Ruleset) -> tuple[int, list[str], list[str]]:
+    """How many cases were solved, which were not tried, and any doubts. A fault raises."""
     pools = ruleset.pool_spec.usual[:_MOST_POOLS] if ruleset.pool_spec else ()
     cases = [(pool, given) for given in _settings(ruleset) for pool in pools or [None]]
     ruleset.in_play().setup(cases[0][0])
-    solved, skipped, slow = 0, list[str](), list[str]()
+    solved, skipped, slow, doubts = 0, list[str](), list[str](), list[str]()
     for done, (pool, given) in enumerate(cases):
         options = (f"--{option(name)} {written(value)}" for name, value in given.items())
         about = " ".join([f"the pool {pool}" if pool else "no pool", *options])
@@ -44,6 +44,7 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str]]:
         try:
             with budget(_SECONDS_EACH):
                 odds = ruleset.odds(pool, parameters=given)
+                doubts = doubts or [*odds.setup.doubts()]
                 odds.outcome_bounds  # noqa: B018 - solving is the check
                 for name in (*ruleset.tallies, *ruleset.rules.effects):
                     odds.spread(name)
@@ -66,4 +67,4 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str]]:
         skipped.append(f"{counted(len(slow), 'case')}, to keep this quick, from {slow[0]}")
     if not solved:
         raise LimitError(f"Nothing could be checked. Not tried: {skipped[0]}")
-    return solved, skipped
+    return solved, skipped, doubts

@@ -60,13 +60,6 @@ class History(NamedTuple):
     since: set[int]
 
 
-def _successors(code: list[do.Instruction], place: int) -> tuple[int, ...]:
-    """The end is the place after the last instruction."""
-    if isinstance(jump := code[place], do.Jump):
-        return (jump.target, place + 1) if jump.inputs else (jump.target,)
-    return (place + 1,)
-
-
 class Readings:
     """`inputs` has each instruction's inputs, with a `Column` for each reading in `by_key`."""
 
@@ -74,7 +67,7 @@ class Readings:
         self.procedure, self.code, self.names = procedure, procedure.code, procedure.names
         self.by_key: dict[int, Reading] = {}
         self._keys: dict[Node, int] = {}
-        self.following = [_successors(procedure.code, at) for at in range(len(procedure.code))]
+        self.following = [do.successors(procedure.code, at) for at in range(len(procedure.code))]
         self._before: list[list[int]] = [[_START], *[[] for _ in procedure.code]]
         for place, some in enumerate(self.following):
             for to in some:

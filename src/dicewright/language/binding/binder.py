@@ -11,7 +11,14 @@ from dicewright.language.binding.calls import call, face_choice
 from dicewright.language.binding.functions import FUNCTIONS
 from dicewright.language.binding.operators import OPERATORS
 from dicewright.language.binding.scope import CONTEST_OUTCOMES, OPPONENT, Known, Scope, fixed
-from dicewright.language.binding.values import Bound, FaceChoice, Number, Word, mismatch
+from dicewright.language.binding.values import (
+    TAKING_AWAY,
+    Bound,
+    FaceChoice,
+    Number,
+    Word,
+    mismatch,
+)
 from dicewright.language.nodes import Const, Dependent, Fault, Node, Stage, View, joined, leaves
 from dicewright.language.parsing.grammar import Syntax, thrown_elsewhere
 from dicewright.language.parsing.syntax import Formula
@@ -240,7 +247,8 @@ class Binder:
         if isinstance(value, Fault):
             raise _UnknownError(value)
         if not isinstance(value, View):
-            raise self.formula.error(mismatch(value, "a group of dice"), tree.at)
+            advice = TAKING_AWAY * (tree.kind == "sum" and "-" in tree.text)
+            raise self.formula.error(mismatch(value, "a group of dice") + advice, tree.at)
         return value
 
     def dice_or_other(self, tree: Syntax) -> Bound:

@@ -133,7 +133,8 @@ def _all_dice(binder: Context, tree: Syntax) -> View:
     if held and not (takes_a_number and rules.groups):
         raise binder.formula.error(
             f"'{first.text}' is a number here, not dice. A name holds dice if it is only ever "
-            'given plain dice, such as "4d6", or if it starts in [state] as "none".'
+            'given plain dice, such as "4d6" or { die = "d6", count = 4, explode = 6 }, or if it '
+            'starts in [state] as "none".'
             + " To compare numbers, use max or min."
             * (tree.text in ("highest", "lowest")),
             first.at,

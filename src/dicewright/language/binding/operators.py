@@ -68,6 +68,9 @@ def _link(
         for (word, at), (_, dice) in ((left, right), (right, left)):
             if isinstance(word, Word) and dice.kind == "name" and _is_on_a_face(binder, word.text):
                 return _shows(binder, sign, dice, at, word.text)
+            if isinstance(word, Word) and at.kind == "word" and (symbols := binder.scope.symbols):
+                advice = hint(word.text, symbols)
+                raise binder.formula.error(f"No face has the symbol '{word.text}'. {advice}", at.at)
         return apply(sign, binder.as_number(*left), binder.as_number(*right))
     if sign not in ("==", "!="):
         raise binder.formula.error("Words are compared with == or != only.", right[1].at)
@@ -88,6 +91,12 @@ def _shows(binder: Context, sign: str, dice: Syntax, word: Syntax, symbol: str) 
     advice = f"write count({dice.text}, '{symbol}') > 0."
     if sign not in ("==", "!="):
         raise binder.formula.error(f"To ask for a symbol, {advice}", word.at)
+    if any(face.symbols.count(symbol) > 1 for face in binder.scope.faces):
+        raise binder.formula.error(
+            f"Each capital letter is a symbol, and some faces have several '{symbol}'s. For a face "
+            f"with just one, write count({dice.text}, '{symbol}') == 1.",
+            word.at,
+        )
     size, shown = (
         binder.number(Syntax("call", dice.at, name, args))
         for name, args in (("dice", (dice,)), ("count", (dice, word)))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import field
 from functools import cached_property
 
-from dicewright.dice.die import Die
+from dicewright.dice.die import Die, Face
 from dicewright.dice.faces import NONE
 from dicewright.dice.pool import Pool, by_size
 from dicewright.errors import DicewrightError
@@ -95,10 +95,15 @@ class Scope:
             return Word(max(self.pool.dice, key=by_size).name)
         return None
 
+    @property
+    def faces(self) -> list[Face]:
+        """Those of the file's own dice and decks."""
+        dice: list[Die | Deck] = [*self.rules.dice.values(), *self.decks]
+        return [face for one in dice for face in one.faces]
+
     @cached_property
     def symbols(self) -> list[str]:
-        dice = self.rules.dice.values()
-        return sorted({symbol for die in dice for face in die.faces for symbol in face.symbols})
+        return sorted({symbol for face in self.faces for symbol in face.symbols}.union(self.suits))
 
     @property
     def decks(self) -> list[Deck]:

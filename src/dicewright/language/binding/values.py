@@ -47,13 +47,19 @@ NO_FACES = FaceChoice()
 
 Bound = Number | Word | FaceChoice | View | Fault
 
+TAKING_AWAY = " To take some dice out of others, write cancel(hand, kept)."
+
 
 def mismatch(value: Bound, wanted: str) -> str:
     if isinstance(value, Number):
         found = "a condition" if value.is_truth else "a number"
         advice = " Compare it with something, as in >= 1." if wanted == "a condition" else ""
     elif isinstance(value, Word):
-        found, advice = "a word", ""
+        found, advice = (
+            "a word",
+            " Only a parameter can hold a word; use numbers, or true and false.",
+        )
+        advice *= wanted == "a number" and not value.choices
     elif isinstance(value, FaceChoice):
         found, advice = "a choice of faces", " Count them with count(...)."
         advice += " Between two faces is 2..4." if wanted == "a condition" else ""

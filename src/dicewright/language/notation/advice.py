@@ -26,7 +26,7 @@ def _count_of_top_faces(found: re.Match[str]) -> str:
 _EQUIVALENTS: tuple[tuple[str, str, str | Callable[[re.Match[str]], str]], ...] = (
     ("", r"`|\.$|^roll\s+", ""),
     ("", r"^([a-z][a-z ]*):\s*(.+)$", r"\2 # \1"),
-    ("a stat block", r"^\d+\s*\((\d*d\d[^()]*)\)$", r"\1"),
+    ("a stat block", r"^\d+\s*\((\d+d\d[^()]*)\)$", r"\1"),
     ("Roll and Keep", r"(?<![\w%)}])(\d+)k(\d+)", r"\1d10!!kh\2"),
     ("AnyDice", r'^output\s+|\s+named\s+".*"$', ""),
     ("AnyDice", rf"\[\s*(h|l)(?:ighest|owest)\s+(\d+)\s+of\s+{_DICE}\s*\]", r"\3k\1\2"),

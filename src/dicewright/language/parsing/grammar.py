@@ -111,6 +111,10 @@ def _advice(text: str, at: int, found: str) -> str:
         return f" For {face[1]} or more, write >= {face[1]}."
     if found == "," and re.search(r"\bin\b[^(,]*\(?[^(,]*$", text[:at]):
         return " 'in' takes one range. For several, write: x == 3 or x in 5..6"
+    if found == "." and (dotted := re.search(r"([^\W\d]\w*)\.([^\W\d]\w*)", text)):
+        return f" To read from a roll, write {dotted[2]}({dotted[1]})."
+    if found == "if" and "then" not in text[at:]:
+        return " The condition comes first: (if roll >= 4 then 1 else 0)."
     return f" {_ADVICE[found]}" if found in _ADVICE else thrown_elsewhere(found)
 
 

@@ -67,6 +67,10 @@ class Cards(Die):
 
     __eq__, __hash__ = Die.__eq__, Die.__hash__
 
+    @property
+    def label(self) -> str:
+        return f"draw from '{self.name}'"
+
     def face_for(self, typed: object) -> Face:
         return super().face_for(card_named(str(typed), self.suits) or typed)
 

@@ -197,3 +197,10 @@ class Choose(Instruction):
             taken, all_ = (shorten(str(hands.faces(dice))) for dice in (chosen, hand))
             problem = f"It takes {taken} from {all_}, which the choice does not allow."
         raise next(formula for formula in self.policy if formula).error(problem)
+
+
+def successors(code: Sequence[Instruction], place: int) -> tuple[int, ...]:
+    """The end is the place after the last instruction."""
+    if isinstance(jump := code[place], Jump):
+        return (jump.target, place + 1) if jump.inputs else (jump.target,)
+    return (place + 1,)

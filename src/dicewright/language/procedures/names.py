@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from dicewright.dice.die import Die
+from dicewright.dice.die import Die, Face
 from dicewright.errors import DicewrightError
 from dicewright.language.arithmetic import add, apply
 from dicewright.language.binding.functions import VIEWS, total
 from dicewright.language.binding.scope import Scope
-from dicewright.language.binding.values import Bound, FaceChoice, Number
+from dicewright.language.binding.values import TAKING_AWAY, Bound, FaceChoice, Number
 from dicewright.language.nodes import (
     Column,
     Const,
@@ -93,7 +93,8 @@ class Names:
         if not same_rule or (known.kind != kind and (known.kind, kind) != ("number", "flag")):
             was, now = (_KINDS[one] for one in (known.kind, kind))
             now = "a roll by another rule" if was == now else now
-            raise written.error(f"'{name}' holds {was}, and this would give it {now}.")
+            advice = TAKING_AWAY * (known.kind == "dice" and "-" in written.text)
+            raise written.error(f"'{name}' holds {was}, and this would give it {now}.{advice}")
         return known
 
     def ask(self, variable: Variable, name: str) -> Number:
@@ -166,13 +167,12 @@ class ProcedureScope(Scope):
         if tree.kind != "name" or not (procedure and self.values and tree.text in procedure.names):
             return None
         if tree.text not in self.values.by_group:
-            order = "'while' is asked before the step, and 'until' after it. "
-            order *= formula.what.startswith("'while'")
-            raise formula.error(
-                f"'{tree.text}' is read before it is set. {order}Give it a start in [state], or "
-                "set it in an earlier step.",
-                tree.at,
-            )
+            advice = "Give it a start in [state], or set it in an earlier step."
+            if formula.what.startswith("'while'"):
+                advice = f"'while' is asked before the step, and 'until' after it. {advice}"
+            elif formula.what.startswith("each"):
+                advice = "'each' comes before all else in its step, so throw in an earlier one."
+            raise formula.error(f"'{tree.text}' is read before it is set. {advice}", tree.at)
         return self.values.by_group[tree.text]
 
     def held(self, tree: Syntax, stage: Stage, formula: Formula) -> Bound | None:
@@ -235,13 +235,12 @@ class ProcedureScope(Scope):
             return Dice(full_deck(variable.name))
         raise _no_history(tree, stage, formula)
 
-    @cached_property
-    def symbols(self) -> list[str]:
+    @property
+    def faces(self) -> list[Face]:
+        """With those of the rules that it rolls by."""
         rolls = self.values.variables if self.values else []
-        dice: list[Die | model.Deck] = [*self.rules.dice.values(), *self.decks]
-        dice += [die for one in rolls if one.rules for die in one.rules.dice.values()]
-        faces = (face for one in dice for face in one.faces)
-        return sorted({symbol for face in faces for symbol in face.symbols}.union(self.suits))
+        dice = (die for one in rolls if one.rules for die in one.rules.dice.values())
+        return [*super().faces, *(face for die in dice for face in die.faces)]
 
     def names(self) -> list[str]:
         return [*(self.rules.procedure.names if self.rules.procedure else ()), *super().names()]

@@ -49,6 +49,10 @@ class Procedure:
         code = self.code if self.aim else ()
         return any(isinstance(one, do.Choose) and not one.policy for one in code)
 
+    def read_at_end(self, setup: Setup) -> list[do.Expression]:
+        program, aims = setup.program, [self.aim.node] if self.aim else []
+        return [*program.tallies.values(), *program.effects.values(), program.outcome, *aims]
+
     def own_dice(self) -> Cast:
         assert self.own
         return self.own
@@ -59,9 +63,7 @@ class Procedure:
 
 def finish(procedure: Procedure, setup: Setup) -> None:
     """Gives a procedure its own dice. If the file never reads them, they are not thrown."""
-    program, names = setup.program, procedure.names
-    read: list[do.Expression] = [*program.tallies.values(), *program.effects.values()]
-    read += [program.outcome, procedure.aim.node] if procedure.aim else [program.outcome]
+    names, read = procedure.names, procedure.read_at_end(setup)
     read += chain.from_iterable([instruction.inputs for instruction in procedure.code])
     if setup.rules.groups and OWN in names.reads(*read).hands:
         own = replace(setup, has_steps=False)

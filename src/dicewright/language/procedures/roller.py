@@ -40,10 +40,6 @@ class CardsLeft(Cards):
 
     __eq__, __hash__ = Die.__eq__, Die.__hash__
 
-    @property
-    def label(self) -> str:
-        return f"draw from '{self.name}'"
-
     def face_for(self, typed: object) -> Face:
         try:
             return super().face_for(typed)
@@ -61,11 +57,14 @@ class Event(NamedTuple):
     name: str
     value: Shown | str
     choice: Choice | None = None
+    forced: bool = False
+    """Whether it was the only option, and so needs no pick."""
 
     def __str__(self) -> str:
         value = choices.shown_text(self.value)
         if self.action == "choose":
-            return f"chose {value}" + (f" for {self.name}" if self.name else "")
+            verb = "had to take" if self.forced else "chose"
+            return f"{verb} {value}" + (f" for {self.name}" if self.name else "")
         name = self.name.replace("_", " ")
         return {"set": f"{name} = {value}", "reroll": f"{name} is now {value}"}.get(
             self.action, f"{name}: {value}"
@@ -237,7 +236,7 @@ class Roller(Run):
                 tuple(procedure.scope.suits),
             )
             taken = record.decide(choice) if record.decide else best_of(choice)
-        record.note(Event("choose", _chosen_name(choose), listed[taken].label, choice))
+        record.note(Event("choose", _chosen_name(choose), listed[taken].label, choice, not choice))
         return options[taken]
 
     def reads_only_what_was_thrown(self, nodes: Sequence[Node], values: list[Any]) -> bool:

@@ -1,7 +1,7 @@
 """The ways in which a rule file names dice: its own faces, groups, decks and whole rolls."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 
 from dicewright.dice.die import MAX_SIDES, Die, Face, custom
@@ -198,7 +198,8 @@ def _template(entry: Entry, key: str, text: str, what: str) -> model.Template:
             continue
         if found["bracket"]:
             end = _closing(text, at)
-            if re.search(_HAS_DICE, inside := text[at:end]) or not re.search(r"[^\W\d]", inside):
+            reads = found["name"] == "count" or re.search(r"[^\W\d]", text[at:end])
+            if not reads or re.search(_HAS_DICE, text[at:end]):
                 continue
             at = end
         parts += [text[done : found.start()], entry.written(text[found.start() : at], key, what)]
@@ -233,8 +234,7 @@ def _plain_dice(name: str, template: model.Template) -> model.GroupRule | None:
 
 def _cards(entry: Entry) -> model.Deck:
     if "faces" not in entry.data and {type(one) for one in entry.data.values()} == {int}:
-        names, counts = shorten(" ".join(entry.data), 80), shorten(str([*entry.data.values()]), 80)
-        raise entry.error(f'A deck is written as {{ faces = "{names}", copies = {counts} }}.')
+        raise entry.error(f"A deck is written as {_as_deck(entry.data.items())}.")
     entry.allow("faces suits copies weights die")
     what, written = f"the deck '{entry.name}'", entry.data.get("faces")
     computed = isinstance(written, str) and re.search(
@@ -242,6 +242,12 @@ def _cards(entry: Entry) -> model.Deck:
     )
     span = entry.required("faces", what) if computed else None
     faces = () if span else _faces(entry).faces
+    if "copies" not in entry.data and (counted := _counted_words(faces)):
+        raise entry.error(
+            f"This lists {len(faces)} cards. For so many of each, write {_as_deck(counted)}. For "
+            "just these cards, add copies = 1.",
+            "faces",
+        )
     listed = entry.data.get("copies", 1)
     copies = [
         entry.written(str(one), "copies", what)
@@ -253,6 +259,20 @@ def _cards(entry: Entry) -> model.Deck:
         )
     weights, suits = _weights(entry, len(faces)), _suits(entry, faces)
     return model.Deck(entry.mark("", what), faces, span, tuple(copies), weights, suits=suits)
+
+
+def _counted_words(faces: tuple[Face, ...]) -> list[tuple[str, int]]:
+    """A list such as "24 land 36 spell", as each word with its number."""
+    numbers, words = faces[::2], faces[1::2]
+    alternates = all(one.symbols for one in words) and not any(one.symbols for one in numbers)
+    if not (alternates and len(numbers) == len(set(words)) > 1 and min(numbers).value > 0):
+        return []
+    return [(str(word), number.value) for number, word in zip(numbers, words, strict=True)]
+
+
+def _as_deck(counted: Iterable[tuple[str, int]]) -> str:
+    names, counts = zip(*counted, strict=True)
+    return f'{{ faces = "{shorten(" ".join(names), 80)}", copies = {shorten(str([*counts]), 80)} }}'
 
 
 def _suits(entry: Entry, faces: tuple[Face, ...]) -> tuple[str, ...]:

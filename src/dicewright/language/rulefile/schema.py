@@ -116,7 +116,8 @@ def _check_names(top: Entry, rules: model.RuleFile) -> None:
     for name, first in rules.procedure.names.items() if rules.procedure else ():
         shown = name in rules.tallies and identifier(rules.tallies[name].value.text) == name
         if name in taken and not shown:
-            raise first.error(f"'{name}' is also in [{taken[name]}]. Rename one.")
+            advice = f' A tally can share it only as {name} = "{name}".' * (name in rules.tallies)
+            raise first.error(f"'{name}' is also in [{taken[name]}]. Rename one.{advice}")
     for parameter in rules.parameters.values():
         with top.at("parameters", parameter.name):
             for name in set(parameter.excludes) - set(rules.parameters):

@@ -1,0 +1,134 @@
+"""Steps that are legal, but that very likely do not say what their writer meant."""
+
+from collections.abc import Iterator
+
+from dicewright.dice.die import standard
+from dicewright.language.binding.binder import Binder
+from dicewright.language.binding.setup import Setup
+from dicewright.language.nodes import Const
+from dicewright.language.parsing.syntax import Formula
+from dicewright.language.procedures import instructions as do
+from dicewright.language.procedures.procedure import Procedure
+from dicewright.language.rulefile import model
+
+_Doubts = Iterator[tuple[Formula, str]]
+
+
+def doubts_about(procedure: Procedure, setup: Setup) -> list[str]:
+    assert setup.rules.procedure
+    actions = list(model.actions_in(setup.rules.procedure.steps))
+    found = [
+        *_unread_dice(procedure, setup),
+        *_all_but_the_last(actions, setup.rules),
+        *_counts_without_brackets(actions),
+        *_totals_as_faces(procedure, actions),
+    ]
+    lines = ((formula.place()[1], doubt) for formula, doubt in found)
+    return list(dict.fromkeys(f"Line {line}: {doubt}" if line else doubt for line, doubt in lines))
+
+
+def _unread_dice(procedure: Procedure, setup: Setup) -> _Doubts:
+    code, variables = procedure.code, procedure.names.variables
+    copies = {one.writes[0]: one.written for one in code if isinstance(one, do.Assign)}
+    # A question can read a term, though the rule itself may not.
+    in_terms = {name for term in setup.rules.terms.values() for name in term.names}
+    at_end = procedure.names.reads(*procedure.read_at_end(setup)).hands
+    for place, one in enumerate(code):
+        named = [variables[key] for key in one.writes if not variables[key].hidden]
+        for name, key, *_ in named if isinstance(one, do.Land | do.Throw) else ():
+            if name in in_terms or _is_read(procedure, key, place + 1, key in at_end):
+                continue
+            if isinstance(one, do.Land) and key in copies:
+                doubt = (
+                    f"'{name}' is a copy of some dice, and nothing reads it after this re-roll. "
+                    f'To re-roll them where they lie, write reroll = "{copies[key].text}".'
+                )
+                yield one.written, doubt
+            elif isinstance(one, do.Throw) and isinstance(code[0], do.Throw):
+                doubt = (
+                    f"Nothing reads '{name}'. With no dice named, count(6) and the like read the "
+                    f"dice thrown before the first step. For these, write count({name}, 6)."
+                )
+                yield one.written, doubt
+
+
+def _is_read(procedure: Procedure, key: int, start: int, at_end: bool) -> bool:
+    """Whether some way on from a place reads these dice, other than to re-roll them."""
+    places = [start]
+    for place in places:
+        if place == len(procedure.code):
+            if at_end:
+                return True
+            continue
+        one = procedure.code[place]
+        if not (isinstance(one, do.Lift | do.Land) and key in one.writes):
+            if key in procedure.names.reads(*one.inputs).hands:
+                return True
+            if key in one.writes:
+                continue
+        places += set(do.successors(procedure.code, place)).difference(places)
+    return False
+
+
+def _all_but_the_last(actions: list[model.Action], rules: model.RuleFile) -> _Doubts:
+    read = {name for formula in rules.formulas for name in formula.names}
+    for step in (one for one in actions if isinstance(one, model.StepRule)):
+        match step:
+            case model.StepRule(
+                actions=[model.Draws(names) | model.Throws(_, names)],
+                times=Formula() as times,
+                while_=None,
+                until=None,
+            ):
+                for name in sorted(read.intersection(names)):
+                    doubt = (
+                        f"Each repeat replaces '{name}', so only the last is read. To have several "
+                        "at once, give the draw a count, or throw more dice."
+                    )
+                    yield times, doubt
+
+
+def _counts_without_brackets(actions: list[model.Action]) -> _Doubts:
+    for action in (one for one in actions if isinstance(one, model.Sets)):
+        for name, formula in action.values.items():
+            left = formula.tree.args[0] if formula.tree.kind == "compare" else None
+            if (
+                left
+                and left.kind == "sum"
+                and (left.args[0].kind, left.args[0].text) == ("name", name)
+            ):
+                doubt = (
+                    f"This adds first and then compares, so '{name}' becomes 1 or 0. To count, "
+                    f"put the condition in brackets, as in {name} + (roll >= 4)."
+                )
+                yield formula, doubt
+
+
+def _totals_as_faces(procedure: Procedure, actions: list[model.Action]) -> _Doubts:
+    """`hits >= 3` on 10d6 is always true, and looks like a count of the dice that hit."""
+    given = [name for one in actions if isinstance(one, model.Sets) for name in one.values]
+    thrown = [pair for one in actions if isinstance(one, model.Throws) for pair in one.dice.items()]
+    given += [name for name, _ in thrown]
+    sizes = {name: _size(procedure, rule) for name, rule in thrown if given.count(name) == 1}
+    for formula in procedure.scope.rules.formulas:
+        for tree in (tree for item in formula.items for tree in item.walk()):
+            if tree.kind == "compare" and [arg.kind for arg in tree.args] == ["name", "number"]:
+                [sign], name, face = tree.text, tree.args[0].text, tree.args[1].text
+                dice, sides = sizes.get(name, (0, 0))
+                if 1 < dice >= face + (sign not in (">=", "<")) and 0 < face <= sides:
+                    doubt = (
+                        f"'{name}' is the total of {dice} dice here, so {name} {sign} {face} never "
+                        f"changes. To count dice, write count({name}, {sign} {face})."
+                    )
+                    yield formula, doubt
+
+
+def _size(procedure: Procedure, rule: model.GroupRule | model.RollRule) -> tuple[int, int]:
+    """How many ordinary dice of how many sides, if that is known before any throw."""
+    if isinstance(rule, model.RollRule) or rule.sides or rule.modifier:
+        return 0, 0
+    pool = procedure.scope.pool if rule.dice is None else rule.dice
+    count = Binder(procedure.scope, rule.count).number() if rule.count else Const(1)
+    if not (pool and isinstance(count, Const) and all(d == standard(d.sides) for d in pool.dice)):
+        return 0, 0
+    return count.value * len(pool), max(die.sides for die in pool.dice)
