@@ -64,23 +64,21 @@ def sortings(
         return {}
     code = [procedure.code[place] for place in needed]
     early = [readings.by_key[key] for key in live if key in readings.by_key]
-    read = [*(one for place in needed for one in readings.inputs[place]), *at_end]
-    parts = [(part, names.reads(part).hands) for one in read for part in _parts(one)]
-    moves = [
-        names.reads(*readings.inputs[place]).hands.union(moved)
-        for place, one in zip(needed, code, strict=True)
-        if not isinstance(one, do.Throw) and (moved := dice.intersection(one.writes))
-    ]
-    together = [names.reads(part).hands for one in early for part in _parts(one.node)]
+    # What each instruction or question reads, with the hands that it reads or moves dice to.
+    links = [([one], names.reads(one).hands) for one in at_end]
+    for place, one in zip(needed, code, strict=True):
+        moved = () if isinstance(one, do.Throw) else one.writes
+        links.append((readings.inputs[place], dice.intersection((*readings.uses[place], *moved))))
     found: dict[int, Sorting] = {}
-    for hands in components([*moves, *together, *(own for _, own in parts), *zip(dice & live)]):
-        own = [one for one in code if not hands.isdisjoint(one.writes)]
-        if hands.isdisjoint(live) and all(isinstance(one, do.Throw) for one in own):
+    together = [one.hands | dice & one.given for one in early]
+    for hands in components([*(keys for _, keys in links), *together]):
+        writers = [one for one in code if not hands.isdisjoint(one.writes)]
+        if hands.isdisjoint(live) and all(isinstance(one, do.Throw) for one in writers):
             continue
         with suppress(_EveryFaceError):
-            asked = [part for part, keys in parts if keys & hands]
-            some = [one for one in early if one.hands & hands]
-            found |= dict.fromkeys(hands, _sorting(readings, hands, own, some, asked))
+            read = [one for some, keys in links if keys & hands for one in some]
+            own = [one for one in early if one.hands & hands]
+            found |= dict.fromkeys(hands, _sorting(readings, hands, writers, own, read))
     return found
 
 
@@ -89,7 +87,7 @@ def _sorting(
     hands: frozenset[int],
     writers: Sequence[do.Instruction],
     early: Sequence[Reading],
-    parts: list[Expression],
+    read: Sequence[Expression],
 ) -> Sorting:
     procedure, names = readings.procedure, readings.names
     steps = procedure.own.setup.steps if procedure.own and OWN in hands else ()
@@ -101,9 +99,9 @@ def _sorting(
         raise _EveryFaceError
     only_cards = not any(isinstance(one, do.Throw) for one in writers)
     cards = [one for one in early if only_cards and _reads_one_card(procedure, one)]
-    read: list[Expression] = [one.node for one in early if one not in cards]
+    read = [*(one.node for one in early if one not in cards), *read]
     read += [part for step in steps for part in (step.when, step.eligible)]
-    parts += [part for one in read for part in _parts(one) if names.reads(part).hands & hands]
+    parts = (part for one in read for part in _parts(one) if names.reads(part).hands & hands)
     found = {one for part in parts for one in _told_by(readings, part)}
     found.update(faces for one in cards for faces in _cards_alike(procedure, one))
     filters = frozenset(one for one in found if isinstance(one, Only))

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence, Set
 from copy import copy
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import count
+from itertools import count, repeat
 from typing import Any, cast
 
 from dicewright.exact.plan.stages import stages
@@ -22,7 +22,7 @@ from dicewright.language.arithmetic import add, plain_sum, substitute
 from dicewright.language.nodes import Column, Join, Leaf, Node, Op, Sum, Term, Total, leaves
 from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures import instructions as do
-from dicewright.language.procedures.names import folded
+from dicewright.language.procedures.names import Names, folded
 from dicewright.language.procedures.procedure import Procedure
 
 _WRITTEN = Formula("", "a result so far")
@@ -39,12 +39,10 @@ def with_running_totals(
     It may meet a fault that the steps as written would pass over, such as a division by zero.
     Best play is left alone, since it knows its choices by their places.
     """
-    code = readings.code
-    if sum(isinstance(one, (do.Jump, *_THROWING)) for one in code) < 2:
-        return None
-    steps = [at for at, one in enumerate(code) if type(one) in (do.Assign, do.Jump)]
-    steps = [at for at in steps if _reads_many(code[at].inputs, _IN_A_STEP)]
-    if readings.procedure.plays_best or not (steps or _reads_many(nodes, _AT_THE_END)):
+    code, names = readings.code, readings.names
+    steps = [at for at, one in enumerate(code) if _works_out_a_number(one)]
+    steps = [at for at in steps if len(_keys(names, *code[at].inputs)) >= _IN_A_STEP]
+    if readings.procedure.plays_best or not (steps or len(_keys(names, *nodes)) >= _AT_THE_END):
         return None
     rewriting = _Rewriting(readings)
     for place in steps:
@@ -53,9 +51,13 @@ def with_running_totals(
     return (rewriting.procedure(), nodes) if rewriting.added else None
 
 
-def _reads_many(expressions: Sequence[do.Expression], least: int) -> bool:
-    numbers = [one for one in expressions if isinstance(one, Node)]
-    return sum(len(_terms_of(leaf)) for node in numbers for leaf in leaves(node)) >= least
+def _works_out_a_number(one: do.Instruction) -> bool:
+    return type(one) in (do.Assign, do.Jump) and any(map(isinstance, one.inputs, repeat(Node)))
+
+
+def _keys(names: Names, *expressions: do.Expression) -> set[int]:
+    numbers, hands, _ = names.reads(*expressions)
+    return numbers | hands
 
 
 def _terms_of(leaf: Leaf) -> list[tuple[int, Node]]:
@@ -104,13 +106,9 @@ class _Rewriting:
         self._throws = [at for at, one in enumerate(self._code) if isinstance(one, _THROWING)]
         self.added: dict[int, list[tuple[int, do.Assign]]] = defaultdict(list)
 
-    def _keys(self, *expressions: do.Expression) -> set[int]:
-        numbers, hands, _ = self._names.reads(*expressions)
-        return numbers | hands
-
     @cached_property
     def _touched(self) -> list[set[int]]:
-        return [self._keys(*one.inputs).union(one.writes) for one in self._readings.code]
+        return [_keys(self._names, *one.inputs).union(one.writes) for one in self._readings.code]
 
     @cached_property
     def _counted_in_loops(self) -> set[int]:
@@ -134,7 +132,7 @@ class _Rewriting:
             gains = {term: some for term, some in gains.items() if some}
             total = Column(len(self._names.variables))
             read = [_with_total(one, {*gains}, total) for one in nodes] if len(gains) > 1 else nodes
-            if len(gains) > 1 and self._keys(*read).isdisjoint(one.key for _, one in gains):
+            if len(gains) > 1 and _keys(self._names, *read).isdisjoint(one.key for _, one in gains):
                 self._new_number(sum(times * self._start[one.key] for times, one in gains))
                 for (times, _), some in gains.items():
                     for place, gain in some.items():
@@ -177,7 +175,7 @@ class _Rewriting:
 
     def _ready_at(self, leaf: Leaf, reader: int) -> int:
         """The first place after all use of the leaf that always comes once before the reader."""
-        keys = self._keys(leaf)
+        keys = _keys(self._names, leaf)
         if keys & self._counted_in_loops or max(keys, default=0) >= self._first_new:
             return reader
         last = max([at for at in range(reader) if self._touched[at] & keys], default=0)
