@@ -53,3 +53,30 @@ def test_a_rule_for_every_die_comes_after_its_exceptions():
         ["1 1 1", "none"],
         ["any other", "every die that shows 1 2 3"],
     ]
+
+
+def test_a_deck_that_matters_is_shown_by_the_cards_that_are_out_of_it():
+    [grid] = (
+        rule("""
+        decks.shoe = { faces = "1..3", copies = [2, 1, 9] }
+        state.total = 0
+        aim = "if total > 4 then 0 else if total == 4 then 25 else total"
+        tallies.total = "total"
+        [[steps]]
+        draw.card = "shoe"
+        set.total = "total + card"
+        choose = { stand = "true", hit = "total < 4" }
+        until = "stand"
+    """)
+        .odds()
+        .policy()
+    )
+    # A hit on 2 is worth 25/10 after 1 1, and 6/11 after a 2. On 3 it is 50/11, or 25/10 after 1 2.
+    assert grid.head == ["Total", "Out of shoe", "Best"]
+    assert grid.rows == [
+        ["1", "1", "hit"],
+        ["2", "2", "stand"],
+        ["2", "1 1", "hit"],
+        ["3", "3", "hit"],
+        ["3", "1 2", "stand"],
+    ]

@@ -10,13 +10,15 @@ from dicewright.dice.die import Face
 from dicewright.errors import DicewrightError
 from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.best_play import Solved
+from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.uses import WHOLE
+from dicewright.exact.weights import rows_of
 from dicewright.language.binding.binder import Binder
 from dicewright.language.nodes import Node
 from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.choices import described, question_at, shown_text
-from dicewright.language.procedures.hands import Hand
+from dicewright.language.procedures.hands import Hand, without
 from dicewright.language.procedures.names import OWN
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.results.situations import (
@@ -106,34 +108,50 @@ def _in_words(
         for option, one in zip(options, described(choose, hands, options), strict=True)
     ]
     label_of = dict(zip(options, labels, strict=True))
-    columns = list(map(column, keys))
-    rows = {}
-    for held, option in taken.items():
-        values = zip(keys, columns, held, strict=True)
-        rows[tuple(dice(key, v) if one.holds_dice else v for key, one, v in values)] = label_of[
-            option
-        ]
+    columns, cells = list(map(column, keys)), list(zip(*taken, strict=True))
+    for at, key in enumerate(keys):
+        if columns[at].is_deck and (gone := _gone(machine, key, cells[at])):
+            columns[at], cells[at] = columns[at]._replace(name=f"out of {columns[at].name}"), gone
+        if columns[at].holds_dice:
+            cells[at] = tuple(dice(key, hand) for hand in cells[at])
+    situations = rows_of(cells, len(taken))
+    rows = dict(zip(situations, map(label_of.__getitem__, taken.values()), strict=True))
     return question_at(procedure, place), columns, rows
 
 
+def _gone(machine: Machine, deck: int, left: Sequence[Hand]) -> tuple[Hand | None, ...]:
+    """The cards that are out of a deck in each situation, if those are the fewer to list."""
+    full = machine.plan.readings.procedure.start.get(deck) or ()
+    full = machine.tables.landings_of(deck).as_landed(full)
+    if None in left or 2 * sum(map(len, left)) <= len(full) * len(left):
+        return ()
+    gone = tuple(without(full, cards) for cards in left)
+    return () if None in gone else gone
+
+
 def _grid(question: str, columns: list[_Column], taken: dict[Situation, str | _Dice]) -> Grid:
-    # What is left of a deck follows from the cards drawn, which are far easier to look up.
+    # A deck is the hardest to look up. So it is left out first, and nothing else is for its sake.
     for at_decks in (True, False):
         for at in reversed(range(len(columns))):
+            needs_deck = not at_decks and any(column.is_deck for column in columns)
+            if needs_deck and len({held[at] for held in taken}) > 1:
+                continue
             if columns[at].is_deck == at_decks and (fewer := without_column(taken, at)) is not None:
                 taken, columns = fewer, columns[:at] + columns[at + 1 :]
     # A player looks up the dice that lie in front of them, and then the rest.
-    order = sorted(range(len(columns)), key=lambda at: not columns[at].holds_dice)
+    order = sorted(
+        range(len(columns)), key=lambda at: (columns[at].is_deck, not columns[at].holds_dice)
+    )
     columns = [columns[at] for at in order]
     taken = {tuple(held[at] for at in order): best for held, best in taken.items()}
     chosen = {best: None for best in taken.values() if isinstance(best, tuple)}
     hands = [value for held in taken for value in held if type(value) is tuple]
     mixed = any(len({die.group for die in dice}) > 1 for dice in (*hands, sum(chosen, ())))
-    if chosen and sum(column.holds_dice for column in columns) == 1:
+    if chosen and [at for at, column in enumerate(columns) if column.holds_dice] == [0]:
         rows = _by_faces(taken, mixed)
     else:
         rows = {held: _cell(None, best, mixed) for held, best in _lone_dice(taken).items()}
-    rows = shortened(rows)
+    rows = shortened(rows, next((at for at, one in enumerate(columns) if one.is_deck), 0))
     usual = usual_choice(rows)
     body = [
         [*(_cell(*pair, mixed) for pair in zip(columns, held, strict=True)), rows[held]]

@@ -27,9 +27,12 @@ def without_column(rows: Mapping[Situation, Best], column: int) -> dict[Situatio
     return fewer
 
 
-def shortened(rows: Rows) -> Rows:
-    """Numbers become ranges, and a value that makes no difference in its row becomes ANY."""
-    return _from_left(rows, list(map(_stride, zip(*rows, strict=True))))
+def shortened(rows: Rows, kept: int = 0) -> Rows:
+    """Numbers become ranges, and a value that makes no difference in its row becomes ANY.
+
+    So many columns on the left are `kept`, even where the others would settle the choice.
+    """
+    return _from_left(rows, list(map(_stride, zip(*rows, strict=True))), kept)
 
 
 def _stride(column: Sequence[Any]) -> int:
@@ -38,18 +41,18 @@ def _stride(column: Sequence[Any]) -> int:
     return gcd(*(number - numbers[0] for number in numbers)) if numbers[2:] else 1
 
 
-def _from_left(rows: Rows, strides: Sequence[int]) -> Rows:
+def _from_left(rows: Rows, strides: Sequence[int], kept: int) -> Rows:
     if not strides:
         return rows
     groups: dict[Any, Rows] = {}
     for held, best in rows.items():
         groups.setdefault(held[0], {})[held[1:]] = best
-    if len(groups) > 1 and (fewer := without_column(rows, 0)):
+    if kept <= 0 and len(groups) > 1 and (fewer := without_column(rows, 0)):
         groups = {ANY: fewer}
     found: Rows = {}
     alike: dict[tuple[Situation, str], list[int]] = {}
     for value, group in groups.items():
-        for rest, best in _from_left(group, strides[1:]).items():
+        for rest, best in _from_left(group, strides[1:], kept - 1).items():
             if isinstance(value, int):
                 alike.setdefault((rest, best), []).append(value)
             else:
