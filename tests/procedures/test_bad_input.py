@@ -10,7 +10,14 @@ from dicewright.web.problems import explain
 from tests.procedures.conftest import EXAMPLES, example, rule
 
 END = '\n[tallies]\nresult = "1"'
+WORDS = '[dice]\nred = "hit crit POW"\n[[steps]]\nthrow.a = "2 red"\n'
 FAULTS = [
+    ("dice(without(", WORDS + "set.b = \"count(a, != 'hit')\" # here"),
+    ("count(roll, 'hit', 'crit')", WORDS + "set.b = \"count(a, 'hit' or 'crit')\" # here"),
+    ("by itself: 'hit', 'crit'", WORDS + "set.b = \"count(a, 'hit+crit')\" # here"),
+    ("spell the face 'Pow'", WORDS + "set.b = \"count(a, 'POW')\" # here"),
+    ("roll == 6 or roll == 8", '[[steps]]\nthrow.a = "2d6"\nuntil = "a == 6 or 8" # here'),
+    ('die = "d3", count = ..., modifier = 1', '[[steps]]\nthrow.a = "3 (d3+1)" # here'),
     (
         '{ faces = "land spell", copies = [24, 36] }',
         '[decks]\ndeck = "24 land 36 spell" # here\n[[steps]]\ndraw.card = "deck"',

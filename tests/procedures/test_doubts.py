@@ -1,8 +1,10 @@
-"""Steps that are legal but misleading get a warning, at the line that ends with `# here`."""
+"""What is legal but misleading gets a warning, at the line that ends with `# here`."""
 
 import pytest
 
 import dicewright
+from dicewright.results.asked import doubts
+from dicewright.ruleset import builtin_names
 from tests.procedures.conftest import EXAMPLES, rule
 
 COPY = """
@@ -13,7 +15,38 @@ COPY = """
     reroll = "misses" # here
 """
 # What is said, the rule, and a change to it that says what was meant.
+RED = """
+    dice = { red = "- focus hit hit crit", green = "evade -", mixed = "1 2 3 claw" }
+    groups = { attack = "3 red", defence = "2 green", hand = "2 mixed" }
+"""
 DOUBTS = [
+    (
+        "from the lowest these are crit, focus and hit",
+        RED
+        + """rerolls.aim = { dice = "attack", count = 1 } # here
+        tallies.hits = "count(attack, 'hit', 'crit')"
+        """,
+        ('dice = "attack"', "dice = \"without(attack, 'hit', 'crit')\""),
+    ),
+    (
+        "from the lowest these are hit and miss",
+        """
+        dice.red = "hit miss"
+        tallies.hits = "count(attack, 'hit')"
+        [[steps]]
+        throw.attack = "2 red"
+        reroll = "worst(attack, 1)" # here
+        """,
+        ("hit miss", "1+hit miss"),
+    ),
+    (
+        "these never do",
+        RED + """tallies.hits = "dice(cancel(attack, only(defence, 'evade')))" # here""",
+        ("evade", "hit"),
+    ),
+    ("have only words", RED + 'outcomes.win = "sum(attack) > 1" # here', ("(attack)", "(hand)")),
+    ("write 1..2", RED + 'tallies.low = "count(hand, <= 2)" # here', ("<= 2", "1..2")),
+    ("write 2..3", RED + 'tallies.mid = "count(hand, >= 2, <= 3)" # here', (">= 2, <= 3", "2..3")),
     ('write reroll = "only(hit, < 4)"', COPY, ('"misses" #', '"only(hit, < 4)" #')),
     ("'misses' is a copy", COPY, ('>= 4)"', '>= 4) + count(misses, >= 4)"')),
     (
@@ -84,7 +117,7 @@ def test_a_likely_slip_is_pointed_out_until_it_is_mended(said, text, mended):
     [warning] = [one for one in rule(text).odds().assumptions() if one.startswith("Warning")]
     assert warning.startswith(f"Warning: Line {line}: ") and said in warning
     assert mended[0] in text
-    assert not rule(text.replace(*mended)).setup().doubts()
+    assert not doubts(rule(text.replace(*mended)).setup())
 
 
 def test_every_way_of_asking_shows_the_warning(cli, tmp_path):
@@ -95,7 +128,16 @@ def test_every_way_of_asking_shows_the_warning(cli, tmp_path):
         assert warning.startswith("Line 7: 'misses' is a copy")
 
 
-def test_no_example_is_in_doubt():
-    games = [dicewright.load(path) for path in EXAMPLES.glob("*.toml") if "claims" not in path.name]
-    for game in (*games, dicewright.load("year-zero").in_play()):
-        assert not game.setup(game.pool_spec.usual[-1] if game.pool_spec else None).doubts()
+@pytest.mark.parametrize(
+    "name",
+    [*builtin_names(), *(path for path in EXAMPLES.glob("*.toml") if "claims" not in path.name)],
+    ids=lambda name: getattr(name, "stem", name),
+)
+def test_no_rule_that_is_shipped_is_in_doubt(name):
+    for game in (dicewright.load(name), dicewright.load(name).in_play()):
+        assert not doubts(game.setup(game.pool_spec.usual[-1] if game.pool_spec else None))
+
+
+def test_a_d66_in_a_step_is_doubted_as_it_is_in_notation():
+    [warning] = doubts(rule('\ntallies.r = "r"\n[[steps]]\nthrow.r = "d66"').setup())
+    assert "write d6*10+d6" in warning

@@ -4,6 +4,7 @@ The solver merges throws and faces, and reads kept dice early. The roller does n
 """
 
 from fractions import Fraction
+from math import comb
 from random import Random
 
 import pytest
@@ -31,6 +32,9 @@ READINGS = [
     "largest_set(without({a} + {b}, >= 2))",
     "highest(only({a}, 3, 4))",
     "count({a} + {b}, n)",
+    "sum(best({a} + {b}, 2))",
+    "sum(only({a} + deck, 'red'))",
+    "count({a}, 'red')",
 ]
 
 
@@ -58,7 +62,7 @@ def generated(seed):
     later = [f'when = "{some(READINGS)} > 0"\n' * (random.random() < 0.2) + line for line in later]
     steps = "".join(f"[[steps]]\n{line}\n" for line in first + later)
     return rule(f"""
-        decks.deck = "1 2 3 4"
+        decks.deck = "1+red 1+blue 2+red 3 4"
         state = {{ n = 1, kept = "none" }}
         tallies = {{ one = "{some(READINGS)}", other = "n + {some(READINGS)}" }}
         {'aim = "one - other"' if "choose" in steps else ""}
@@ -121,6 +125,46 @@ def test_cards_that_a_filter_keeps_from_a_pattern_are_all_alike():
     """).odds()
     with budget(0.5):  # The second or the third of four hazards ends it, and each is 6 cards on.
         assert odds.mean("cards") == 6 * (2 * Fraction(1, 3) + 3 * Fraction(2, 3))
+
+
+def test_chips_that_are_only_added_up_are_alike_whatever_their_colour():
+    colours = ("red", "blue", "green", "black", "pink")
+    chips = " ".join(f"{value}+{colour}" for colour in colours for value in (1, 2, 4))
+    odds = rule(f"""
+        decks.bag = "1+white 1+white 2+white 3+white {chips}"
+        state.pot = "none"
+        tallies.score = "sum(pot)"
+        [[steps]]
+        draw.chip = "bag"
+        set.pot = "pot + chip"
+        until = "sum(only(pot, 'white')) >= 7"
+    """).odds()
+    with budget(1):  # Each other chip comes before the last of four whites 4 times in 5.
+        assert odds.mean("score") == 7 + 35 * Fraction(4, 5)
+
+
+def test_draws_that_follow_each_other_are_one_deal():
+    odds = rule("""
+        decks.deck = { faces = "1..13", suits = "rams crows tomes masks" }
+        tallies.top = "max(flip, highest(hand))"
+        [[steps]]
+        draw.hand = { from = "deck", count = 6 }
+        [[steps]]
+        draw.flip = "deck"
+    """).odds()
+    with budget(0.5):
+        assert odds.chance("top <= 10") == Fraction(comb(40, 7), comb(52, 7))
+
+
+def test_two_bridge_hands_are_counted_by_suit():
+    odds = rule("""
+        decks.deck = { faces = "2..14", suits = "clubs diamonds hearts spades" }
+        tallies = { spades = "count(north + south, 'spades')", hearts = "count(south, 'hearts')" }
+        [[steps]]
+        draw = { north = { from = "deck", count = 13 }, south = { from = "deck", count = 13 } }
+    """).odds()
+    all_spades = Fraction(comb(39, 13), comb(52, 26))
+    assert odds.chance("spades == 13 and hearts <= 13") == all_spades
 
 
 @pytest.mark.parametrize("pool", ["2d4", "d4+d6"])

@@ -12,7 +12,7 @@ from dicewright.dice.sources import NeedFaceError, RandomSource, source_for
 from dicewright.errors import DicewrightError
 from dicewright.language.binding.setup import Setup
 from dicewright.language.procedures.choices import Choice, NeedPickError, stop_to_ask
-from dicewright.results.asked import About
+from dicewright.results.asked import About, doubts
 from dicewright.ruleset import Ruleset, loads
 from dicewright.ruleset.ruleset import roll_of
 from dicewright.support.budget import budget
@@ -84,7 +84,7 @@ def _roll(rules: Ruleset, throw: Throw) -> Reply | _Stopped:
             roll = roll_of(setup, source, throw.pick, decide=stop_to_ask)
         except NeedPickError as need:
             return _stopped(heading, throw, need.choice)
-    remarks = [*["Real dice."] * throw.real, *rules.rules.warnings, *setup.doubts()]
+    remarks = [*["Real dice."] * throw.real, *rules.rules.warnings, *doubts(setup)]
     if throw.beside_campaign and not rules.rules.from_notation:
         remarks.append("This is no character's roll: nothing is booked in the campaign.")
     lines = [heading, *roll_lines(rules, roll), *(small(escape(one)) for one in remarks)]

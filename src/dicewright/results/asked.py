@@ -86,7 +86,7 @@ class About:
         """What was settled without being asked for."""
         setup = self.setup
         found = [f"Read as: {setup.rules.description}."] if setup.rules.from_notation else []
-        found += [f"Warning: {doubt}" for doubt in setup.doubts()]
+        found += [f"Warning: {doubt}" for doubt in doubts(setup)]
         if setup.derived:
             values = [f"{option(name)} is {setup.parameters[name]}" for name in setup.derived]
             found.append(f"Not given, so worked out by the rule: {listed(values)}.")
@@ -215,3 +215,17 @@ def settings(setup: Setup, without: frozenset[str] = frozenset()) -> str:
         for name, value in setup.parameters.items()
         if name not in without and not (value is False and known[name].default is False)
     )
+
+
+def doubts(setup: Setup) -> list[str]:
+    """Where a rule file may not say what its writer meant. Notation has warnings of its own."""
+    if setup.rules.from_notation:
+        return list(setup.doubts)
+    from dicewright.language.doubts import doubts_about
+
+    return doubts_about(setup)
+
+
+def how_read(setup: Setup) -> dict[str, Any]:
+    """What JSON says of how the rule was read, and of any doubts about that."""
+    return setup.rules.how_read or ({"warnings": found} if (found := doubts(setup)) else {})

@@ -11,7 +11,7 @@ from dicewright.errors import DicewrightError
 from dicewright.language.binding.setup import Setup
 from dicewright.language.throwing.reading import read
 from dicewright.language.throwing.thrown import Throw
-from dicewright.results.asked import FORMAT, About
+from dicewright.results.asked import FORMAT, About, how_read
 from dicewright.results.credit import DieView, die_views
 from dicewright.support.budget import budget
 from dicewright.support.grid import Grid
@@ -95,7 +95,7 @@ class Roll(About):
         return {
             "format": FORMAT,
             "ruleset": self.ruleset,
-            **self.setup.how_read,
+            **how_read(self.setup),
             **self._heading(),
             "faces": list(self.faces),
             "final": list(self.final),

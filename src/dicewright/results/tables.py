@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from dicewright.errors import DicewrightError, TooBigError
-from dicewright.results.asked import FORMAT, Asked, settings, written
+from dicewright.results.asked import FORMAT, Asked, how_read, settings, written
 from dicewright.results.figure import PERCENTILES, Figure, Statistics, View, at_values
 from dicewright.support.budget import Allowance, begin, budget, check_in, reserve, steps_left
 from dicewright.support.figures import decimal, ratio
@@ -229,7 +229,7 @@ def odds_json(
             found = json_with_every_tally(rows, where)
         else:
             found = [row.to_json(where, tallies) for row in rows]
-    reading = rows[0].setup.how_read
+    reading = how_read(rows[0].setup)
     return {"format": FORMAT, "ruleset": rows[0].ruleset, **reading, "rows": found}
 
 

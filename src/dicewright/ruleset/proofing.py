@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from dicewright.errors import DicewrightError, LimitError, TooBigError
 from dicewright.language.rulefile.model import NoEntryError, Value
-from dicewright.results.asked import written
+from dicewright.results.asked import doubts, written
 from dicewright.ruleset.ruleset import Ruleset
 from dicewright.support.budget import budget, check_in
 from dicewright.support.names import counted, option
@@ -32,7 +32,7 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str], list[str]]:
     pools = ruleset.pool_spec.usual[:_MOST_POOLS] if ruleset.pool_spec else ()
     cases = [(pool, given) for given in _settings(ruleset) for pool in pools or [None]]
     ruleset.in_play().setup(cases[0][0])
-    solved, skipped, slow, doubts = 0, list[str](), list[str](), list[str]()
+    solved, skipped, slow, warnings = 0, list[str](), list[str](), list[str]()
     for done, (pool, given) in enumerate(cases):
         options = (f"--{option(name)} {written(value)}" for name, value in given.items())
         about = " ".join([f"the pool {pool}" if pool else "no pool", *options])
@@ -44,7 +44,7 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str], list[str]]:
         try:
             with budget(_SECONDS_EACH):
                 odds = ruleset.odds(pool, parameters=given)
-                doubts = doubts or [*odds.setup.doubts()]
+                warnings = warnings or doubts(odds.setup)
                 odds.outcome_bounds  # noqa: B018 - solving is the check
                 for name in (*ruleset.tallies, *ruleset.rules.effects):
                     odds.spread(name)
@@ -67,4 +67,4 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str], list[str]]:
         skipped.append(f"{counted(len(slow), 'case')}, to keep this quick, from {slow[0]}")
     if not solved:
         raise LimitError(f"Nothing could be checked. Not tried: {skipped[0]}")
-    return solved, skipped, doubts
+    return solved, skipped, warnings

@@ -19,7 +19,7 @@ from dicewright.exact.procedures.trackers import Tracker, WholeHandError, tracke
 from dicewright.exact.procedures.uses import floors_of
 from dicewright.exact.weights import Weights, as_columns, tabulate
 from dicewright.language.arithmetic import substitute
-from dicewright.language.nodes import Column, Node, Only, Pattern, Total, views_under
+from dicewright.language.nodes import Column, Node, Only, Pattern, Total, is_plain, views_under
 from dicewright.language.procedures.hands import Cards, Hand, Hands
 from dicewright.language.throwing.reading import DiceReader, Lying
 from dicewright.support.budget import afford, paced, spend
@@ -53,16 +53,19 @@ def read_from_deal(
         trackers = [trackers_of(reading, floor, sizes, deck) for reading, floor in floors.items()]
     except WholeHandError:
         return None
+    suits = None
+    if held[deck] and isinstance(die := hands.pieces[held[deck][0]].kind.die, Cards) and die.suits:
+        faces = ([hands.lying[code].face for code in hand] for hand in held.values())
+        suits = alike_suits(faces, die.suits, floors)
+    # Where each card scores by itself, those of one number need not be dealt together.
+    apart = not suits and all(isinstance(one, Total) and is_plain(one) for one in floors)
     by_number: dict[Face, _Pile] = {}
     for name, hand in held.items():
         for code, copies in groupby(hand):
             card = hands.lying[code]
-            by_number.setdefault(card.unsuited, []).append((name, card, len([*copies])))
-    piles, suits = [by_number[number] for number in sorted(by_number, reverse=True)], None
-    if held[deck] and isinstance(die := hands.pieces[held[deck][0]].kind.die, Cards) and die.suits:
-        faces = ([hands.lying[code].face for code in hand] for hand in held.values())
-        suits = alike_suits(faces, die.suits, floors)
-    in_order = None
+            number = card.face if apart else card.unsuited
+            by_number.setdefault(number, []).append((name, card, len([*copies])))
+    piles, in_order = [by_number[number] for number in sorted(by_number, reverse=True)], None
     if suits:
         common, each = (
             sum(len(trackers[at]) for at in own) for own in (suits.common, suits.by_suit[0])

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dicewright.dice.die import Face
-from dicewright.dice.faces import Faces
+from dicewright.dice.faces import EVERY, Faces
 from dicewright.exact.plan.question import components
 from dicewright.exact.procedures.readings import Reading, Readings
 from dicewright.language.arithmetic import COMPARISONS
@@ -26,6 +26,7 @@ from dicewright.language.nodes import (
     Op,
     PairOff,
     Pattern,
+    Rank,
     Total,
     View,
     inputs,
@@ -40,11 +41,17 @@ from dicewright.language.procedures.procedure import Procedure
 
 
 class Sorting(NamedTuple):
-    """Faces differ only in which of the `counted` choices take them, or by passing a filter."""
+    """Faces are alike if the same `counted` choices take them, unless they pass a filter."""
 
     counted: frozenset[Faces]
     filters: frozenset[Only]
-    """What passes one of these is read for its value, its rank, or whether it matches another."""
+    """What passes one of these is read for its rank, or for whether it matches another."""
+    summed: frozenset[Only]
+    """What passes one of these is read for its number, whatever its symbols."""
+
+
+class _Summed(NamedTuple):
+    within: Only
 
 
 class _EveryFaceError(Exception):
@@ -104,8 +111,11 @@ def _sorting(
     parts = (part for one in read for part in _parts(one) if names.reads(part).hands & hands)
     found = {one for part in parts for one in _told_by(readings, part)}
     found.update(faces for one in cards for faces in _cards_alike(procedure, one))
-    filters = frozenset(one for one in found if isinstance(one, Only))
-    return Sorting(frozenset(one for one in found if isinstance(one, Faces)), filters)
+    return Sorting(
+        frozenset(one for one in found if isinstance(one, Faces)),
+        frozenset(one for one in found if isinstance(one, Only)),
+        frozenset(one.within for one in found if isinstance(one, _Summed)),
+    )
 
 
 def _parts(expression: Expression) -> Sequence[Expression]:
@@ -134,7 +144,7 @@ def _cards_alike(procedure: Procedure, reading: Reading) -> list[Faces]:
     return [Faces(exactly=frozenset(faces)) for faces in alike.values()]
 
 
-def _told_by(readings: Readings, part: Expression) -> Iterator[Faces | Only]:
+def _told_by(readings: Readings, part: Expression) -> Iterator[Faces | Only | _Summed]:
     """The choices of faces that it counts by, and the filters past which it sees every face."""
     assert not isinstance(part, FaceChoice | Whole)
     if isinstance(part, Dependent):
@@ -145,7 +155,9 @@ def _told_by(readings: Readings, part: Expression) -> Iterator[Faces | Only]:
             yield from _told_by(readings, inner)
     elif isinstance(part, Total):
         for term in part.terms:
-            if term.faces is None:
+            if term.faces is None and readings.procedure.scope.symbols:
+                yield from _summed(readings, term.of)
+            elif term.faces is None:
                 yield from _seen_whole(term.of)
             else:
                 yield term.faces
@@ -156,6 +168,16 @@ def _told_by(readings: Readings, part: Expression) -> Iterator[Faces | Only]:
         yield from _seen_whole(part)
     elif not isinstance(part, Column):
         raise _EveryFaceError
+
+
+def _summed(readings: Readings, view: View) -> Iterator[Faces | Only | _Summed]:
+    """A sum, even of the best few, cannot tell a red 2 from a blue 2."""
+    while isinstance(view, Rank):
+        view = view.of
+    if is_plain(view):
+        within = replace(view, of=NOTHING) if isinstance(view, Only) else Only(NOTHING, EVERY)
+        yield _Summed(within)
+    yield from _told_by(readings, view)
 
 
 def _seen_whole(item: View | Pattern | PairOff) -> Iterator[Faces | Only]:

@@ -61,10 +61,15 @@ class Landings:
     def faces_like(self, die: Die, face: Face) -> list[Face]:
         if self.sorting is None or any(one.passes(face) for one in self.sorting.filters):
             return [face]
-        counted = self.sorting.counted
-        spend(len(counted) * die.sides / 2, "Listing the throws")
-        looks = [some.times(face) for some in counted]
-        alike = (one for one in die.face_weights if [some.times(one) for some in counted] == looks)
+        counted, _, summed = self.sorting
+        spend((len(counted) + len(summed)) * die.sides / 2, "Listing the throws")
+
+        def looks(face: Face) -> tuple[object, ...]:
+            seen = any(one.passes(face) for one in summed)
+            return seen and face.value, *[some.times(face) for some in counted]
+
+        wanted = looks(face)
+        alike = (one for one in die.face_weights if looks(one) == wanted)
         return sorted(alike) or [face]
 
     def _stand_in(self, code: int) -> int:

@@ -9,6 +9,7 @@ Every instruction keeps its place, which a roller names when it asks for advice.
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from dicewright.dice.die import Face
 from dicewright.exact.dice import copies
@@ -19,27 +20,47 @@ from dicewright.language.procedures.instructions import Whole
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.throwables import plain_cast
 
+T = TypeVar("T", do.Throw, do.Draw)
+
 
 def merged(procedure: Procedure) -> Procedure:
-    return _with_throws_joined(_with_rerolls_thrown(procedure))
+    return _with_draws_joined(_with_throws_joined(_with_rerolls_thrown(procedure)))
 
 
-def _throw_before(code: Sequence[do.Instruction], place: int) -> tuple[int, do.Throw] | None:
-    """The throw that always comes just before this place, if one does."""
+def _just_before(code: Sequence[do.Instruction], place: int, kind: type[T]) -> tuple[int, T] | None:
+    """The throw or the draw that always comes just before this place, if one does."""
     before = place - 1
     while isinstance(code[before], do.Begin):
         before -= 1
-    if not isinstance(throw := code[before], do.Throw):
+    if not isinstance(found := code[before], kind):
         return None
     entered = any(isinstance(one, do.Jump) and before < one.target <= place for one in code)
-    return None if entered else (before, throw)
+    return None if entered else (before, found)
+
+
+def _with_draws_joined(procedure: Procedure) -> Procedure:
+    """One deal can be read without listing its hands, or what each leaves of the deck."""
+    code = list(procedure.code)
+    for place, second in enumerate(code):
+        if isinstance(second, do.Draw) and (found := _just_before(code, place, do.Draw)):
+            (before, first), (deck, *hands), counts = found, second.writes, second.inputs[1:]
+            read = procedure.names.reads(*counts).hands.union(hands)
+            if first.writes[0] == deck and read.isdisjoint(first.writes):
+                inputs, writes = first.inputs + counts, (*first.writes, *hands)
+                code[before] = replace(first, inputs=inputs, writes=writes)
+                code[place] = do.Begin(second.written)
+    return replace(procedure, code=code) if code != procedure.code else procedure
 
 
 def _with_throws_joined(procedure: Procedure) -> Procedure:
     """Plain dice that are thrown one after the other can then be read together."""
     code, names = list(procedure.code), procedure.names
     for place, second in enumerate(code):
-        if place and isinstance(second, do.Throw) and (found := _throw_before(code, place)):
+        if (
+            place
+            and isinstance(second, do.Throw)
+            and (found := _just_before(code, place, do.Throw))
+        ):
             before, first = found
             writes = first.writes + second.writes
             plain = all(names.variables[key].kind == "dice" for key in writes)
@@ -58,7 +79,7 @@ def _with_rerolls_thrown(procedure: Procedure) -> Procedure:
     if not lifts or procedure.plays_best:
         return procedure
     for lift in lifts:
-        [key], found = code[lift].writes, _throw_before(code, lift)
+        [key], found = code[lift].writes, _just_before(code, lift, do.Throw)
         view, hand = code[lift].inputs[1], Dice(procedure.names.variables[key].group)
         if not (found and key in found[1].writes and isinstance(view, View) and is_plain(view)):
             return procedure

@@ -1,5 +1,6 @@
 """Binding a call: a function over dice or numbers, a score or a table, and its choice of faces."""
 
+import re
 from collections.abc import Sequence
 
 from dicewright.dice.die import Face
@@ -142,6 +143,7 @@ def _all_dice(binder: Context, tree: Syntax) -> View:
     if rules.procedure and not rules.groups:
         message = f"Say which dice, as in {tree.text}(hand), with a name that a step throws."
         message += " Add any bonus afterwards." * (first.kind == "sum")
+        message += f" Put an 'if' outside {tree.text}(...)." * (first.kind == "choice")
         raise binder.formula.error(message, tree.at)
     return binder.scope.all_dice(binder.stage)
 
@@ -203,7 +205,10 @@ def _in_a_deck(binder: Context, card: Face, tree: Syntax) -> Face:
 def _symbol(binder: Context, text: str, tree: Syntax) -> str:
     symbols = binder.scope.symbols
     if text not in symbols:
-        raise binder.formula.error(
-            f"No die has the symbol '{text}'. {hint(text, symbols)}", tree.at
-        )
+        advice = hint(text, symbols)
+        if len(parts := re.split(r"\W+", text)) > 1 and set(parts) <= set(symbols):
+            advice = f"Quote each by itself: {', '.join(map(repr, parts))}."
+        elif text.isupper() and set(text) <= set(symbols):
+            advice = f"Each capital letter is a symbol, so spell the face '{text.capitalize()}'."
+        raise binder.formula.error(f"No die has the symbol '{text}'. {advice}", tree.at)
     return text

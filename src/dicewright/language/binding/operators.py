@@ -8,7 +8,15 @@ from dicewright.dice.faces import between, card_named, compared
 from dicewright.language.arithmetic import FALSE, TRUE, add, apply
 from dicewright.language.binding.context import Context
 from dicewright.language.binding.functions import READINGS
-from dicewright.language.binding.values import Bound, FaceChoice, Number, Word, literal, same
+from dicewright.language.binding.values import (
+    CHOOSING_WORDS,
+    Bound,
+    FaceChoice,
+    Number,
+    Word,
+    literal,
+    same,
+)
 from dicewright.language.nodes import Const, Fault, Node, View, joined
 from dicewright.language.parsing.grammar import Syntax
 from dicewright.support.names import hint
@@ -123,6 +131,8 @@ def _span(binder: Context, tree: Syntax) -> Bound:
 
 
 def _bound(binder: Context, tree: Syntax) -> Bound:
+    if tree.args[0].kind == "word":
+        raise binder.formula.error(f"A word is not compared here.{CHOOSING_WORDS}", tree.at)
     return FaceChoice(compared(tree.text[0], binder.known(binder.number(tree.args[0]))))
 
 
@@ -135,6 +145,9 @@ def _both(binder: Context, tree: Syntax) -> Bound:
 
 
 def _either(binder: Context, tree: Syntax) -> Bound:
+    if tree.args[0].kind == "compare" and (last := tree.args[-1]).kind == "number":
+        message = "Each side of 'or' is a whole condition, as in roll == 6 or roll == 8."
+        raise binder.formula.error(message, last.at)
     return Number(apply("or", *map(binder.condition, tree.args)), is_truth=True)
 
 

@@ -85,17 +85,12 @@ class Setup:
     expressions: dict[tuple[str, bool], Node] = field(repr=False, compare=False)
     has_steps: bool = False
     """Whether it is a procedure, in which these dice are at most the first throw."""
-    doubts: Callable[[], Sequence[str]] = field(default=tuple, repr=False, compare=False)
-    """Where the rule file may not say what its writer meant."""
+    doubts: tuple[str, ...] = ()
+    """Where notation within the rule file may not mean what its writer did."""
 
     @property
     def rules(self) -> RuleFile:
         return self.program.scope.rules
-
-    @property
-    def how_read(self) -> dict[str, object]:
-        """What JSON says of how the rule was read, and of any doubts about that."""
-        return self.rules.how_read or ({"warnings": found} if (found := [*self.doubts()]) else {})
 
     @property
     def steps(self) -> tuple[Step, ...]:

@@ -48,6 +48,11 @@ NO_FACES = FaceChoice()
 Bound = Number | Word | FaceChoice | View | Fault
 
 TAKING_AWAY = " To take some dice out of others, write cancel(hand, kept)."
+CHOOSING_WORDS = " Choose faces as in count(roll, 'hit', 'crit'), or dice(without(roll, 'miss'))."
+_FOR_A_WORD = {
+    "a number": " Only a parameter can hold a word; use numbers, or true and false.",
+    "a condition": CHOOSING_WORDS,
+}
 
 
 def mismatch(value: Bound, wanted: str) -> str:
@@ -55,11 +60,7 @@ def mismatch(value: Bound, wanted: str) -> str:
         found = "a condition" if value.is_truth else "a number"
         advice = " Compare it with something, as in >= 1." if wanted == "a condition" else ""
     elif isinstance(value, Word):
-        found, advice = (
-            "a word",
-            " Only a parameter can hold a word; use numbers, or true and false.",
-        )
-        advice *= wanted == "a number" and not value.choices
+        found, advice = "a word", "" if value.choices else _FOR_A_WORD.get(wanted, "")
     elif isinstance(value, FaceChoice):
         found, advice = "a choice of faces", " Count them with count(...)."
         advice += " Between two faces is 2..4." if wanted == "a condition" else ""

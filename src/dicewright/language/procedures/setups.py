@@ -11,7 +11,6 @@ from dicewright.language.binding.setup import PoolLike, Setup, Setups
 from dicewright.language.binding.values import Number
 from dicewright.language.nodes import NOTHING, Const, Fault
 from dicewright.language.procedures.compiler import Compiler
-from dicewright.language.procedures.doubts import doubts_about
 from dicewright.language.procedures.names import Names, ProcedureScope
 from dicewright.language.procedures.procedure import Procedure, finish
 from dicewright.language.procedures.throwables import placed_at, whole_roll
@@ -54,18 +53,12 @@ class ProcedureSetups(Setups):
         self, pools: Iterable[PoolLike], against: PoolLike, given: Mapping[str, object]
     ) -> list[Setup]:
         for setup in (setups := super().each(pools, against, given)):
-            scope, setup.doubts = setup.program.scope, partial(self._doubts_about, setup)
+            scope, setup.doubts = setup.program.scope, tuple(self._doubts.values())
             if isinstance(scope, _Scope) and scope.procedure:
                 if scope.procedure.own is None:
                     finish(scope.procedure, setup)
                 setup.has_steps = True
         return setups
-
-    def _doubts_about(self, setup: Setup) -> list[str]:
-        found = list(self._doubts.values())
-        if setup.has_steps and not self._rules.from_notation:
-            found += doubts_about(procedure_of(setup), setup)
-        return found
 
     def _compiled(
         self,

@@ -77,7 +77,9 @@ def plain_dice(
 
     def cast(count: int, sides: int, modifier: int, *faces: Any) -> Cast:
         if count < 0:
-            raise (rule.count or written).error(f"A number of dice cannot be {count}.")
+            raise (rule.count or written).error(
+                f"A number of dice cannot be {count}. {_AT_LEAST_0}"
+            )
         with placed_at(rule.sides or rule.count or written):
             one = dice if dice is not None else (standard(int(sides)),) if count else ()
             check_size(count * len(one))
@@ -92,6 +94,11 @@ def plain_dice(
 
     inputs = (*numbers, *triggers)
     return Throwable(inputs, Part(len(inputs), cast, not triggers))
+
+
+def _negative(count: int, scope: Scope) -> str:
+    advice = "" if scope.rules.from_notation else " Write max(0, ...), or end the steps on <= 0."
+    return f"A number of dice cannot be {count}.{advice}"
 
 
 def _any_of(named: Sequence[tuple[str, FaceChoice]], trigger: str) -> FaceChoice:
@@ -131,7 +138,7 @@ def whole_roll(
         dice: str | int
         if rule.rules and len(template) == 1 and isinstance(template[0], Formula):
             if (dice := next(numbers)) < 0:
-                raise rule.written.error(f"A number of dice cannot be {dice}.")
+                raise rule.written.error(_negative(dice, scope))
         else:
             dice = "".join(p if isinstance(p, str) else _written(next(numbers)) for p in template)
         spend(500, "Setting up the rolls")

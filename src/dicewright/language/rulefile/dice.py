@@ -112,6 +112,11 @@ class Dice:
                 "different dice, write a step for each, with a 'when'.",
                 name,
             )
+        if each := re.search(r"[\d)]\s*\(\s*(d[0-9]+)\s*([-+]\s*[0-9]+)\s*\)$", _lowered(text)):
+            group = (
+                f'{{ die = "{each[1]}", count = ..., modifier = {int(each[2].replace(" ", ""))} }}'
+            )
+            raise throw.error(f"To add to each of several dice, write {group}.", name)
         if not re.search(_HAS_DICE, text):
             advice = hint(text, [*self.named, "pool", "2d6"])
             if glued := re.match(r"(\w+)(d[0-9]+)", text):
@@ -222,7 +227,12 @@ def _plain_dice(name: str, template: model.Template) -> model.GroupRule | None:
     if re.fullmatch(r"([1-9][0-9]*)?d[0-9]+(\s*\+\s*([1-9][0-9]*)?d[0-9]+)+", shape, re.I):
         return model.GroupRule(name, parse_pool(shape))
     found = re.fullmatch(r"([0-9]*|@)\s*d\s*([0-9]+|%|f|@)", shape, re.I)
-    if not found or shape.count("@") != len(formulas := template.formulas):
+    # Notation warns that a d66 may be meant as two d6.
+    if (
+        not found
+        or found[2] in ("66", "666")
+        or shape.count("@") != len(formulas := template.formulas)
+    ):
         return None
     count = None
     if found[1]:

@@ -1,30 +1,70 @@
-"""Steps that are legal, but that very likely do not say what their writer meant."""
+"""Steps that very likely do not do what their writer meant."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
-from dicewright.dice.die import standard
+from dicewright.dice.die import Face, standard
 from dicewright.language.binding.binder import Binder
 from dicewright.language.binding.setup import Setup
-from dicewright.language.nodes import Const
+from dicewright.language.doubts.readings import (
+    Doubt,
+    FacesOf,
+    of_readings,
+    own_faces,
+    possible,
+    read_by_rule,
+)
+from dicewright.language.nodes import Const, Dice, Node, View
 from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures import instructions as do
+from dicewright.language.procedures.names import OWN
 from dicewright.language.procedures.procedure import Procedure
+from dicewright.language.procedures.setups import procedure_of
 from dicewright.language.rulefile import model
 
-_Doubts = Iterator[tuple[Formula, str]]
+_Doubts = Iterator[Doubt]
 
 
-def doubts_about(procedure: Procedure, setup: Setup) -> list[str]:
+def of_steps(setup: Setup) -> _Doubts:
     assert setup.rules.procedure
-    actions = list(model.actions_in(setup.rules.procedure.steps))
-    found = [
-        *_unread_dice(procedure, setup),
-        *_all_but_the_last(actions, setup.rules),
-        *_counts_without_brackets(actions),
-        *_totals_as_faces(procedure, actions),
-    ]
-    lines = ((formula.place()[1], doubt) for formula, doubt in found)
-    return list(dict.fromkeys(f"Line {line}: {doubt}" if line else doubt for line, doubt in lines))
+    procedure, actions = procedure_of(setup), list(model.actions_in(setup.rules.procedure.steps))
+    yield from _unread_dice(procedure, setup)
+    yield from _all_but_the_last(actions, setup.rules)
+    yield from _counts_without_brackets(actions)
+    yield from _totals_as_faces(procedure, actions)
+    given = ((one.written, part) for one in procedure.code for part in one.inputs)
+    read = [(formula, part) for formula, part in given if isinstance(part, Node | View)]
+    yield from of_readings([*read, *read_by_rule(setup)], _faces(procedure, setup), setup.rules)
+
+
+def _faces(procedure: Procedure, setup: Setup) -> FacesOf:
+    """The faces that each name's dice can have, as far as that is known before any throw."""
+    names, held = procedure.names, defaultdict[int, set[Face]](set)
+
+    def faces_of(dice: Dice) -> set[Face]:
+        key, _ = names.holder(dice)
+        return own_faces(setup, dice) if key == OWN else held[key]
+
+    for key, hand in procedure.start.items():
+        held[key] = (
+            {procedure.hands.lying[code].face for code in hand} if type(hand) is tuple else set()
+        )
+    swapped = {
+        face for swap in setup.rules.swaps for die in swap.dice.values() for face in die.faces
+    }
+    for one in procedure.code:
+        if isinstance(one, do.Throw):
+            for key in one.writes:
+                rule = setup.rules.every_group.get(names.variables[key].name)
+                pool = rule and not rule.sides and (rule.dice or setup.pool)
+                held[key] |= (
+                    {face for die in pool.dice for face in die.faces} | swapped if pool else set()
+                )
+        elif one.inputs and isinstance(source := one.inputs[0], View | do.Whole):
+            faces = possible(source, faces_of) if isinstance(source, View) else held[source.key]
+            for key in one.writes:
+                held[key] = held[key] | faces
+    return faces_of
 
 
 def _unread_dice(procedure: Procedure, setup: Setup) -> _Doubts:
