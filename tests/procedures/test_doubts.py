@@ -141,3 +141,17 @@ def test_no_rule_that_is_shipped_is_in_doubt(name):
 def test_a_d66_in_a_step_is_doubted_as_it_is_in_notation():
     [warning] = doubts(rule('\ntallies.r = "r"\n[[steps]]\nthrow.r = "d66"').setup())
     assert "write d6*10+d6" in warning
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        'state.x = 0\n[[steps]]\nthrow.a = "d6"\n[[steps]]\nwhen = "a > 3"\nthrow.x = "2d6"',
+        '[[steps]]\nthrow.x = "4d6"\n[[steps]]\ntimes = 3\nthrow.x = "count(x, >= 4)d6"',
+        'decks.d = "1..9"\n[[steps]]\ntimes = 3\ndraw.x = "d"\n[[steps]]\ndraw.x = "d"',
+        'parameters.n = 1\n[[steps]]\ntimes = "n"\nthrow.x = "d6"',
+        'groups.g = "d6"\n[[steps]]\nthrow.shown = "d6"\nset.x = "sum(g)"',
+    ],
+)
+def test_steps_that_only_look_like_a_slip_get_no_warning(steps):
+    assert not doubts(rule(f'\ntallies.any = "x >= 1"\n{steps}').setup())

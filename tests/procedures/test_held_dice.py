@@ -79,6 +79,34 @@ def test_the_solver_agrees_with_the_roller(seed):
         assert game.odds().mean(tally) == sum(row[place] * p for row, p in expected.items())
 
 
+@pytest.mark.parametrize("aim", ["count(x, 6)", "count(x, 3)", "count(x, 1, 6)", "1"])
+@pytest.mark.parametrize(("dice", "count"), [("2d6", "0..1"), ("2d6", "1"), ("d4 + d6", "1")])
+def test_a_tie_in_best_play_falls_as_it_does_in_a_roll(aim, dice, count):
+    game = rule(f"""
+        aim = "{aim}"
+        tallies.fours = "count(x, 4)"
+        [[steps]]
+        throw.x = "{dice}"
+        choose.again = {{ from = "x", count = "{count}" }}
+        reroll = "again"
+    """)
+    assert dict(game.odds().joint("fours")) == by_rolling(game)
+
+
+def test_a_choice_that_the_aim_never_reads_takes_the_lowest_die():
+    game = rule("""
+        aim = "count(x, 2)"
+        tallies.taken = "count(last, 2)"
+        [[steps]]
+        throw.x = "2d3"
+        choose.again = "x"
+        reroll = "again"
+        [[steps]]
+        choose.last = { from = "x", count = 1 }
+    """)
+    assert dict(game.odds().joint("taken")) == by_rolling(game)
+
+
 def test_each_hand_is_held_only_as_closely_as_it_is_read():
     odds = rule("""
         aim = "wounds"

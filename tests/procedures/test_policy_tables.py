@@ -80,3 +80,78 @@ def test_a_deck_that_matters_is_shown_by_the_cards_that_are_out_of_it():
         ["3", "3", "hit"],
         ["3", "1 2", "stand"],
     ]
+
+
+def test_a_parameter_that_the_steps_give_a_roll_is_a_column():
+    [grid] = (
+        rule("""
+        rules.check = { die = "d3", parameters.tn = 2, tallies.hits = "count(>= tn)" }
+        aim = "hits"
+        tallies.hits = "hits(x)"
+        [[steps]]
+        throw.need = "d2"
+        throw.x = { rule = "check", pool = 1, tn = "need + 1" }
+        choose.again = "x"
+        reroll = "again"
+    """)
+        .odds()
+        .policy()
+    )
+    assert grid.head == ["X", "Tn", "Best"]
+    assert grid.rows == [
+        ["1", "any", "1"],
+        ["2", "2", "none"],
+        ["2", "3", "2"],
+        ["3", "any", "none"],
+    ]
+
+
+def test_a_table_that_would_need_the_first_throw_says_so():
+    [grid] = (
+        rule("""
+        aim = "score"
+        tallies.score = "score(x)"
+        [rules.check]
+        die = "d3"
+        rerolls.ones.faces = "1"
+        tallies.score = "if first(count(1)) > 0 then 4 - sum(pool) else sum(pool)"
+        [[steps]]
+        throw.x = { rule = "check", pool = 1 }
+        choose.again = "x"
+        reroll = "again"
+    """)
+        .odds()
+        .policy()
+    )
+    assert not grid.rows and "an earlier throw" in grid.note
+
+
+def test_cards_are_named_by_suit_and_a_shared_count_by_its_hand():
+    [grid] = (
+        rule("""
+        decks.deck = { faces = "2..14", suits = "clubs diamonds hearts spades" }
+        aim = "hearts_left"
+        tallies.hearts_left = "count(hand, 'hearts') - count(gone, 'hearts')"
+        [[steps]]
+        draw.hand = { from = "deck", count = 2 }
+        choose.gone = { from = "hand", count = 1 }
+    """)
+        .odds()
+        .policy()
+    )
+    assert {cell for row in grid.rows for cell in row[-1].split()} == {"clubs/diamonds/spades"}
+    [grid] = (
+        rule("""
+        aim = "hits"
+        tallies.hits = "(count(x + y, >= 5) == 1) == odd"
+        [[steps]]
+        throw.x = "d6"
+        set.n = "1"
+        [[steps]]
+        throw.y = "d6"
+        choose = ["odd", "even"]
+    """)
+        .odds()
+        .policy()
+    )
+    assert grid.head[:2] == ["Count(x + y, >= 5) in x", "Count(x + y, >= 5) in y"]

@@ -1,16 +1,17 @@
 """Best play as tables that a player could use: a row for each situation that can come up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from dicewright.dice.die import Face
+from dicewright.dice.die import Die, Face
 from dicewright.errors import DicewrightError
 from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.best_play import Solved
 from dicewright.exact.procedures.machine import Machine
+from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.uses import WHOLE
 from dicewright.exact.weights import rows_of
 from dicewright.language.binding.binder import Binder
@@ -18,7 +19,7 @@ from dicewright.language.nodes import Node
 from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.choices import described, question_at, shown_text
-from dicewright.language.procedures.hands import Hand, without
+from dicewright.language.procedures.hands import Hand, Hands, without
 from dicewright.language.procedures.names import OWN
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.results.situations import (
@@ -31,7 +32,7 @@ from dicewright.results.situations import (
 )
 from dicewright.support.budget import spend
 from dicewright.support.grid import Grid
-from dicewright.support.names import plain
+from dicewright.support.names import listed, plain
 
 _FEW_HANDS = 3
 
@@ -66,13 +67,11 @@ def policy_grids(solved: Solved) -> list[Grid]:
             place, values = graph.place_of(state), graph.values_of(state)
             held = tuple(values[key] for key, _ in graph.machine.states.held[place])
             by_place.setdefault(place, {})[held] = solved.option(state)
-    return [_grid(*_in_words(solved, place, by_place[place])) for place in sorted(by_place)]
+    return [_table(solved, place, by_place[place]) for place in sorted(by_place)]
 
 
-def _in_words(
-    solved: Solved, place: int, taken: dict[Situation, Any]
-) -> tuple[str, list[_Column], dict[Situation, str | _Dice]]:
-    """One choice's question, its columns, and the option or the dice taken in each situation."""
+def _table(solved: Solved, place: int, taken: dict[Situation, Any]) -> Grid:
+    """For one choice, from the option that is taken in each situation."""
     machine = solved.graph.machine
     procedure, readings = machine.plan.readings.procedure, machine.plan.readings.by_key
     choose, hands, spelt = procedure.code[place], procedure.hands, dict(_spellings(procedure))
@@ -84,16 +83,14 @@ def _in_words(
     def column(key: int) -> _Column:
         limits = machine.plan.limits.get(key, WHOLE)[:2]
         if key in readings:
-            return _Column(spelt.get(readings[key].node, "reading"), False, False, limits)
+            return _Column(_reading_name(machine.plan.readings, key, spelt), False, False, limits)
         one = procedure.names.variables[key]
         name = "pool" if key == OWN else one.name
         return _Column(name, one.holds_dice, one.kind == "flag", limits, key in decks)
 
     def die(key: int, code: int) -> _Die:
         kind, face = hands.pieces[code].kind, hands.lying[code].face
-        alike = machine.tables.landings_of(key).faces_like(kind.die, face)
-        is_run = not kind.die.symbolic and alike[-1].value - alike[0].value == len(alike) - 1 > 0
-        word = f"{alike[0]}-{alike[-1]}" if is_run else "/".join(map(str, alike))
+        word = _faces_text(kind.die, machine.tables.landings_of(key).faces_like(kind.die, face))
         return _Die(kind.die.name if kind.group in ("", "pool") else kind.group, face, word)
 
     @cache
@@ -113,10 +110,49 @@ def _in_words(
         if columns[at].is_deck and (gone := _gone(machine, key, cells[at])):
             columns[at], cells[at] = columns[at]._replace(name=f"out of {columns[at].name}"), gone
         if columns[at].holds_dice:
+            for name, values in _settings(hands, cells[at]):
+                columns.append(_Column(name, False, type(values[0]) is bool, WHOLE[:2]))
+                cells.append(values)
             cells[at] = tuple(dice(key, hand) for hand in cells[at])
-    situations = rows_of(cells, len(taken))
-    rows = dict(zip(situations, map(label_of.__getitem__, taken.values()), strict=True))
-    return question_at(procedure, place), columns, rows
+    rows: dict[Situation, str | _Dice] = {}
+    for held, option in zip(rows_of(cells, len(taken)), taken.values(), strict=True):
+        if rows.setdefault(held, label_of[option]) != label_of[option]:
+            note = "It depends on an earlier throw of the same dice. A roll shows the best choice."
+            return Grid([], [], question_at(procedure, place), note)
+    return _grid(question_at(procedure, place), columns, rows)
+
+
+def _reading_name(readings: Readings, key: int, spelt: Mapping[Node, str]) -> str:
+    node, hands, _ = readings.by_key[key]
+    names = listed(
+        "pool" if one == OWN else readings.names.variables[one].name for one in sorted(hands)
+    )
+    whole = spelt.get(readings.written_as(node))
+    return spelt.get(node) or (f"{whole} in {names}" if whole else f"read from {names}")
+
+
+def _faces_text(die: Die, alike: Sequence[Face]) -> str:
+    """As 2-5, or as clubs/spades, where that names just these faces."""
+    low, high, words = alike[0].value, alike[-1].value, sorted({face.symbols for face in alike})
+    by_number = [face for face in sorted(die.face_weights) if low <= face.value <= high]
+    if len(alike) > 1 and by_number == alike and (low > 0 or not die.symbolic):
+        return f"{low}-{high}" if low < high else str(low)
+    if (
+        len(alike) > len(words)
+        and all(words)
+        and all(face in alike for face in die.faces if face.symbols in words)
+    ):
+        return "/".join(map("+".join, words))
+    return "/".join(map(str, alike))
+
+
+def _settings(hands: Hands, held: Sequence[Hand | None]) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    """The parameters of the rule that threw these dice, where they are not always the same."""
+    rules = [hands.rule_of(hand or ()) for hand in held]
+    given = [rule.setup.parameters if rule else {} for rule in rules]
+    for name in dict.fromkeys(name for one in given for name in one):
+        if len(set(values := tuple(one.get(name) for one in given)) - {None}) > 1:
+            yield name, values
 
 
 def _gone(machine: Machine, deck: int, left: Sequence[Hand]) -> tuple[Hand | None, ...]:
@@ -193,9 +229,9 @@ def _by_faces(taken: dict[Situation, Any], mixed: bool) -> Rows:
     if len(taken) > _FEW_HANDS * len(faces) and all(follows(one, faces[one[1:]]) for one in taken):
         return {(ANY, *rest): in_words(dice) for rest, dice in faces.items()}
     every = set().union(*faces.values())
-    listed = {held: _dice_text(best, mixed) for held, best in taken.items()}
-    ruled = listed | {held: in_words(every) for held in taken if follows(held, every)}
-    return ruled if usual_choice(shortened(ruled)) == in_words(every) else listed
+    each = {held: _dice_text(best, mixed) for held, best in taken.items()}
+    ruled = each | {held: in_words(every) for held in taken if follows(held, every)}
+    return ruled if usual_choice(shortened(ruled)) == in_words(every) else each
 
 
 def _dice_text(dice: Sequence[_Die], mixed: bool) -> str:

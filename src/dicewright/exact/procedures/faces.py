@@ -5,7 +5,7 @@ them can fall in 9 ways and not 24,310. Drawing until an ace comes needs only ac
 Hands that share no dice and no reading are judged apart.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -48,6 +48,8 @@ class Sorting(NamedTuple):
     """What passes one of these is read for its rank, or for whether it matches another."""
     summed: frozenset[Only]
     """What passes one of these is read for its number, whatever its symbols."""
+    in_runs: bool = False
+    """Whether only neighbours are alike, so that the faces keep their order."""
 
 
 class _Summed(NamedTuple):
@@ -87,6 +89,27 @@ def sortings(
             own = [one for one in early if one.hands & hands]
             found |= dict.fromkeys(hands, _sorting(readings, hands, writers, own, read))
     return found
+
+
+def keeping_order(
+    found: Mapping[int, Sorting], chosen: Mapping[int, int], played: Mapping[int, Sorting | None]
+) -> dict[int, Sorting]:
+    """For a question under best play, where a tie between dice goes to the lowest.
+
+    `chosen` has the key that each choice writes, and `played` the sorting that best play made it
+    by, both by place. Dice that were alike to the aim must keep their order if they now differ.
+    A choice that the aim never reads takes the lowest dice of all, so it needs every face.
+    """
+    kept = dict(found)
+    for place, key in chosen.items():
+        if (own := found.get(key)) and own != played.get(place):
+            # Hands that are linked share one sorting.
+            for linked in (other for other in found if found[other] is own and other in kept):
+                if played.get(place):
+                    kept[linked] = own._replace(in_runs=True)
+                else:
+                    del kept[linked]
+    return kept
 
 
 def _sorting(
@@ -163,11 +186,15 @@ def _told_by(readings: Readings, part: Expression) -> Iterator[Faces | Only | _S
                 yield term.faces
                 yield from _told_by(readings, term.of)
     elif isinstance(part, View) and is_plain(part):
-        yield from (view.faces for view in views_under(part) if isinstance(view, Only))
+        yield from _filters(part)
     elif isinstance(part, View | Pattern | PairOff):
         yield from _seen_whole(part)
     elif not isinstance(part, Column):
         raise _EveryFaceError
+
+
+def _filters(item: View) -> Iterator[Faces]:
+    return (view.faces for view in views_under(item) if isinstance(view, Only))
 
 
 def _summed(readings: Readings, view: View) -> Iterator[Faces | Only | _Summed]:
@@ -185,7 +212,7 @@ def _seen_whole(item: View | Pattern | PairOff) -> Iterator[Faces | Only]:
         raise _EveryFaceError
     if isinstance(item, Only) and is_plain(item):
         yield replace(item, of=NOTHING)
-        yield from (view.faces for view in views_under(item) if isinstance(view, Only))
+        yield from _filters(item)
     else:
         for view in inputs(item):
             yield from _seen_whole(view)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, groupby
 from math import comb, factorial, lcm, prod
 from typing import NamedTuple
 
@@ -61,16 +61,18 @@ class Landings:
     def faces_like(self, die: Die, face: Face) -> list[Face]:
         if self.sorting is None or any(one.passes(face) for one in self.sorting.filters):
             return [face]
-        counted, _, summed = self.sorting
+        counted, _, summed, in_runs = self.sorting
         spend((len(counted) + len(summed)) * die.sides / 2, "Listing the throws")
 
         def looks(face: Face) -> tuple[object, ...]:
             seen = any(one.passes(face) for one in summed)
             return seen and face.value, *[some.times(face) for some in counted]
 
+        if in_runs:
+            runs = (list(run) for _, run in groupby(sorted(die.face_weights), looks))
+            return next((run for run in runs if face in run), [face])
         wanted = looks(face)
-        alike = (one for one in die.face_weights if looks(one) == wanted)
-        return sorted(alike) or [face]
+        return sorted(one for one in die.face_weights if looks(one) == wanted) or [face]
 
     def _stand_in(self, code: int) -> int:
         if code < 0 or (piece := self._hands.pieces[code]).face is None:

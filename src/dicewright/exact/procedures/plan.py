@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import inf
 from typing import NamedTuple
 
-from dicewright.exact.procedures.faces import sortings
+from dicewright.exact.procedures.faces import Sorting, keeping_order, sortings
 from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.uses import UNREAD, WHOLE, Limits, Uses
 from dicewright.language.nodes import Column, Const, Dice, Node
@@ -32,6 +32,8 @@ class Question(NamedTuple):
     for_mean: bool = False
     only_as_played: bool = False
     """Whether it is enough to know where best play leads, and not each choice on the way."""
+    played: Mapping[int, Sorting | None] | None = None
+    """If best play decides the choices, the faces that it told apart at each."""
 
 
 class Lessons(NamedTuple):
@@ -73,6 +75,15 @@ class Plan:
         self.uses.widen(self._asked)
         at_end = (*question.asked, *question.tested, *map(Column, question.summed))
         self.sortings = sortings(readings, frozenset().union(*self.live), self.needed, at_end)
+        if question.played is not None:
+            self.sortings = keeping_order(self.sortings, self.choices(), question.played)
+
+    def choices(self) -> dict[int, int]:
+        """By place, a key that each choice writes, of those that are needed and played best."""
+        needed = ((place, self._code[place]) for place in self.needed)
+        return {
+            at: one.writes[0] for at, one in needed if isinstance(one, do.Choose) and not one.policy
+        }
 
     def signature(self, tolerance: Fraction) -> object:
         """Plans that agree in this make the same graph."""

@@ -73,7 +73,7 @@ class Readings:
             for to in some:
                 self._before[to].append(place)
         self._histories = Memo(self._history)
-        self._traces: dict[object, Node] = {}
+        self._traces: dict[tuple[Node, object], Node] = {}
         self._sets_dice = {
             place
             for place, one in enumerate(procedure.code)
@@ -104,6 +104,10 @@ class Readings:
 
     def at_end(self, node: Node) -> Node:
         return self._number(node, len(self.code))
+
+    def written_as(self, reading: Node) -> Node:
+        """What the file has, of which this is one hand's share or the same from earlier dice."""
+        return next((key[0] for key, made in self._traces.items() if made == reading), reading)
 
     def _history(self, of: tuple[int, int]) -> History:
         """That of a hand at a place, by going back along every way there."""

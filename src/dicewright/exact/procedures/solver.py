@@ -139,6 +139,9 @@ class ProcedureSolver:
             plan = Plan(self.explorer.readings, question._replace(for_aim=True), lessons)
             if plan.signature(tolerance) == best.graph.signature:
                 return best.as_played
+            own = best.graph.machine.plan
+            played = {place: own.sortings.get(key) for place, key in own.choices().items()}
+            question = question._replace(played=played)
         graph = self.explorer.explore(question, lessons, tolerance, decide, None, self._graphs)
         self._graphs[graph.signature] = graph
         if len(self._graphs) > _MOST_GRAPHS:

@@ -1,6 +1,7 @@
 """Readings that cannot mean what they seem to, given the faces that their dice have."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property, partial
 from math import inf
 
 from dicewright.dice.die import Face
@@ -26,14 +27,14 @@ from dicewright.language.nodes import (
 from dicewright.language.parsing.syntax import Formula
 from dicewright.language.rulefile.model import RuleFile
 from dicewright.language.throwing.throw import picked
-from dicewright.support.names import listed
+from dicewright.support.names import listed, shorten
 
 Doubt = tuple[Formula, str]
 FacesOf = Callable[[Dice], set[Face]]
 
 
 def of_one_throw(setup: Setup) -> Iterator[Doubt]:
-    return of_readings(read_by_rule(setup), lambda dice: own_faces(setup, dice), setup.rules)
+    return of_readings(read_by_rule(setup), partial(own_faces, setup), setup)
 
 
 def own_faces(setup: Setup, dice: Dice) -> set[Face]:
@@ -64,9 +65,12 @@ def possible(view: View, faces_of: FacesOf) -> set[Face]:
 
 
 def of_readings(
-    read: Iterable[tuple[Formula, Node | View]], faces_of: FacesOf, rules: RuleFile
+    read: Iterable[tuple[Formula, Node | View]], faces_of: FacesOf, setup: Setup
 ) -> Iterator[Doubt]:
-    checker = _Checker(faces_of, rules)
+    # Only where there are words do the faces matter.
+    checker = _Checker(
+        cache(faces_of) if setup.program.scope.symbols else lambda _: set(), setup.rules
+    )
     for formula, expression in read:
         for item in _items(expression):
             yield from ((formula, doubt) for doubt in checker.doubts(item))
@@ -85,7 +89,7 @@ class _Checker:
         self._faces_of, self._rules = faces_of, rules
 
     def doubts(self, item: Reading | View) -> Iterator[str]:
-        views = list(views_under(item))
+        views = list({id(view): view for view in views_under(item)}.values())
         for term in item.terms if isinstance(item, Total) else ():
             faces = possible(term.of, self._faces_of)
             if term.faces is not None:
@@ -117,20 +121,26 @@ class _Checker:
                 "count from another, write max(0, count(...) - count(...))."
             )
 
-    def _ranking(self, view: View) -> Iterator[str]:
-        faces = possible(view, self._faces_of)
-        if not _words(faces):
-            return
+    @cached_property
+    def _named_together(self) -> set[frozenset[str]]:
+        """The lists of words that the file chooses faces by."""
         trees = (tree for one in self._rules.formulas for item in one.items for tree in item.walk())
-        chosen = [{arg.text for arg in tree.args if arg.kind == "word"} for tree in trees]
-        tied = sorted(face for face in faces if not face.value)
-        counts = {tuple(sum(map(some.__contains__, f.symbols)) for some in chosen) for f in tied}
-        if len(counts) > 1 and len(_words(faces)) > 1:
+        return {frozenset(arg.text for arg in tree.args if arg.kind == "word") for tree in trees}
+
+    def _ranking(self, view: View) -> Iterator[str]:
+        """It is no matter which of some words is taken, if the file never tells them apart."""
+        if len(words := _words(possible(view, self._faces_of))) < 2:
+            return
+        lists = self._named_together
+        if (
+            len({tuple(sum(map(some.__contains__, f.symbols)) for some in lists) for f in words})
+            > 1
+        ):
+            first = words[0].symbols[0]
             yield (
                 f"Words rank by the alphabet, so from the lowest these are "
-                f"{listed(map(str, _words(faces)))}. Pick the dice by name, as in only(..., "
-                f"'{_words(faces)[0].symbols[0]}'), or give each face a number, as in 1+"
-                f"{_words(faces)[0].symbols[0]}."
+                f"{shorten(listed(map(str, words)), 200)}. Pick the dice by name, as in "
+                f"only(..., '{first}'), or give each face a number, as in 1+{first}."
             )
 
 

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from dicewright.dice.die import Face, standard
+from dicewright.language.arithmetic import FALSE, TRUE
 from dicewright.language.binding.binder import Binder
+from dicewright.language.binding.functions import READINGS
 from dicewright.language.binding.setup import Setup
 from dicewright.language.doubts.readings import (
     Doubt,
@@ -29,12 +31,12 @@ def of_steps(setup: Setup) -> _Doubts:
     assert setup.rules.procedure
     procedure, actions = procedure_of(setup), list(model.actions_in(setup.rules.procedure.steps))
     yield from _unread_dice(procedure, setup)
-    yield from _all_but_the_last(actions, setup.rules)
-    yield from _counts_without_brackets(actions)
+    yield from _all_but_the_last(procedure, actions)
+    yield from _counts_without_brackets(procedure, actions)
     yield from _totals_as_faces(procedure, actions)
     given = ((one.written, part) for one in procedure.code for part in one.inputs)
     read = [(formula, part) for formula, part in given if isinstance(part, Node | View)]
-    yield from of_readings([*read, *read_by_rule(setup)], _faces(procedure, setup), setup.rules)
+    yield from of_readings([*read, *read_by_rule(setup)], _faces(procedure, setup), setup)
 
 
 def _faces(procedure: Procedure, setup: Setup) -> FacesOf:
@@ -72,6 +74,8 @@ def _unread_dice(procedure: Procedure, setup: Setup) -> _Doubts:
     copies = {one.writes[0]: one.written for one in code if isinstance(one, do.Assign)}
     # A question can read a term, though the rule itself may not.
     in_terms = {name for term in setup.rules.terms.values() for name in term.names}
+    rerolls = [one.written for one in code if isinstance(one, do.Lift)]
+    mentioned = {name for one in setup.rules.formulas if one not in rerolls for name in one.names}
     at_end = procedure.names.reads(*procedure.read_at_end(setup)).hands
     for place, one in enumerate(code):
         named = [variables[key] for key in one.writes if not variables[key].hidden]
@@ -84,12 +88,27 @@ def _unread_dice(procedure: Procedure, setup: Setup) -> _Doubts:
                     f'To re-roll them where they lie, write reroll = "{copies[key].text}".'
                 )
                 yield one.written, doubt
-            elif isinstance(one, do.Throw) and isinstance(code[0], do.Throw):
+            elif isinstance(one, do.Throw) and name not in mentioned and _reads_unnamed(procedure):
                 doubt = (
                     f"Nothing reads '{name}'. With no dice named, count(6) and the like read the "
                     f"dice thrown before the first step. For these, write count({name}, 6)."
                 )
                 yield one.written, doubt
+
+
+def _reads_unnamed(procedure: Procedure) -> bool:
+    """Whether any reading leaves out its dice, as count(6) does."""
+    rules = procedure.scope.rules
+    own = {*procedure.names.by_group, *rules.tallies, *rules.terms, *rules.parameters}
+    for formula in rules.formulas:
+        for tree in (tree for item in formula.items for tree in item.walk()):
+            if tree.kind == "call" and tree.text in READINGS:
+                first = tree.args[0] if tree.args else tree
+                if first.kind in ("number", "word", "span", "bound"):
+                    return True
+            elif tree.kind == "name" and tree.text in READINGS.keys() - own:
+                return True
+    return False
 
 
 def _is_read(procedure: Procedure, key: int, start: int, at_end: bool) -> bool:
@@ -110,8 +129,15 @@ def _is_read(procedure: Procedure, key: int, start: int, at_end: bool) -> bool:
     return False
 
 
-def _all_but_the_last(actions: list[model.Action], rules: model.RuleFile) -> _Doubts:
-    read = {name for formula in rules.formulas for name in formula.names}
+def _all_but_the_last(procedure: Procedure, actions: list[model.Action]) -> _Doubts:
+    def is_replaced(name: str) -> bool:
+        """Whether it is given dice only here, and nothing in the step reads them."""
+        variable = procedure.names.by_group[name]
+        writers = [one for one in procedure.code if variable.key in one.writes]
+        read = procedure.names.reads(*(part for one in writers for part in one.inputs)).hands
+        return variable.holds_dice and len(writers) == 1 and variable.key not in read
+
+    read = {name for formula in procedure.scope.rules.formulas for name in formula.names}
     for step in (one for one in actions if isinstance(one, model.StepRule)):
         match step:
             case model.StepRule(
@@ -119,8 +145,8 @@ def _all_but_the_last(actions: list[model.Action], rules: model.RuleFile) -> _Do
                 times=Formula() as times,
                 while_=None,
                 until=None,
-            ):
-                for name in sorted(read.intersection(names)):
+            ) if Binder(procedure.scope, times).number() not in (FALSE, TRUE):
+                for name in filter(is_replaced, sorted(read.intersection(names))):
                     doubt = (
                         f"Each repeat replaces '{name}', so only the last is read. To have several "
                         "at once, give the draw a count, or throw more dice."
@@ -128,15 +154,12 @@ def _all_but_the_last(actions: list[model.Action], rules: model.RuleFile) -> _Do
                     yield times, doubt
 
 
-def _counts_without_brackets(actions: list[model.Action]) -> _Doubts:
+def _counts_without_brackets(procedure: Procedure, actions: list[model.Action]) -> _Doubts:
     for action in (one for one in actions if isinstance(one, model.Sets)):
         for name, formula in action.values.items():
             left = formula.tree.args[0] if formula.tree.kind == "compare" else None
-            if (
-                left
-                and left.kind == "sum"
-                and (left.args[0].kind, left.args[0].text) == ("name", name)
-            ):
+            adds = left and left.kind == "sum" and left.args[0].text == name
+            if adds and procedure.names.by_group[name].kind == "number":
                 doubt = (
                     f"This adds first and then compares, so '{name}' becomes 1 or 0. To count, "
                     f"put the condition in brackets, as in {name} + (roll >= 4)."
@@ -148,17 +171,18 @@ def _totals_as_faces(procedure: Procedure, actions: list[model.Action]) -> _Doub
     """`hits >= 3` on 10d6 is always true, and looks like a count of the dice that hit."""
     given = [name for one in actions if isinstance(one, model.Sets) for name in one.values]
     thrown = [pair for one in actions if isinstance(one, model.Throws) for pair in one.dice.items()]
-    given += [name for name, _ in thrown]
+    assert procedure.scope.rules.procedure
+    given += [*procedure.scope.rules.procedure.state, *(name for name, _ in thrown)]
     sizes = {name: _size(procedure, rule) for name, rule in thrown if given.count(name) == 1}
     for formula in procedure.scope.rules.formulas:
         for tree in (tree for item in formula.items for tree in item.walk()):
             if tree.kind == "compare" and [arg.kind for arg in tree.args] == ["name", "number"]:
                 [sign], name, face = tree.text, tree.args[0].text, tree.args[1].text
                 dice, sides = sizes.get(name, (0, 0))
-                if 1 < dice >= face + (sign not in (">=", "<")) and 0 < face <= sides:
+                if 0 < face < dice and face <= sides:
                     doubt = (
-                        f"'{name}' is the total of {dice} dice here, so {name} {sign} {face} never "
-                        f"changes. To count dice, write count({name}, {sign} {face})."
+                        f"'{name}' is the total of {dice} dice here, which is always over {face}. "
+                        f"To count dice, write count({name}, {sign} {face})."
                     )
                     yield formula, doubt
 

@@ -77,9 +77,7 @@ def plain_dice(
 
     def cast(count: int, sides: int, modifier: int, *faces: Any) -> Cast:
         if count < 0:
-            raise (rule.count or written).error(
-                f"A number of dice cannot be {count}. {_AT_LEAST_0}"
-            )
+            raise (rule.count or written).error(_negative(count, scope))
         with placed_at(rule.sides or rule.count or written):
             one = dice if dice is not None else (standard(int(sides)),) if count else ()
             check_size(count * len(one))
