@@ -221,6 +221,12 @@ def test_a_question_too_big_offers_a_sample_and_a_lost_server_a_retry(explore):
     expect(page.get_by_role("img", name="Chart: Total: at least (estimated)")).to_be_visible()
 
 
+def test_a_likely_slip_is_pointed_out_above_the_figures(explore):
+    text = 'format = 1\ndie = "d6"\n[tallies]\nhits = "count(>= 3, <= 5)"'
+    page = explore(urlencode({"v": 2, "ruleset": "peoples-die", "pool": "2", "text": text}))
+    expect(page.locator(".answer .notice.warn")).to_contain_text("Line 4: A comma means 'or'")
+
+
 def test_the_gallery_is_one_click_from_a_chart(explore):
     page = explore()
     press(page, "Gallery")

@@ -123,9 +123,13 @@ def test_a_likely_slip_is_pointed_out_until_it_is_mended(said, text, mended):
 def test_every_way_of_asking_shows_the_warning(cli, tmp_path):
     (path := tmp_path / "copy.toml").write_text(f"format = 1\n{COPY}")
     for command in (["odds"], ["roll"], ["rules", "check"]):
-        assert "Warning: Line 7: 'misses' is a copy" in cli(*command, path).out
         [warning] = cli(*command, path, "--json").json["warnings"]
         assert warning.startswith("Line 7: 'misses' is a copy")
+    table = ["table", "new", tmp_path / "new.table", "--game"]
+    for command in (["odds"], ["odds", "--csv"], ["roll"], table):
+        ran = cli(*command, path)
+        assert ran.err == f"Warning: {warning}\n" and "Warning" not in ran.out
+    assert warning in cli("rules", "check", path).out
 
 
 @pytest.mark.parametrize(

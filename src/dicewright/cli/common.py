@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Literal
@@ -17,6 +17,7 @@ from dicewright.support.names import listed, printable
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from dicewright.language.binding.setup import Setup
     from dicewright.results.figure import View
 
 _PIPED_WIDTH = 200
@@ -130,6 +131,21 @@ def _print_wrapped(grid: Grid) -> None:
     for row in grid.rows:
         table.add_row(*map(printable, row))
     console().print(table, crop=False)
+
+
+def warn_of_doubts(setups: "Iterable[Setup]") -> None:
+    from dicewright.results.asked import WARNING, doubts
+
+    one_each = {id(setup.program): setup for setup in setups}.values()
+    for doubt in dict.fromkeys(doubt for setup in one_each for doubt in doubts(setup)):
+        warn(WARNING + doubt)
+
+
+def without_warnings(notes: Iterable[str]) -> list[str]:
+    """A result's notes, less those that `warn_of_doubts` gives."""
+    from dicewright.results.asked import WARNING
+
+    return [note for note in notes if not note.startswith(WARNING)]
 
 
 @contextmanager

@@ -21,6 +21,8 @@ from dicewright.cli.common import (
     say,
     shows_unicode,
     warn,
+    warn_of_doubts,
+    without_warnings,
     working,
 )
 from dicewright.cli.parameters import (
@@ -92,7 +94,8 @@ def command(words: tuple[str, ...], sets: tuple[str, ...], **options: Any) -> No
     ruleset, pools, given = read_subject(words, sets)
     sample = options["sample"]
     with offering_sample(sample), working(None if sample is None else SECONDS):
-        rows = _rows(ruleset.setups(pools, options["versus"], given), options)
+        warn_of_doubts(setups := ruleset.setups(pools, options["versus"], given))
+        rows = _rows(setups, options)
         found = _worked_out(rows, options)
     if options["plot"]:
         from dicewright.lab.comparing.rows import odds_panels, shared_title
@@ -192,6 +195,7 @@ def _print_grids(rows: Sequence[Any], grids: "Sequence[Grid]", as_markdown: bool
     from dicewright.results.tables import BOUNDED, odds_heading
 
     title, *notes = odds_heading(rows)
+    notes = without_warnings(notes)
     cells = (cell for grid in grids for row in grid.rows for cell in row)
     after = [BOUNDED] if any(cell.endswith("%*") for cell in cells) else []
     if as_markdown:

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from dicewright.cli.common import game_examples, interactive, json_option, print_json, warn
+from dicewright.cli.common import (
+    game_examples,
+    interactive,
+    json_option,
+    print_json,
+    warn,
+    warn_of_doubts,
+)
 from dicewright.cli.parameters import (
     RulesetCommand,
     complete_ruleset,
@@ -74,6 +81,7 @@ def command(
     if versus is None and (pick is not None or (asking and seed is None)):
         ruleset = ruleset.in_play(given)
     setup = ruleset.setup(pool, versus=versus, parameters=given)
+    warn_of_doubts([setup])
     # A roll that is meant to be repeated, or is typed out in full, asks nothing.
     whole = seed is not None or (faces is not None and _goes_on(faces, len(setup.dice)))
     choose = _ask_pick if asking and not whole else None

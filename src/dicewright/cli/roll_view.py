@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from dicewright.cli.common import print_grid, say
+from dicewright.cli.common import print_grid, say, without_warnings
 from dicewright.results.roll import Roll
 from dicewright.support.figures import percent
 from dicewright.support.grid import Grid
@@ -36,7 +36,7 @@ def choice_lines(choice: "Choice") -> list[str]:
 
 def print_roll(roll: Roll) -> None:
     say(roll.title, "bold")
-    for line in roll.assumptions():
+    for line in without_warnings(roll.assumptions()):
         say(line, "dim")
     if roll.dice or roll.setup.has_steps:
         print_grid(roll.grid())

@@ -18,6 +18,7 @@ from dicewright.language.throwing.throw import POLICIES
 from dicewright.results.figure import Figure, Line, Statistics
 from dicewright.support.names import counted, listed, option
 
+WARNING = "Warning: "
 FORMAT = 1
 
 
@@ -86,7 +87,7 @@ class About:
         """What was settled without being asked for."""
         setup = self.setup
         found = [f"Read as: {setup.rules.description}."] if setup.rules.from_notation else []
-        found += [f"Warning: {doubt}" for doubt in doubts(setup)]
+        found += [WARNING + doubt for doubt in doubts(setup)]
         if setup.derived:
             values = [f"{option(name)} is {setup.parameters[name]}" for name in setup.derived]
             found.append(f"Not given, so worked out by the rule: {listed(values)}.")

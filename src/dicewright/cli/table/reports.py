@@ -1,12 +1,22 @@
 """The commands that make a campaign, read it, and carry it in and out."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from dicewright.cli.common import examples, json_option, print_grid, print_json, say, warn, working
+from dicewright.cli.common import (
+    examples,
+    json_option,
+    print_grid,
+    print_json,
+    say,
+    warn,
+    warn_of_doubts,
+    working,
+)
 from dicewright.cli.parameters import RulesetCommand, read_parameters, set_option
 from dicewright.cli.table import view as table_view
 from dicewright.cli.table.files import deliver, output_options, table_option, this_campaign
@@ -57,6 +67,9 @@ def new(file: Path, game: str, title: str, sets: tuple[str, ...], as_json: bool)
     with Campaign.create(file, rules, title, parameters) as campaign:
         for doubt in GAMES[campaign.game].doubts_about(rules):
             warn(f"Warning: {doubt}")
+        with suppress(DicewrightError):  # It may need a parameter that only a roll gives.
+            usual = rules.pool_spec.usual if rules.pool_spec else ()
+            warn_of_doubts([rules.setup(usual[-1] if usual else None)])
         if as_json:
             print_json(campaign.view())
             return

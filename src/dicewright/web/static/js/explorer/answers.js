@@ -23,8 +23,11 @@ export function oddsAnswer({ title, assumptions, panels, policies, crossings, ch
   const charts = panels.filter((one) => !isList(one));
   // With an odd number of charts, the first takes a whole row.
   const whole = (one) => room < TWO_ACROSS || (charts.length % 2 === 1 && one === charts[0]);
+  const warnings = assumptions.filter((one) => one.includes("Warning: "));
+  const assumed = assumptions.filter((one) => !warnings.includes(one));
   return [
-    (title || assumptions.length > 0) && h("p.muted.small", [title && `${title}.`, ...assumptions].join(" ")),
+    (title || assumed.length > 0) && h("p.muted.small", [title && `${title}.`, ...assumed].join(" ")),
+    warnings.map((warning) => h("p.notice.warn.small", warning)),
     h(".grid", panels.map((one) => panel(one, whole(one), room))),
     policies.map((each) => card(each.title, table(each.title, each.head, each.rows, { figures: false }), each.note && h("p.muted.small", each.note))),
     crossings.length > 0 &&
