@@ -196,9 +196,8 @@ class Batch:
             case nodes.Sets(of):
                 return self._each(steps, partial(_sets, cache(view.kept)), self.hands(of))
             case nodes.Cancel(of, by, every):
-                return self._each(
-                    steps, _without_any if every else without, self.hands(of), self.hands(by)
-                )
+                cancel = _without_any if every else without
+                return self._each(steps, cancel, self.hands(of), self.hands(by))
             case nodes.Commonest(of):
                 return self._each(steps, _commonest, self.hands(of))
             case _:

@@ -268,7 +268,7 @@ def _sortable(value: Any) -> Sequence[Any]:
 def _spellings(procedure: Procedure) -> Iterator[tuple[Node, str]]:
     """How the file writes each reading. A name comes after a call, and so is preferred to it."""
     formulas = procedure.scope.rules.formulas
-    trees = [(one, tree) for one in formulas for item in one.items for tree in item.walk()]
+    trees = [(one, tree) for one in formulas for tree in one.walk()]
     for kind in ("call", "name"):
         for formula, tree in (pair for pair in trees if pair[1].kind == kind):
             with suppress(DicewrightError):

@@ -30,9 +30,9 @@ def merged(procedure: Procedure) -> Procedure:
 def _just_before(code: Sequence[do.Instruction], place: int, kind: type[T]) -> tuple[int, T] | None:
     """The throw or the draw that always comes just before this place, if one does."""
     before = place - 1
-    while isinstance(code[before], do.Begin):
+    while before > 0 and isinstance(code[before], do.Begin):
         before -= 1
-    if not isinstance(found := code[before], kind):
+    if not place or not isinstance(found := code[before], kind):
         return None
     entered = any(isinstance(one, do.Jump) and before < one.target <= place for one in code)
     return None if entered else (before, found)
@@ -56,11 +56,7 @@ def _with_throws_joined(procedure: Procedure) -> Procedure:
     """Plain dice that are thrown one after the other can then be read together."""
     code, names = list(procedure.code), procedure.names
     for place, second in enumerate(code):
-        if (
-            place
-            and isinstance(second, do.Throw)
-            and (found := _just_before(code, place, do.Throw))
-        ):
+        if isinstance(second, do.Throw) and (found := _just_before(code, place, do.Throw)):
             before, first = found
             writes = first.writes + second.writes
             plain = all(names.variables[key].kind == "dice" for key in writes)

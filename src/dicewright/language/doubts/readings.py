@@ -67,10 +67,8 @@ def possible(view: View, faces_of: FacesOf) -> set[Face]:
 def of_readings(
     read: Iterable[tuple[Formula, Node | View]], faces_of: FacesOf, setup: Setup
 ) -> Iterator[Doubt]:
-    # Only where there are words do the faces matter.
-    checker = _Checker(
-        cache(faces_of) if setup.program.scope.symbols else lambda _: set(), setup.rules
-    )
+    has_words = setup.program.scope.symbols  # If there are none, the faces do not matter.
+    checker = _Checker(cache(faces_of) if has_words else lambda _: set(), setup.rules)
     for formula, expression in read:
         for item in _items(expression):
             yield from ((formula, doubt) for doubt in checker.doubts(item))
@@ -124,21 +122,20 @@ class _Checker:
     @cached_property
     def _named_together(self) -> set[frozenset[str]]:
         """The lists of words that the file chooses faces by."""
-        trees = (tree for one in self._rules.formulas for item in one.items for tree in item.walk())
+        trees = (tree for one in self._rules.formulas for tree in one.walk())
         return {frozenset(arg.text for arg in tree.args if arg.kind == "word") for tree in trees}
 
     def _ranking(self, view: View) -> Iterator[str]:
         """It is no matter which of some words is taken, if the file never tells them apart."""
-        if len(words := _words(possible(view, self._faces_of))) < 2:
-            return
-        lists = self._named_together
-        if (
-            len({tuple(sum(map(some.__contains__, f.symbols)) for some in lists) for f in words})
-            > 1
-        ):
+        words = _words(possible(view, self._faces_of))
+        counts = {
+            tuple(sum(map(some.__contains__, face.symbols)) for some in self._named_together)
+            for face in words
+        }
+        if len(counts) > 1:
             first = words[0].symbols[0]
             yield (
-                f"Words rank by the alphabet, so from the lowest these are "
+                "Words rank by the alphabet, so from the lowest these are "
                 f"{shorten(listed(map(str, words)), 200)}. Pick the dice by name, as in "
                 f"only(..., '{first}'), or give each face a number, as in 1+{first}."
             )

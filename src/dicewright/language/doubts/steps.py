@@ -47,21 +47,20 @@ def _faces(procedure: Procedure, setup: Setup) -> FacesOf:
         key, _ = names.holder(dice)
         return own_faces(setup, dice) if key == OWN else held[key]
 
+    def thrown_as(name: str) -> set[Face]:
+        rule = setup.rules.every_group.get(name)
+        if not (rule and not rule.sides and (pool := rule.dice or setup.pool)):
+            return set()
+        swapped = setup.program.swaps[""]
+        return {face for die in set(pool.dice) for face in swapped.get(die, die).faces}
+
     for key, hand in procedure.start.items():
-        held[key] = (
-            {procedure.hands.lying[code].face for code in hand} if type(hand) is tuple else set()
-        )
-    swapped = {
-        face for swap in setup.rules.swaps for die in swap.dice.values() for face in die.faces
-    }
+        if isinstance(hand, tuple):
+            held[key] = {procedure.hands.lying[code].face for code in hand}
     for one in procedure.code:
         if isinstance(one, do.Throw):
             for key in one.writes:
-                rule = setup.rules.every_group.get(names.variables[key].name)
-                pool = rule and not rule.sides and (rule.dice or setup.pool)
-                held[key] |= (
-                    {face for die in pool.dice for face in die.faces} | swapped if pool else set()
-                )
+                held[key] |= thrown_as(names.variables[key].name)
         elif one.inputs and isinstance(source := one.inputs[0], View | do.Whole):
             faces = possible(source, faces_of) if isinstance(source, View) else held[source.key]
             for key in one.writes:
@@ -101,7 +100,7 @@ def _reads_unnamed(procedure: Procedure) -> bool:
     rules = procedure.scope.rules
     own = {*procedure.names.by_group, *rules.tallies, *rules.terms, *rules.parameters}
     for formula in rules.formulas:
-        for tree in (tree for item in formula.items for tree in item.walk()):
+        for tree in formula.walk():
             if tree.kind == "call" and tree.text in READINGS:
                 first = tree.args[0] if tree.args else tree
                 if first.kind in ("number", "word", "span", "bound"):
@@ -175,7 +174,7 @@ def _totals_as_faces(procedure: Procedure, actions: list[model.Action]) -> _Doub
     given += [*procedure.scope.rules.procedure.state, *(name for name, _ in thrown)]
     sizes = {name: _size(procedure, rule) for name, rule in thrown if given.count(name) == 1}
     for formula in procedure.scope.rules.formulas:
-        for tree in (tree for item in formula.items for tree in item.walk()):
+        for tree in formula.walk():
             if tree.kind == "compare" and [arg.kind for arg in tree.args] == ["name", "number"]:
                 [sign], name, face = tree.text, tree.args[0].text, tree.args[1].text
                 dice, sides = sizes.get(name, (0, 0))

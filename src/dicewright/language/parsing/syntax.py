@@ -1,7 +1,7 @@
 """Expressions as written, and where. Nothing here knows what a name means."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import field
 from functools import cached_property
 
@@ -68,13 +68,16 @@ class Formula:
             raise self.error("A comma has no place here. Use 'and' or 'or'.", self.items[1].at)
         return self.items[0]
 
+    def walk(self) -> Iterator[Syntax]:
+        return (tree for item in self.items for tree in item.walk())
+
     @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset(n.text for item in self.items for n in item.walk() if n.kind == "name")
+        return frozenset(tree.text for tree in self.walk() if tree.kind == "name")
 
     @property
     def calls(self) -> frozenset[str]:
-        return frozenset(n.text for item in self.items for n in item.walk() if n.kind == "call")
+        return frozenset(tree.text for tree in self.walk() if tree.kind == "call")
 
 
 def _lower(found: re.Match[str]) -> str:
