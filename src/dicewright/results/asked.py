@@ -153,6 +153,11 @@ class Asked(About, ABC):
         """The chance that the steps go on for ever, as far as it is known."""
         return Fraction()
 
+    @property
+    def never_ends_at_least(self) -> Fraction:
+        """The same, or a little less where explosions keep it from being known exactly."""
+        return Fraction()
+
     def _about_steps(self) -> list[str]:
         procedure = self.setup.rules.procedure
         policy = self.parameters["policy"] if procedure and procedure.policies else BEST_PLAY

@@ -152,12 +152,13 @@ def spread_of(table: Weights, mean: Fraction | None) -> Spread:
 def _with_some_unended(table: Weights, ended: int) -> Spread:
     """For a procedure that may never end: chances among all its rolls, and no mean."""
     among = spread_of(table._replace(denominator=ended), None) if ended else None
-    if among is None or not isinstance(among.distribution, Chances):
-        return Spread(
-            {} if among else Chances({}, 1), Fraction(ended, table.denominator), None, None, None
-        )
-    listed = Chances(among.distribution.weights, table.denominator)
-    tail = among.tail * Fraction(ended, table.denominator)
+    share = Fraction(ended, table.denominator)
+    if among is None:
+        return Spread(Chances({}, 1), share, None, None, None)
+    if not isinstance(among.distribution, Chances):
+        bounds = {v: Bounds(low * share, high * share) for v, (low, high) in among.bounds.items()}
+        return Spread({}, share, None, None, None, None, bounds)
+    listed, tail = Chances(among.distribution.weights, table.denominator), among.tail * share
     return Spread(listed, tail, among.tail_from, None, None, among.tail_to)
 
 
@@ -166,7 +167,7 @@ def bounded_lines(table: Weights, bounds: Mapping[int, Bounds]) -> list[Line]:
     known = sorted(
         (v, weight) for (v,), weight in table.rows.items() if not isinstance(v, ValueBounds)
     )
-    unsure = table.denominator - sum(weight for _, weight in known)
+    unsure = sum(table.rows.values()) - sum(weight for _, weight in known)
     lines = lines_of(
         [Run(value, value, weight) for value, weight in known],
         lambda weight: Figure(*bounds_of(weight, unsure, table.denominator)),

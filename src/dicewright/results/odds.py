@@ -100,9 +100,21 @@ class Odds(Tabled):
     @property
     def never_ends(self) -> Fraction:
         """The chance that the steps go on for ever. Such a roll has no outcome, and no tallies."""
-        return (
-            self._procedure.never_ends() if self._procedure and not self.condition else Fraction()
-        )
+        chance, is_exact = self._unending
+        if not is_exact:
+            raise InexactError(
+                "The chance of never ending needs an infinite sum. never_ends_at_least is a bound."
+            )
+        return chance
+
+    @property
+    def never_ends_at_least(self) -> Fraction:
+        return self._unending[0]
+
+    @property
+    def _unending(self) -> tuple[Fraction, bool]:
+        asked = self._procedure if not self.condition else None
+        return asked.never_ends() if asked else (Fraction(), True)
 
     def policy(self) -> list[Grid]:
         """Best play, as a table for each choice."""
@@ -120,7 +132,7 @@ class Odds(Tabled):
     def _about_steps(self) -> list[str]:
         found = super()._about_steps()
         with suppress(TooBigError):
-            if never := self.never_ends:
+            if never := self.never_ends_at_least:
                 found.append(
                     f"It never ends, with a chance of {percent(never)}. So the chances here add up "
                     'to less than 100%, and no tally has a mean. Given "true", only the rolls that '
@@ -319,8 +331,9 @@ class Odds(Tabled):
             }
         if any(bounded.values()):
             data["bounds"] = {key: bounds_json(found) for key, found in bounded.items()}
-        if self.never_ends:
-            data["never_ends"] = ratio(self.never_ends)
+        never, is_exact = self._unending
+        if never:
+            data["never_ends" if is_exact else "never_ends_at_least"] = ratio(never)
         if self.condition and (chance := self.given_figure().exact) is not None:
             data["given_chance"] = ratio(chance)
         return data

@@ -98,7 +98,7 @@ def shared_assumptions(rows: Sequence[Asked]) -> list[str]:
     aims = [row.best_play for row in rows]
     if None in aims and (aim := next(filter(None, aims), None)):
         notes.append(f"Where no fixed policy decides, choices are played best, for {aim}.")
-    if len({row.never_ends for row in rows}) > 1:
+    if len({row.never_ends_at_least for row in rows}) > 1:
         notes.append(
             "In some of these it may never end, and then the chances add up to under 100%."
         )

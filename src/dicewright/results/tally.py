@@ -47,7 +47,7 @@ class Throws(Protocol):
     """What a tally asks of the throws that count."""
 
     @property
-    def never_ends(self) -> Fraction: ...
+    def never_ends_at_least(self) -> Fraction: ...
     def _weights(self, *nodes: Node, enough: Enough | None = None) -> Weights: ...
     def _exact_mean(self, node: Node, solve_parts: bool) -> Fraction | None: ...
     def _exact_variance(self, node: Node) -> Fraction | None: ...
@@ -127,7 +127,7 @@ class Tally:
         return lines_of(runs, lambda w: Figure.of(Fraction(w, total)), short and bool(runs))
 
     def _must_end(self) -> None:
-        if self._throws.never_ends:
+        if self._throws.never_ends_at_least:
             raise InexactError(
                 f"'{shorten(self.name)}' has no value when the steps never end, so it has no mean "
                 "or spread. given('true') counts only the rolls that end."
@@ -143,7 +143,7 @@ class Tally:
         return mean
 
     def bounded_mean(self) -> Figure | None:
-        if self._throws.never_ends:
+        if self._throws.never_ends_at_least:
             return None
         mean = mean_between(self._table, self._throws._excess(self._node))
         return self.statistics.mean if _is_blurred(mean) else mean
@@ -180,7 +180,7 @@ class Tally:
         return found
 
     def _statistics(self, table: Weights) -> Statistics:
-        if self._throws.never_ends:
+        if self._throws.never_ends_at_least:
             return Statistics(None, None, {})
         exact, excess = self.spread.mean, self._throws._excess(self._node)
         mean = mean_between(table, excess) if exact is None else Figure.of(exact)

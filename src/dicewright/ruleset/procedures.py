@@ -106,7 +106,9 @@ def die_of(name: str, setup: Setup, tally: str) -> Die:
 
     node = setup.expression(tally)
     table = solver_for([setup]).weights(0, [node])
-    if not table.whole or sum(table.rows.values()) < table.denominator:
+    if sum(table.rows.values()) < table.denominator:
+        raise DicewrightError("This roll may never end, so it cannot be a die.")
+    if not table.whole:
         raise DicewrightError(
             'A die needs a last face, and this roll is endless. Cap it, as in "min(d6!, 30)".'
         )

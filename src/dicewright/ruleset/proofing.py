@@ -49,7 +49,7 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str], list[str]]:
                 for name in (*ruleset.tallies, *ruleset.rules.effects):
                     odds.spread(name)
             # Exact odds pass over a step that no result reads, but a roll must get through it.
-            if odds.setup.has_steps and not (given or odds.never_ends):
+            if odds.setup.has_steps and not (given or odds.never_ends_at_least):
                 with suppress(LimitError), budget(_SECONDS_EACH):
                     for seed in range(_ROLLS):
                         ruleset.roll(pool, seed=seed)

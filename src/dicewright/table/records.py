@@ -125,8 +125,8 @@ def _odds(ruleset: Ruleset, proposal: Proposal) -> Json:
     means = {name: odds.spread(name).mean for name in ruleset.tallies}
     notes = [] if exact else [f"Roughly: {', '.join(rough)}."]
     notes += [f"Choices are played best, for {odds.best_play}."] if odds.best_play else []
-    notes += [f"It never ends, with a chance of {percent(odds.never_ends)}."] * bool(
-        odds.never_ends
+    notes += [f"It never ends, with a chance of {percent(odds.never_ends_at_least)}."] * bool(
+        odds.never_ends_at_least
     )
     return {
         "parameters": dict(odds.parameters),

@@ -9,13 +9,14 @@ from itertools import chain
 from typing import Any
 
 from dicewright.errors import InexactError, TooBigError
-from dicewright.exact.procedures.chain import NEVER, Row, components
+from dicewright.exact.bounds.intervals import ValueBounds
+from dicewright.exact.procedures.chain import Row, components
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph, Start
 from dicewright.exact.procedures.plan import Lessons, Question
 from dicewright.exact.procedures.shortcuts.keeping import Keeping
 from dicewright.exact.procedures.states import TooWideError
-from dicewright.exact.procedures.worth import Worth
+from dicewright.exact.procedures.worth import Worth, without_dead_ends
 from dicewright.language.nodes import Column, Sum
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.evaluation import Memo
@@ -101,7 +102,9 @@ class BestPlay:
         return self._sign * Fraction(worth.of(graph.root) + self.played.reward[graph.first_gain])
 
     def _solve(self, start: Start | None, only_as_played: bool = False) -> Solved:
-        lessons, question = Lessons(), self.question._replace(only_as_played=only_as_played)
+        uncertain = start is not None and any(isinstance(one, ValueBounds) for one in start[1])
+        lessons = Lessons(uncertain=uncertain)
+        question = self.question._replace(only_as_played=only_as_played)
         with budget(), _not_by_sampling():
             for tolerance in TOLERANCES:
                 graph = self._explorer.explore(question, lessons, tolerance, None, start)
@@ -141,10 +144,9 @@ class BestPlay:
         def gained(row: Row) -> Iterator[int]:
             return map(rewards.__getitem__, row.gains or ())
 
-        worth = Worth(graph.rows, graph.order, ends, gained, rewards[1])
-        if not self._aim.is_chance and (worth.may_never_end or [NEVER] in graph.order):
+        if without_dead_ends(graph.rows, graph.order, graph.root) and not self._aim.is_chance:
             raise self._aim.rule.value.error("It has no mean, since the steps may never end.")
-        return worth, rewards
+        return Worth(graph.rows, graph.order, ends, gained, rewards[1]), rewards
 
     def _find(self, place: int, values: Sequence[Any], has_readings: bool) -> tuple[Solved, int]:
         for solved in (self.from_start, *self._solved) if has_readings else self._solved:

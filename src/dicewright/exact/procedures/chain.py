@@ -77,6 +77,11 @@ def is_closed(rows: Sequence[Row], component: Sequence[int]) -> bool:
     return all(map(set(component).issuperset, [rows[state].targets for state in component]))
 
 
+def may_never_end(rows: Sequence[Row], order: Sequence[list[int]]) -> bool:
+    cycles = (one for one in order if len(one) > 1 or one[0] in rows[one[0]].targets)
+    return [NEVER] in order or any(is_closed(rows, one) for one in cycles)
+
+
 def eliminate(equations: dict[int, Equation]) -> bool:
     """Gaussian elimination: puts each equation in terms of later ones and the outside.
 

@@ -13,7 +13,7 @@ from operator import mul
 from typing import Any
 
 from dicewright.exact.bounds.intervals import ValueBounds
-from dicewright.exact.procedures.chain import NEVER, Row
+from dicewright.exact.procedures.chain import Row, may_never_end
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import Graph
 from dicewright.exact.procedures.uncertain import Expected
@@ -34,7 +34,7 @@ class Moments:
         self._rewards = {gain: int(reward * unit) for gain, reward in rewards.items()}
         self._counts = Worth(graph.rows, graph.order, dict.fromkeys(ends, 1))
         self.chance = self._counts.of(self._root)
-        self.may_never_end = self._counts.may_never_end or [NEVER] in graph.order
+        self.may_never_end = may_never_end(graph.rows, graph.order)
         self._scale, self._h = self._counts.denominator, self._counts.amounts
         if self.chance == 1:  # Then it is 1 in every state, and small numbers are quicker.
             self._scale, self._h = 1, [1] * len(graph.rows)

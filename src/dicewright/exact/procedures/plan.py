@@ -136,7 +136,7 @@ class Plan:
                 read = list(filter(after.__contains__, could_read.get(place, ())))
                 one = code[place]
                 is_idle = after.isdisjoint(one.writes) if one.writes else type(one) is do.Begin
-                if read or not is_idle:
+                if read or not is_idle or self._names.may_not_end(one.writes):
                     self.needed[place] = read
                     live[place] = after.difference(read, one.writes).union(self.uses_at(place))
         return live

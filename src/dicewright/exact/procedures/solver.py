@@ -10,6 +10,7 @@ from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.bounds.intervals import ANY, ValueBounds
 from dicewright.exact.procedures import counting
 from dicewright.exact.procedures.best_play import BestPlay
+from dicewright.exact.procedures.chain import UNSETTLED
 from dicewright.exact.procedures.endings import Endings, table_of
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph
@@ -45,7 +46,7 @@ class ProcedureSolver:
         self._graphs: dict[object, Graph] = {}
         self._unsettled: list[Question] = []
         self._running: dict[object, tuple[ProcedureSolver, list[Node]] | None] = {}
-        self._never: Fraction | None = None
+        self._never: tuple[Fraction, bool] | None = None
         self._lock = RLock()
 
     @cached_property
@@ -116,11 +117,11 @@ class ProcedureSolver:
             best = self.best_play.pick(place, values, has_readings=False)
             return self.best_play.worths(place, values, options), best
 
-    def never_ends(self) -> Fraction:
-        """The chance of that. With an endless throw, at least that."""
+    def never_ends(self) -> tuple[Fraction, bool]:
+        """The chance of that, and whether it is exact. If explosions leave it open, it is more."""
         if self._never is None:
             self.weights(0, [TRUE])
-        return self._never or Fraction()
+        return self._never or (Fraction(), True)
 
     def _explore(self, question: Question, tolerance: Fraction, lessons: Lessons) -> Graph:
         self.methods.add("a chain of states, taken in order")
@@ -186,8 +187,9 @@ class ProcedureSolver:
         return graph, table
 
     def _table(self, graph: Graph, endings: Endings, question: Question) -> Weights:
-        if self._never is None:
-            self._never = Fraction(endings.never, endings.denominator)
+        if self._never is None or not self._never[1]:
+            is_exact = not (endings.never and endings.weights.get(UNSETTLED))
+            self._never = Fraction(endings.never, endings.denominator), is_exact
         return table_of(graph, endings, question.asked)
 
     def mean(self, node: Node, given: Node | None = None) -> Fraction | None:

@@ -141,7 +141,9 @@ class Tables:
             asked, [one] = list(readings.values()), units
             return lambda inputs: table_with(*self._solved(throw.casts(inputs), one, asked)[:2])
         listed = self._listed(unit, kept, readings.values())
-        wanted_of: dict[int, dict[Node, int]] = {}
+        wanted_of: dict[int, dict[Node, int]] = {
+            key: {} for key in names.may_not_end(throw.writes) if key not in listed
+        }
         keys = count(self.plan.readings.size)
 
         def handed_over(node: Node) -> Node:
@@ -319,7 +321,7 @@ def _read(
 ) -> Table:
     """The rows that are read from the values, with each of these ways to fill in some keys."""
     spend(2 * len(ways), "Listing the throws")
-    values = [*values, *[None] * (max(keys) + 1 - len(values))]
+    values = [*values, *[None] * (max(keys, default=0) + 1 - len(values))]
     rows: dict[Values, int] = {}
     for found, weight in ways.items():
         for key, value in zip(keys, found):  # noqa: B905 - `strict` is slow

@@ -8,11 +8,21 @@ At the end, ties go to the first option, so that the order of the states decides
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import chain, compress
 from math import gcd
 from operator import add, mul
 
 from dicewright.errors import DicewrightError
-from dicewright.exact.procedures.chain import Denominator, Equation, Row, eliminate, is_closed
+from dicewright.exact.procedures.chain import (
+    NEVER,
+    Denominator,
+    Equation,
+    Row,
+    components,
+    eliminate,
+    is_closed,
+    may_never_end,
+)
 from dicewright.exact.procedures.shortcuts.keeping import Keeping
 from dicewright.support.budget import spend
 
@@ -20,6 +30,27 @@ Rewards = Callable[[Row], Iterable[int]]
 """What each edge of a row that has gains is worth in itself."""
 
 _OUTSIDE = -1
+
+
+def without_dead_ends(rows: list[Row], order: Sequence[list[int]], root: int) -> bool:
+    """Takes out each option that can never lead to an end, where the choice has another.
+
+    Gives whether the root can still come to a state that cannot end.
+    """
+    if not may_never_end(rows, order):
+        return False
+    stuck = {NEVER}
+    for members in order:
+        targets = {target for state in members for target in rows[state].targets}
+        if targets and stuck.issuperset(targets.difference(members)):
+            stuck.update(members)
+            continue
+        for state in (state for state in members if not rows[state].total):
+            options, weights, _, gains = rows[state]
+            if not all(kept := [target not in stuck for target in options]):
+                gains = gains and list(compress(gains, kept))
+                rows[state] = Row([*compress(options, kept)], [*compress(weights, kept)], 0, gains)
+    return not stuck.isdisjoint(chain.from_iterable(components(rows, [root])))
 
 
 class Worth(Denominator):
@@ -39,7 +70,6 @@ class Worth(Denominator):
         super().__init__([ends.get(state, 0) for state in range(len(rows))])
         self._rows, self._rewards = rows, rewards
         self.picks: dict[int, int] = {}
-        self.may_never_end = False
         work = 0
         for component in order:
             if type((row := rows[state := component[0]]).weights) is Keeping:
@@ -75,7 +105,6 @@ class Worth(Denominator):
         rows = self._rows
         choices = [state for state in members if not rows[state].total]
         if is_closed(rows, members):
-            self.may_never_end = True
             self.picks |= dict.fromkeys(choices, 0)
             return
         if choices:

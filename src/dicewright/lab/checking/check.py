@@ -91,7 +91,7 @@ def _notes(swept: Survey) -> tuple[str, ...]:
     points = list(swept.points(()).values())
     if points and points[0].odds.best_play:
         notes.append(f"Choices are played best, for {points[0].odds.best_play}.")
-    ending = [point for point in points if not point.odds.never_ends]
+    ending = [point for point in points if not point.odds.never_ends_at_least]
     if endless := [n for n in rules.tallies if any(n not in point.means for point in ending)]:
         notes.append(f"The mean of {listed(endless)} is known only as a bound, and is not checked.")
     unrated = [name for name, tally in rules.tallies.items() if not tally.better]

@@ -166,7 +166,11 @@ def errors(survey: Survey) -> Iterator[Sighting]:
 def endless_loops(survey: Survey) -> Iterator[Sighting]:
     for setting in survey.settings:
         points = survey.points(setting).items()
-        if stuck := {pool: one.odds.never_ends for pool, one in points if one.odds.never_ends}:
+        if stuck := {
+            pool: one.odds.never_ends_at_least
+            for pool, one in points
+            if one.odds.never_ends_at_least
+        }:
             worst = max(stuck.values())
             chance = f"{'up to ' * (len(stuck) > 1)}{percent(worst)}"
             message = f"The steps may never end{on(list(stuck))}. The chance of that is {chance}."

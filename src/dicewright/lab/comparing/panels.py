@@ -169,7 +169,7 @@ def distribution_panel(cases: Sequence[Case], measure: Measure, view: View) -> P
     ]
     spread = Grid(["", *STATISTICS], figures, f"{measure.label}: spread and percentiles")
     note = "" if whole else "Not every value is listed; the full CSV has them."
-    has_spread = not all(case.odds.never_ends for case in cases)
+    has_spread = not all(case.odds.never_ends_at_least for case in cases)
     return Panel(measure.label, chart, [*[spread] * has_spread, replace(table, note=note)])
 
 

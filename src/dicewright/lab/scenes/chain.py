@@ -185,7 +185,7 @@ def rolls_until_full(chain: Chain) -> Fraction | None:
     """The mean wait, however long the scene runs. None if the bank may never fill."""
     odds = _filling(chain, "false")
     try:
-        return None if odds.never_ends else odds.mean("rolls")
+        return None if odds.never_ends_at_least else odds.mean("rolls")
     except TooBigError:
         period = lcm(len(chain.turns), chain.spend.denominator)
         raise too_big(

@@ -301,7 +301,7 @@ def _turn(variant: Variant, pool: str, counts: Mapping[str, str]) -> dict[Result
     asked = [counts.get(name, "0") for name in ("bank", "income", "ticks", "danger_ticks")]
     with step(f"Working out {pool or variant.label}"):
         odds = variant.odds(pool)
-        if odds.never_ends:
+        if odds.never_ends_at_least:
             raise DicewrightError("A scene needs rolls that end, and these steps may never do so.")
         for text in asked:
             if odds.spread(text).tail:

@@ -4,7 +4,7 @@ In an expression a number is `Column(key)`, and dice are a `Dice` view under the
 read from a roll by another ruleset, as in `ticks(roll)`, is a `Column` with a negative key.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -102,6 +102,11 @@ class Names:
             self.asks.append((variable.key, name))
         column = Column(-1 - self.asks.index((variable.key, name)))
         return Number(column, bool(variable.rules and is_condition(variable.rules, name)))
+
+    def may_not_end(self, keys: Iterable[int]) -> list[int]:
+        """Those that are rolls which could go on for ever, and so matter even if none is read."""
+        rolls = (self.variables[key] for key in keys if key != OWN)
+        return [one.key for one in rolls if one.rules and one.rules.has_open_loop]
 
     def holder(self, dice: Dice) -> tuple[int, str | None]:
         """The key of the hand that has these dice, and their group within it."""

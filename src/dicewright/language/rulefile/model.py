@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import field
+from functools import cached_property
 from typing import Any, Literal
 
 from dicewright.dice.die import Die, Face
@@ -310,6 +311,18 @@ class RuleFile:
         """What JSON says of notation: how it was read, and any doubts about that."""
         found = {"reading": self.description, "warnings": list(self.warnings)}
         return found if self.from_notation else {}
+
+    @cached_property
+    def has_open_loop(self) -> bool:
+        """Whether it, or a rule that it rolls by, repeats with no set number of times."""
+        actions = list(actions_in(self.procedure.steps)) if self.procedure else []
+        steps = (one for one in actions if isinstance(one, StepRule))
+        thrown = (dice for one in actions if isinstance(one, Throws) for dice in one.dice.values())
+        return any(
+            (one.until or one.while_) and not (one.times or one.each) for one in steps
+        ) or any(
+            isinstance(one, RollRule) and one.rules and one.rules.has_open_loop for one in thrown
+        )
 
     @property
     def every_group(self) -> dict[str, GroupRule]:

@@ -1,0 +1,101 @@
+"""Loops that may never end, where they meet other rules, explosions and best play."""
+
+from fractions import Fraction
+
+import pytest
+
+from dicewright.errors import DicewrightError, InexactError
+from tests.procedures.conftest import rule
+
+# It never ends on a 1.
+STUCK = """
+    die = "d6"
+    tallies.total = "sum(r)"
+    steps = [{ throw.r = "pool" }, { while = "r == 1", throw.t = "d6" }]
+"""
+HIDING = """
+    aim.{} = "{}"
+    outcomes = {{ dead = "r == 1", alive = "true" }}
+    [[steps]]
+    choose = ["hide", "fight"]
+    [[steps]]
+    while = "hide"
+    throw.t = "d6"
+    [[steps]]
+    throw.r = "d6"
+"""
+
+
+def test_a_contest_ends_only_if_both_sides_do():
+    def odds():
+        return rule(f'\ncontest = "total"{STUCK}').odds(1, versus=1)
+
+    assert odds().never_ends == 1 - Fraction(5, 6) ** 2
+    assert odds().chance("total >= 4") == Fraction(1, 2) * Fraction(5, 6)
+
+
+def test_a_roll_that_is_not_read_may_still_never_end():
+    game = rule(f"""
+        tallies.y = "v"
+        steps = [{{ throw = {{ u = {{ rule = "stuck", pool = 1 }}, v = "d6" }} }}]
+        [rules.stuck]{STUCK}
+    """)
+    assert game.odds().never_ends == Fraction(1, 6)
+    assert game.odds().chance("y == 6") == Fraction(5, 36)
+
+
+def test_best_play_weighs_the_chance_that_a_roll_never_ends():
+    odds = rule(f"""
+        aim = "win"
+        outcomes = {{ win = "r >= (if cave then 2 else 3)", lose = "true" }}
+        steps = [
+            {{ choose = ["cave", "road"] }},
+            {{ when = "cave", throw.u = {{ rule = "stuck", pool = 1 }} }},
+            {{ throw.r = "d20" }},
+        ]
+        [rules.stuck]{STUCK}
+    """).odds()
+    assert (odds.chance("win"), odds.never_ends) == (Fraction(9, 10), 0)
+
+
+@pytest.mark.parametrize("aim", [("lowest", "dead"), ("highest", "r > 6"), ("highest", "r")])
+def test_best_play_takes_no_option_that_cannot_end(aim):
+    odds = rule(HIDING.format(*aim)).odds()
+    assert odds.outcomes == {"dead": Fraction(1, 6), "alive": Fraction(5, 6)}
+
+
+def test_a_chance_of_never_ending_that_explosions_leave_open_is_a_bound():
+    odds = rule("""
+        tallies.low = "r <= 3"
+        steps = [{ throw.r = "d6!" }, { while = "r % 2 == 0", throw.t = "d6" }]
+    """).odds()
+    row, truth = odds.to_json(), Fraction(2, 5)
+    assert "never_ends" not in row
+    assert 0 < truth - Fraction(row["never_ends_at_least"]) < 1e-7
+    with pytest.raises(InexactError, match="never_ends_at_least"):
+        assert odds.never_ends
+    low, high = odds.spread("low").bounds[1]
+    assert low <= Fraction(1, 3) <= high < low + Fraction(1, 10**7)
+
+
+def test_a_roll_that_may_never_end_is_no_die():
+    with pytest.raises(DicewrightError, match="may never end"):
+        rule(f"""
+            dice.z = {{ rule = "stuck", pool = 1, tally = "total" }}
+            groups.g = "1 z"
+            tallies.x = "sum(g)"
+            [rules.stuck]{STUCK}
+        """).odds()
+
+
+def test_a_mean_beside_best_play_with_an_exploding_die():
+    odds = rule("""
+        state.gold = 0
+        aim = "win"
+        tallies.gold = "gold"
+        [[steps]]
+        throw.r = "d6!"
+        choose = ["safe", "bold"]
+        set = { win = "if bold then r >= 5 else r <= 2", gold = "gold + r" }
+    """).odds()
+    assert odds.mean("gold") == Fraction(21, 5)
