@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from dicewright.errors import DicewrightError, InexactError
+from dicewright.support.budget import budget
 from tests.procedures.conftest import rule
 
 # It never ends on a 1.
@@ -99,3 +100,19 @@ def test_a_mean_beside_best_play_with_an_exploding_die():
         set = { win = "if bold then r >= 5 else r <= 2", gold = "gold + r" }
     """).odds()
     assert odds.mean("gold") == Fraction(21, 5)
+
+
+def test_a_loop_that_explosions_keep_unsettled_is_not_said_to_end():
+    odds = rule("""
+        state = { place = 0, turns = 0 }
+        tallies.turns = "turns"
+        [[steps]]
+        throw.r = "d2!"
+        set = { place = "(place + r) % 4", turns = "turns + 1" }
+        until = "place > 3"
+        steps = [{ when = "place == 0", throw.toll = "d6", set.turns = "turns + toll" }]
+    """).odds()
+    with budget(1):
+        assert not odds.spread("turns").distribution
+        with pytest.raises(InexactError):
+            assert odds.never_ends

@@ -34,6 +34,7 @@ T = TypeVar("T")
 
 _MOST_GRAPHS = 3
 _STEPS_TO_SETTLE = 300_000
+_RARE = 1_000
 
 
 class ProcedureSolver:
@@ -171,7 +172,7 @@ class ProcedureSolver:
             except TooBigError:
                 graph = self._holding(question, tolerance, counters - endless)
             endless = counting.endless_counters(graph)
-        if asked.keys().isdisjoint(graph.machine.plan.counters):
+        if not graph.ends or asked.keys().isdisjoint(graph.machine.plan.counters):
             return graph, self._table(graph, counting.uncounted_endings(graph), question)
         if not endless:
             return graph, self._table(graph, counting.all_endings(graph), question)
@@ -188,8 +189,11 @@ class ProcedureSolver:
 
     def _table(self, graph: Graph, endings: Endings, question: Question) -> Weights:
         if self._never is None or not self._never[1]:
-            is_exact = not (endings.never and endings.weights.get(UNSETTLED))
-            self._never = Fraction(endings.never, endings.denominator), is_exact
+            never, whole = endings.never, endings.denominator
+            unsettled = sum(endings.weights.get(UNSETTLED, {}).values())
+            # Where no endless loop has been found, the rare long explosion is taken to end too.
+            is_exact = not unsettled or (not never and unsettled * _RARE < whole)
+            self._never = Fraction(never, whole), is_exact
         return table_of(graph, endings, question.asked)
 
     def mean(self, node: Node, given: Node | None = None) -> Fraction | None:
