@@ -304,3 +304,8 @@ def test_a_house_rule_can_have_the_name_of_the_game_that_it_extends(tmp_path, mo
     monkeypatch.chdir(tmp_path)
     Path("pbta.toml").write_text('format = 1\nextends = "pbta"\nparameters.stat = 2')
     assert load("pbta").roll(faces="3 4").tallies == {"total": 9}
+
+
+def test_a_house_rules_own_parameter_of_another_kind_is_not_the_games_later_one():
+    game = house_rule("vampire-v5", "parameters.willpower = 3")
+    assert game.odds(3).chance("successes >= willpower") == Fraction(7, 50)

@@ -159,3 +159,26 @@ def test_a_d66_in_a_step_is_doubted_as_it_is_in_notation():
 )
 def test_steps_that_only_look_like_a_slip_get_no_warning(steps):
     assert not doubts(rule(f'\ntallies.any = "x >= 1"\n{steps}').setup())
+
+
+@pytest.mark.parametrize(
+    ("faces", "tally"),
+    [
+        ("- S SS", "count(best(2), 'S')"),
+        ("1 2 3 skull", "count(<= 2, 'skull')"),
+        ("1 2 3 skull", "count(only(pool, <= 2), >= 1)"),
+        ("hit crit miss", "count(best(only('hit', 'crit'), 2), 'hit', 'crit') + count('crit')"),
+    ],
+)
+def test_words_that_are_read_as_they_were_meant_get_no_warning(faces, tally):
+    assert not doubts(rule(f'\ndie = "x"\ndice.x = "{faces}"\ntallies.t = "{tally}"').setup(3))
+
+
+def test_a_warning_about_an_inherited_line_names_its_file(tmp_path):
+    (tmp_path / "base.toml").write_text(
+        'format = 1\ndie = "d6"\ntallies.t = "sum"\n'
+        'effects.e = { value = "count(>= 3, <= 5)", text = "{n}" }'
+    )
+    (tmp_path / "house.toml").write_text('format = 1\nextends = "base.toml"')
+    [warning] = doubts(dicewright.load(tmp_path / "house.toml").setup(2))
+    assert warning.startswith("base.toml, line 4: A comma")

@@ -1,7 +1,10 @@
 """What is legal in a rule file, but very likely not what its writer meant."""
 
+from pathlib import PurePath
+
 from dicewright.language.binding.setup import Setup
 from dicewright.language.doubts.readings import Doubt, of_one_throw
+from dicewright.language.parsing.syntax import Formula
 
 
 def doubts_about(setup: Setup) -> list[str]:
@@ -13,6 +16,15 @@ def doubts_about(setup: Setup) -> list[str]:
         found += of_steps(setup)
     else:
         found += of_one_throw(setup)
-    lines = {doubt: formula.place()[1] for formula, doubt in reversed(found)}
-    said = [f"Line {line}: {doubt}" if line else doubt for doubt, line in reversed(lines.items())]
-    return [*setup.doubts, *said]
+    first: dict[str, Formula] = {}
+    for formula, doubt in found:
+        first.setdefault(doubt, formula)
+    return [*setup.doubts, *(_place(one, setup.ruleset) + doubt for doubt, one in first.items())]
+
+
+def _place(formula: Formula, ruleset: str) -> str:
+    """With the file's name, if it is one that the ruleset extends."""
+    file, line = formula.place()
+    if file and PurePath(file).stem != ruleset:
+        return f"{PurePath(file).name}, line {line}: "
+    return f"Line {line}: " if line else ""

@@ -1,5 +1,6 @@
 """Readings that cannot mean what they seem to, given the faces that their dice have."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, partial
 from math import inf
@@ -43,13 +44,14 @@ def own_faces(setup: Setup, dice: Dice) -> set[Face]:
 
 
 def read_by_rule(setup: Setup) -> Iterator[tuple[Formula, Node | View]]:
-    """All that the re-rolls, tallies and outcomes read, each with where it is written."""
+    """All that the re-rolls and the results read, each with where it is written."""
     rules, program = setup.rules, setup.program
     rerolls = {rule.why: rule for rule in rules.rerolls.values()}
     for step in setup.steps:
         if (rule := rerolls.get(step.why)) and rule.count:
             yield rule.count, picked(step, step.eligible)
     yield from ((one.value, program.tallies[name]) for name, one in rules.tallies.items())
+    yield from ((rules.effects[name].value, node) for name, node in program.effects.items())
     for name, outcome in rules.outcomes.items():
         yield outcome.when, Binder(program.scope, outcome.when).holds(name)
 
@@ -68,7 +70,7 @@ def of_readings(
     read: Iterable[tuple[Formula, Node | View]], faces_of: FacesOf, setup: Setup
 ) -> Iterator[Doubt]:
     has_words = setup.program.scope.symbols  # If there are none, the faces do not matter.
-    checker = _Checker(cache(faces_of) if has_words else lambda _: set(), setup.rules)
+    checker = _Checker(faces_of if has_words else lambda _: set(), setup.rules)
     for formula, expression in read:
         for item in _items(expression):
             yield from ((formula, doubt) for doubt in checker.doubts(item))
@@ -84,71 +86,79 @@ def _items(expression: Node | View) -> Iterator[Reading | View]:
 
 class _Checker:
     def __init__(self, faces_of: FacesOf, rules: RuleFile) -> None:
-        self._faces_of, self._rules = faces_of, rules
+        self._rules = rules
+        self._faces = cache(partial(possible, faces_of=faces_of))
+        self._words = cache(lambda view: _words(self._faces(view)))
+        self._ranking = cache(self._of_ranking)
 
     def doubts(self, item: Reading | View) -> Iterator[str]:
         views = list({id(view): view for view in views_under(item)}.values())
         for term in item.terms if isinstance(item, Total) else ():
-            faces = possible(term.of, self._faces_of)
+            words = self._words(term.of)
             if term.faces is not None:
-                yield from _chosen(term.faces, faces)
-                continue
-            # Among faces of one value, a sum is the same whichever is taken.
-            views = [view for view in views if view is not term.of]
-            if (words := _words(faces)) and not any(face.value for face in faces):
+                yield from self._choosing(term.faces, term.of)
+            elif words and not any(face.value for face in self._faces(term.of)):
                 yield (
                     "These dice have only words, which add up to 0. To count a word, write "
                     f"count(..., '{words[-1].symbols[0]}')."
                 )
-        for view in views:
+            # Which words get this far is no matter, if they all score alike or score nothing.
+            scores = set(term.scores(words))
+            if scores == {0} or (len(scores) == 1 and isinstance(term.of, Rank)):
+                views = [view for view in views if view is not term.of]
+        for view in [item, *views] if isinstance(item, PairOff) else views:
             if isinstance(view, Only):
-                yield from _chosen(view.faces, possible(view.of, self._faces_of))
+                yield from self._choosing(view.faces, view.of)
             elif isinstance(view, Cancel):
                 yield from self._cancelling(view)
-        for one in (item, *views) if isinstance(item, PairOff) else views:
-            if isinstance(one, Rank | PairOff):
-                yield from self._ranking(Join(inputs(one)))
+            elif isinstance(view, Rank | PairOff):
+                yield from self._ranking(Join(inputs(view)))
+
+    def _choosing(self, chosen: Faces, among: View) -> Iterator[str]:
+        most = max((high for low, high in chosen.spans if low == -inf and high < inf), default=-inf)
+        least = min((low for low, high in chosen.spans if high == inf and low > -inf), default=inf)
+        if least < most:
+            yield f"A comma means 'or', so this is every face. For a range, write {least}..{most}."
+        elif most > 0 and any({*chosen.symbols}.isdisjoint(f.symbols) for f in self._words(among)):
+            numbers = [face.value for face in self._faces(among) if face.value]
+            if min(numbers, default=0) > 0:
+                meant = f"1..{most}" if most > 1 else "1"
+                yield f"A word counts as 0, so it is among these. For numbers only, write {meant}."
 
     def _cancelling(self, view: Cancel) -> Iterator[str]:
-        ours, theirs = (possible(one, self._faces_of) for one in inputs(view))
+        ours, theirs = map(self._faces, inputs(view))
         # A playing card cancels any other of its number.
         numbers = {face.value for face in ours} & {face.value for face in theirs}
-        if _words(ours) and _words(theirs) and ours.isdisjoint(theirs) and numbers <= {0}:
+        if all(map(self._words, inputs(view))) and ours.isdisjoint(theirs) and numbers <= {0}:
             yield (
                 "A die cancels only one that shows the same face, and these never do. To take one "
                 "count from another, write max(0, count(...) - count(...))."
             )
 
     @cached_property
-    def _named_together(self) -> set[frozenset[str]]:
-        """The lists of words that the file chooses faces by."""
+    def _lists_with(self) -> dict[str, list[int]]:
+        """For each word, the numbers of the lists of words that the file chooses it by."""
         trees = (tree for one in self._rules.formulas for tree in one.walk())
-        return {frozenset(arg.text for arg in tree.args if arg.kind == "word") for tree in trees}
+        lists = {frozenset(arg.text for arg in tree.args if arg.kind == "word") for tree in trees}
+        found: dict[str, list[int]] = defaultdict(list)
+        for number, words in enumerate(lists):
+            for word in words:
+                found[word].append(number)
+        return found
 
-    def _ranking(self, view: View) -> Iterator[str]:
-        """It is no matter which of some words is taken, if the file never tells them apart."""
-        words = _words(possible(view, self._faces_of))
-        counts = {
-            tuple(sum(map(some.__contains__, face.symbols)) for some in self._named_together)
-            for face in words
-        }
-        if len(counts) > 1:
-            first = words[0].symbols[0]
-            yield (
-                "Words rank by the alphabet, so from the lowest these are "
-                f"{shorten(listed(map(str, words)), 200)}. Pick the dice by name, as in "
-                f"only(..., '{first}'), or give each face a number, as in 1+{first}."
-            )
+    def _of_ranking(self, view: View) -> list[str]:
+        """S is rightly below SS, and it is no matter which is taken of words that count alike."""
+        words = self._words(view)
+        if len({symbol for face in words for symbol in face.symbols}) < 2:
+            return []
+        counted = {tuple(sorted(n for s in f.symbols for n in self._lists_with[s])) for f in words}
+        first, order = words[0].symbols[0], shorten(listed(map(str, words)), 200)
+        doubt = (
+            f"Words rank by the alphabet, so from the lowest these are {order}. Pick the dice by "
+            f"name, as in only(..., '{first}'), or give each face a number, as in 1+{first}."
+        )
+        return [doubt] if len(counted) > 1 else []
 
 
 def _words(faces: Iterable[Face]) -> list[Face]:
     return sorted(face for face in faces if face.symbols and not face.value)
-
-
-def _chosen(chosen: Faces, among: set[Face]) -> Iterator[str]:
-    most = max((high for low, high in chosen.spans if low == -inf and high < inf), default=-inf)
-    least = min((low for low, high in chosen.spans if high == inf and low > -inf), default=inf)
-    if least < most:
-        yield f"A comma means 'or', so this is every face. For a range, write {least}..{most}."
-    elif most > 0 and _words(among) and min((f.value for f in among if f.value), default=0) > 0:
-        yield f"A word counts as 0, so it is among these faces. For numbers only, write 1..{most}."

@@ -45,10 +45,22 @@ def needs_first_edition(house_rules: Sequence[Data], current: Data, first: Data)
             return True
         if entry is False and section in _READ and name in read_today:
             return True
-        # A later parameter that is only given a value is taken as a new default for it.
+        # A later parameter that is only given a value of its kind is taken as a new default for it.
+        if (
+            section == "parameters"
+            and (section, name) in later
+            and _differ(entry, today[section, name])
+        ):
+            return True
         if name in newly_read and (section, name) not in released and section != "parameters":
             return True
     return "outcomes" not in first and any("outcomes" in data for data in house_rules)
+
+
+def _differ(*parameters: object) -> bool:
+    """Whether their defaults are not all numbers, all flags or all words."""
+    defaults = (one.get("default") if isinstance(one, Mapping) else one for one in parameters)
+    return len({type(default) for default in defaults if default is not None}) > 1
 
 
 def _entries(data: Data) -> dict[tuple[str, str], Any]:
