@@ -184,6 +184,19 @@ def test_draws_that_follow_each_other_are_one_deal():
         assert odds.chance("top <= 10") == Fraction(comb(40, 7), comb(52, 7))
 
 
+def test_a_reading_of_two_hands_follows_whichever_is_drawn_again():
+    odds = rule("""
+        decks = { red = "1 1 2", blue = "1 2" }
+        tallies.after = "largest_set(a + b)"
+        [[steps]]
+        draw = { a = { from = "red", count = 2 }, b = { from = "blue", count = 2 } }
+        set = { before = "largest_set(a + b)", red = "first(red)" }
+        [[steps]]
+        draw.a = { from = "red", count = 3 }
+    """).odds()
+    assert dict(odds.distribution("after")) == {3: 1}
+
+
 def test_two_bridge_hands_are_counted_by_suit():
     odds = rule("""
         decks.deck = { faces = "2..14", suits = "clubs diamonds hearts spades" }

@@ -116,3 +116,41 @@ def test_a_loop_that_explosions_keep_unsettled_is_not_said_to_end():
         assert not odds.spread("turns").distribution
         with pytest.raises(InexactError):
             assert odds.never_ends
+
+
+def test_dice_kept_for_their_score_beside_an_option_that_cannot_end():
+    odds = rule("""
+        state.total = 0
+        aim = "total"
+        tallies.total = "total"
+        [[steps]]
+        throw.hand = "2d6"
+        choose.kept = { from = "hand", count = ">= 1" }
+        set = { total = "total + sum(kept)", n = "dice(kept)" }
+        [[steps]]
+        while = "n == 2"
+        throw.x = "d6"
+    """).odds()
+    highest = {face: Fraction(2 * face - 1, 36) for face in range(1, 7)}
+    assert dict(odds.distribution("total")) == highest
+
+
+def test_an_option_that_cannot_end_has_no_worth_whatever_it_would_gain():
+    game = rule("""
+        state.gold = 0
+        aim = "gold"
+        tallies.gold = "gold"
+        [[steps]]
+        choose = ["mine", "leave"]
+        [[steps]]
+        when = "mine"
+        choose = ["dig", "rest"]
+        set.gold = "gold + dig"
+        until = "rest"
+        [[steps]]
+        while = "mine"
+        throw.t = "d6"
+    """)
+    assert dict(game.odds().distribution("gold")) == {0: 1}
+    [[event]] = [step["events"] for step in game.roll(seed=1).to_json()["steps"]]
+    assert [option["worth"] for option in event["choice"]["options"]] == [None, "0"]

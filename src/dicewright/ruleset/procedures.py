@@ -93,7 +93,7 @@ class _Adviser:
 
     def __call__(
         self, setup: Setup, place: int, values: list[Any], options: Sequence[Values]
-    ) -> tuple[list[Fraction], Values] | None:
+    ) -> tuple[list[Fraction | None], Values] | None:
         with suppress(TooBigError, InexactError), budget(self.seconds):
             return _solver(procedure_of(setup)).advice(place, values, options)
         self.seconds = _SECONDS_TO_RETRY

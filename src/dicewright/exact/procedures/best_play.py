@@ -10,7 +10,7 @@ from typing import Any
 
 from dicewright.errors import InexactError, TooBigError
 from dicewright.exact.bounds.intervals import ValueBounds
-from dicewright.exact.procedures.chain import Row, components
+from dicewright.exact.procedures.chain import Row, components, may_never_end
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph, Start
 from dicewright.exact.procedures.plan import Lessons, Question
@@ -35,6 +35,8 @@ class Solved:
     worth: Worth
     reward: Memo
     has_every_choice: bool
+    stuck: set[int]
+    """The states that cannot end."""
 
     def state(self, place: int, values: Sequence[Any], has_readings: bool) -> int | None:
         machine = self.graph.machine
@@ -113,15 +115,17 @@ class BestPlay:
                     break
             rows = graph.rows
             keeping = {state for state, row in enumerate(rows) if type(row.weights) is Keeping}
-            if keeping and not all(map(keeping.isdisjoint, graph.cycles)):
+            endless = may_never_end(rows, graph.order)
+            if keeping and (endless or not all(map(keeping.isdisjoint, graph.cycles))):
                 return self._solve(start)
             with placed_at(self._aim.rule.value):
-                solved = Solved(graph, *self._evaluate(graph), not keeping)
+                stuck = without_dead_ends(rows, graph.order) if endless else set()
+                solved = Solved(graph, *self._evaluate(graph, stuck), not keeping, stuck)
         if not keeping:
             self._solved[:] = [solved, *self._solved[:3]]
         return solved
 
-    def _evaluate(self, graph: Graph) -> tuple[Worth, Memo]:
+    def _evaluate(self, graph: Graph, stuck: set[int]) -> tuple[Worth, Memo]:
         machine, counters = graph.machine, graph.machine.plan.counters
         aim = machine.evaluator.function(self._node, self._aim.rule.value)
 
@@ -144,9 +148,16 @@ class BestPlay:
         def gained(row: Row) -> Iterator[int]:
             return map(rewards.__getitem__, row.gains or ())
 
-        if without_dead_ends(graph.rows, graph.order, graph.root) and not self._aim.is_chance:
+        reached = chain.from_iterable(components(graph.rows, [graph.root])) if stuck else ()
+        if not (self._aim.is_chance or stuck.isdisjoint(reached)):
             raise self._aim.rule.value.error("It has no mean, since the steps may never end.")
-        return Worth(graph.rows, graph.order, ends, gained, rewards[1]), rewards
+        order = [one for one in graph.order if one[0] not in stuck] if stuck else graph.order
+        worth = Worth(graph.rows, order, ends, gained, rewards[1])
+        rows = graph.rows
+        worth.picks |= {
+            state: 0 for state in stuck if rows[state].targets and not rows[state].total
+        }
+        return worth, rewards
 
     def _find(self, place: int, values: Sequence[Any], has_readings: bool) -> tuple[Solved, int]:
         for solved in (self.from_start, *self._solved) if has_readings else self._solved:
@@ -175,8 +186,13 @@ class BestPlay:
                 taken.append(code)
         return (tuple(sorted(taken)),)
 
-    def worths(self, place: int, values: list[Any], options: Sequence[Values]) -> list[Fraction]:
-        """For a roller: the aim's mean after each option, with best play from there on."""
+    def worths(
+        self, place: int, values: list[Any], options: Sequence[Values]
+    ) -> list[Fraction | None]:
+        """For a roller: the aim's mean after each option, with best play from there on.
+
+        An option that can never end has no mean.
+        """
         solved, _ = self._find(place, values, False)
         machine, numbers = solved.graph.machine, solved.graph.numbers
         entered, write, found = machine.entered(place, values), machine.writer(place), []
@@ -184,5 +200,8 @@ class BestPlay:
         for option in options:
             held = tuple(landings.as_landed(v) if type(v) is tuple else v for v in option)
             state, gain = machine.arrive(write(own := entered[:], held), own)
-            found.append(self._sign * (solved.worth.of(numbers[state]) + solved.reward[gain]))
+            worth = self._sign * (solved.worth.of(numbers[state]) + solved.reward[gain])
+            found.append(
+                worth if self._aim.is_chance or numbers[state] not in solved.stuck else None
+            )
         return found

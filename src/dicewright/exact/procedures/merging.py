@@ -47,7 +47,7 @@ def _with_draws_joined(procedure: Procedure) -> Procedure:
             read = procedure.names.reads(*counts).hands.union(hands)
             if first.writes[0] == deck and read.isdisjoint(first.writes):
                 inputs, writes = first.inputs + counts, (*first.writes, *hands)
-                code[before] = replace(first, inputs=inputs, writes=writes)
+                code[before] = replace(second, inputs=inputs, writes=writes)
                 code[place] = do.Begin(second.written)
     return replace(procedure, code=code) if code != procedure.code else procedure
 

@@ -66,7 +66,7 @@ class Readings:
     def __init__(self, procedure: Procedure) -> None:
         self.procedure, self.code, self.names = procedure, procedure.code, procedure.names
         self.by_key: dict[int, Reading] = {}
-        self._keys: dict[Node, int] = {}
+        self._keys: dict[tuple[Node, frozenset[int]], int] = {}
         self.following = [do.successors(procedure.code, at) for at in range(len(procedure.code))]
         self._before: list[list[int]] = [[_START], *[[] for _ in procedure.code]]
         for place, some in enumerate(self.following):
@@ -132,7 +132,9 @@ class Readings:
         traced = self._traced(node, place) if self._sets_dice else node
         for form in (node,) if traced is node else (traced, node):
             if early := self._early(form, place):
-                if (key := self._keys.setdefault(form, self.size)) == self.size:
+                # One expression may be worked out as either of two hands is drawn.
+                key = self._keys.setdefault((form, frozenset(early.hands)), self.size)
+                if key == self.size:
                     self.by_key[key] = early
                 return Column(key)
         if isinstance(node, Total) and not _is_single(node):

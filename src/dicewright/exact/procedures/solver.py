@@ -112,7 +112,7 @@ class ProcedureSolver:
 
     def advice(
         self, place: int, values: list[Any], options: Sequence[Values]
-    ) -> tuple[list[Fraction], Values]:
+    ) -> tuple[list[Fraction | None], Values]:
         """For a roller at a choice: what each option is worth, and the best of them."""
         with self._lock:
             best = self.best_play.pick(place, values, has_readings=False)

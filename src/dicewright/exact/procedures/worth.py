@@ -8,7 +8,7 @@ At the end, ties go to the first option, so that the order of the states decides
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import chain, compress
+from itertools import compress
 from math import gcd
 from operator import add, mul
 
@@ -18,10 +18,8 @@ from dicewright.exact.procedures.chain import (
     Denominator,
     Equation,
     Row,
-    components,
     eliminate,
     is_closed,
-    may_never_end,
 )
 from dicewright.exact.procedures.shortcuts.keeping import Keeping
 from dicewright.support.budget import spend
@@ -32,13 +30,11 @@ Rewards = Callable[[Row], Iterable[int]]
 _OUTSIDE = -1
 
 
-def without_dead_ends(rows: list[Row], order: Sequence[list[int]], root: int) -> bool:
+def without_dead_ends(rows: list[Row], order: Sequence[list[int]]) -> set[int]:
     """Takes out each option that can never lead to an end, where the choice has another.
 
-    Gives whether the root can still come to a state that cannot end.
+    Gives the states that cannot end.
     """
-    if not may_never_end(rows, order):
-        return False
     stuck = {NEVER}
     for members in order:
         targets = {target for state in members for target in rows[state].targets}
@@ -50,7 +46,7 @@ def without_dead_ends(rows: list[Row], order: Sequence[list[int]], root: int) ->
             if not all(kept := [target not in stuck for target in options]):
                 gains = gains and list(compress(gains, kept))
                 rows[state] = Row([*compress(options, kept)], [*compress(weights, kept)], 0, gains)
-    return not stuck.isdisjoint(chain.from_iterable(components(rows, [root])))
+    return stuck
 
 
 class Worth(Denominator):

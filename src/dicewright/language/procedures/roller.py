@@ -23,7 +23,9 @@ from dicewright.language.throwing.throw import MAX_DRAWS, Offer, play
 from dicewright.language.throwing.thrown import Throw, ThrownDie
 from dicewright.support.records import record
 
-Advise = Callable[[Setup, int, list[Any], Sequence[Values]], tuple[list[Fraction], Values] | None]
+Advise = Callable[
+    [Setup, int, list[Any], Sequence[Values]], tuple[list[Fraction | None], Values] | None
+]
 """At a place, with these values: each option's worth, and the best. None if that is too big."""
 
 OPPOSING_THROW = "opponent"
