@@ -151,13 +151,7 @@ class BestPlay:
         reached = chain.from_iterable(components(graph.rows, [graph.root])) if stuck else ()
         if not (self._aim.is_chance or stuck.isdisjoint(reached)):
             raise self._aim.rule.value.error("It has no mean, since the steps may never end.")
-        order = [one for one in graph.order if one[0] not in stuck] if stuck else graph.order
-        worth = Worth(graph.rows, order, ends, gained, rewards[1])
-        rows = graph.rows
-        worth.picks |= {
-            state: 0 for state in stuck if rows[state].targets and not rows[state].total
-        }
-        return worth, rewards
+        return Worth(graph.rows, graph.order, ends, gained, rewards[1], stuck), rewards
 
     def _find(self, place: int, values: Sequence[Any], has_readings: bool) -> tuple[Solved, int]:
         for solved in (self.from_start, *self._solved) if has_readings else self._solved:
@@ -200,8 +194,6 @@ class BestPlay:
         for option in options:
             held = tuple(landings.as_landed(v) if type(v) is tuple else v for v in option)
             state, gain = machine.arrive(write(own := entered[:], held), own)
-            worth = self._sign * (solved.worth.of(numbers[state]) + solved.reward[gain])
-            found.append(
-                worth if self._aim.is_chance or numbers[state] not in solved.stuck else None
-            )
+            worth = self._sign * (solved.worth.of(number := numbers[state]) + solved.reward[gain])
+            found.append(None if number in solved.stuck and not self._aim.is_chance else worth)
         return found

@@ -34,6 +34,7 @@ T = TypeVar("T")
 
 _MOST_GRAPHS = 3
 _STEPS_TO_SETTLE = 300_000
+# Explosions that are left unsettled less than once in so many rolls are rare.
 _RARE = 1_000
 
 

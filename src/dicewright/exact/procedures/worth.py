@@ -6,7 +6,7 @@ At the end, ties go to the first option, so that the order of the states decides
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import compress
 from math import gcd
@@ -50,7 +50,7 @@ def without_dead_ends(rows: list[Row], order: Sequence[list[int]]) -> set[int]:
 
 
 class Worth(Denominator):
-    """`picks` has the best edge of each choice. A state that cannot end is worth 0.
+    """`picks` has the best edge of each choice. A state that is `stuck` is worth 0.
 
     A row with a `Keeping` is changed to that of its best play, for which a gain is worth `unit`.
     """
@@ -62,12 +62,18 @@ class Worth(Denominator):
         ends: Mapping[int, int],
         rewards: Rewards | None = None,
         unit: int = 0,
+        stuck: Container[int] = (),
     ) -> None:
         super().__init__([ends.get(state, 0) for state in range(len(rows))])
         self._rows, self._rewards = rows, rewards
         self.picks: dict[int, int] = {}
         work = 0
         for component in order:
+            if component[0] in stuck:
+                self.picks |= {
+                    one: 0 for one in component if rows[one].targets and not rows[one].total
+                }
+                continue
             if type((row := rows[state := component[0]]).weights) is Keeping:
                 gain = unit * self.denominator
                 rows[state] = row = row.weights.played(row, self._edges(row), gain)
@@ -101,7 +107,6 @@ class Worth(Denominator):
         rows = self._rows
         choices = [state for state in members if not rows[state].total]
         if is_closed(rows, members):
-            self.picks |= dict.fromkeys(choices, 0)
             return
         if choices:
             self._lead_out(members, {state: range(len(rows[state].targets)) for state in choices})

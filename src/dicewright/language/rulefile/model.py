@@ -318,11 +318,9 @@ class RuleFile:
         actions = list(actions_in(self.procedure.steps)) if self.procedure else []
         steps = (one for one in actions if isinstance(one, StepRule))
         thrown = (dice for one in actions if isinstance(one, Throws) for dice in one.dice.values())
-        return any(
-            (one.until or one.while_) and not (one.times or one.each) for one in steps
-        ) or any(
-            isinstance(one, RollRule) and one.rules and one.rules.has_open_loop for one in thrown
-        )
+        inner = (one.rules for one in thrown if isinstance(one, RollRule) and one.rules)
+        own = any((one.until or one.while_) and not (one.times or one.each) for one in steps)
+        return own or any(rules.has_open_loop for rules in inner)
 
     @property
     def every_group(self) -> dict[str, GroupRule]:
