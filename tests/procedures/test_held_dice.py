@@ -197,6 +197,27 @@ def test_a_reading_of_two_hands_follows_whichever_is_drawn_again():
     assert dict(odds.distribution("after")) == {3: 1}
 
 
+@pytest.mark.parametrize(
+    "tally",
+    [
+        "count(b, lowest(a)..highest(k))",
+        "count(only(b, > sum(a)), > highest(k))",
+        "count(b, > count(k, > sum(a)))",
+        "count(only(k, > sum(a)), > sum(b))",
+        "if n > 0 then count(a, 2 / n) else 0",
+        "if n > 0 then sum(best(a + b, 2 / n)) else 1",
+    ],
+)
+def test_faces_that_depend_on_several_things_or_on_a_guarded_division(tally):
+    game = rule(f"""
+        decks.k = "1 2 3"
+        state.n = 0
+        tallies.t = "{tally}"
+        steps = [{{ draw = {{ a = "k", b = "k" }} }}]
+    """)
+    assert dict(game.odds().joint("t")) == by_rolling(game)
+
+
 def test_two_bridge_hands_are_counted_by_suit():
     odds = rule("""
         decks.deck = { faces = "2..14", suits = "clubs diamonds hearts spades" }

@@ -233,14 +233,15 @@ class Readings:
             if type(part) is Sum:
                 waiting += [term for _, term in part.terms]
             elif type(part) is Op:
-                safe = part.cells is None and type(part.args[-1]) is Const and part.args[-1].value
-                if part.fault and not safe:
+                if _is_risky(part):
                     return False
                 waiting += part.args
             elif type(part) is Column:
                 if part.key >= 0:
                     return False
-            elif type(part) in (Fault, Dependent) and not self._is_number(part):
+            elif type(part) in (Fault, Dependent) and (
+                not self._is_number(part) or any(map(_may_fail, self.names.deciding([part])))
+            ):
                 return False
         return True
 
@@ -259,6 +260,18 @@ def _with_views(node: Node, change: Callable[[Dice], View]) -> Node:
         return remap_reading(leaf, change) if isinstance(leaf, Total | Pattern | PairOff) else leaf
 
     return folded(node, changed)
+
+
+def _is_risky(node: Op) -> bool:
+    """Whether it is a look-up, or divides by what may be 0."""
+    divisor = node.args[-1] if node.fault and node.cells is None else None
+    return bool(node.fault) and not (type(divisor) is Const and divisor.value)
+
+
+def _may_fail(node: Node) -> bool:
+    if isinstance(node, Sum):
+        return any(_may_fail(term) for _, term in node.terms)
+    return isinstance(node, Op) and (_is_risky(node) or any(map(_may_fail, node.args)))
 
 
 def _deals_several(one: do.Instruction) -> bool:

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from dicewright.errors import DicewrightError
 from dicewright.exact.bounds.intervals import ends
 from dicewright.exact.bounds.means import linear_mean
-from dicewright.exact.plan.question import dependencies
 from dicewright.exact.procedures.dealing import read_from_deal
 from dicewright.exact.procedures.decks import deals
 from dicewright.exact.procedures.faces import Sorting
@@ -218,7 +217,7 @@ class Tables:
         """A hand that decides which faces are read, as a turned-up card does, is listed first."""
         names, hands, (deck, *dealt) = self._procedure.names, self._procedure.hands, draw.writes
         counts, nodes = dict(zip(dealt, inputs[1:], strict=True)), list(readings.values())
-        deciding = names.reads(*dependencies(nodes)).hands
+        deciding = names.reads(*names.deciding(nodes)).hands
         if draw.weights or deck in deciding or deciding.issuperset(dealt):
             return None
         first = {key: counts.pop(key) for key in dealt if key in deciding}

@@ -4,7 +4,7 @@ In an expression a number is `Column(key)`, and dice are a `Dice` view under the
 read from a roll by another ruleset, as in `ticks(roll)`, is a `Column` with a negative key.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -29,6 +29,7 @@ from dicewright.language.nodes import (
     View,
     inputs,
     joined,
+    leaves,
 )
 from dicewright.language.parsing.grammar import Syntax
 from dicewright.language.parsing.syntax import MAX_LEVELS, Formula
@@ -143,6 +144,13 @@ class Names:
     def cases(self, node: Dependent) -> list[Expression]:
         """Enough of its cases to show all that it can read."""
         return [node.example] if node.example else [node.then(value) for value in self._branches]
+
+    def deciding(self, expressions: Iterable[Expression]) -> Iterator[Node]:
+        """Every value that a face or a rank in these depends on, in any of their cases."""
+        for leaf in (leaf for one in expressions if isinstance(one, Node) for leaf in leaves(one)):
+            if isinstance(leaf, Dependent):
+                yield leaf.value
+                yield from self.deciding([leaf.value, *self.cases(leaf)])
 
     @cached_property
     def _branches(self) -> set[int]:
