@@ -72,14 +72,17 @@ def components(rows: Sequence[Row], roots: Sequence[int]) -> list[list[int]]:
     return found
 
 
+def cycles_among(rows: Sequence[Row], order: Sequence[list[int]]) -> list[list[int]]:
+    return [one for one in order if len(one) > 1 or one[0] in rows[one[0]].targets]
+
+
 def is_closed(rows: Sequence[Row], component: Sequence[int]) -> bool:
     """Whether a cycle has no way out."""
     return all(map(set(component).issuperset, [rows[state].targets for state in component]))
 
 
 def may_never_end(rows: Sequence[Row], order: Sequence[list[int]]) -> bool:
-    cycles = (one for one in order if len(one) > 1 or one[0] in rows[one[0]].targets)
-    return [NEVER] in order or any(is_closed(rows, one) for one in cycles)
+    return [NEVER] in order or any(is_closed(rows, one) for one in cycles_among(rows, order))
 
 
 def eliminate(equations: dict[int, Equation]) -> bool:

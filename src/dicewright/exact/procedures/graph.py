@@ -11,7 +11,7 @@ from functools import partial
 from itertools import count, islice
 from typing import Any
 
-from dicewright.exact.procedures.chain import END, NEVER, UNSETTLED, Row, components
+from dicewright.exact.procedures.chain import END, NEVER, UNSETTLED, Row, components, cycles_among
 from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.machine import Decide, Machine
 from dicewright.exact.procedures.moves import NEVER_STATE, UNSETTLED_STATE, Moves
@@ -64,7 +64,7 @@ class Graph:
 
     @property
     def cycles(self) -> list[list[int]]:
-        return [one for one in self.order if len(one) > 1 or one[0] in self.rows[one[0]].targets]
+        return cycles_among(self.rows, self.order)
 
     @property
     def is_settled(self) -> bool:

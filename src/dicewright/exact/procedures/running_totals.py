@@ -22,7 +22,7 @@ from dicewright.language.arithmetic import add, plain_sum, substitute
 from dicewright.language.nodes import Column, Join, Leaf, Node, Op, Sum, Term, Total, leaves
 from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures import instructions as do
-from dicewright.language.procedures.names import Names, folded
+from dicewright.language.procedures.names import folded
 from dicewright.language.procedures.procedure import Procedure
 
 _WRITTEN = Formula("", "a result so far")
@@ -41,8 +41,8 @@ def with_running_totals(
     """
     code, names = readings.code, readings.names
     steps = [at for at, one in enumerate(code) if _works_out_a_number(one)]
-    steps = [at for at in steps if len(_keys(names, *code[at].inputs)) >= _IN_A_STEP]
-    if readings.procedure.plays_best or not (steps or len(_keys(names, *nodes)) >= _AT_THE_END):
+    steps = [at for at in steps if len(names.reads(*code[at].inputs).keys) >= _IN_A_STEP]
+    if readings.procedure.plays_best or not (steps or len(names.reads(*nodes).keys) >= _AT_THE_END):
         return None
     rewriting = _Rewriting(readings)
     for place in steps:
@@ -53,11 +53,6 @@ def with_running_totals(
 
 def _works_out_a_number(one: do.Instruction) -> bool:
     return type(one) in (do.Assign, do.Jump) and any(map(isinstance, one.inputs, repeat(Node)))
-
-
-def _keys(names: Names, *expressions: do.Expression) -> set[int]:
-    numbers, hands, _ = names.reads(*expressions)
-    return numbers | hands
 
 
 def _terms_of(leaf: Leaf) -> list[tuple[int, Node]]:
@@ -108,7 +103,9 @@ class _Rewriting:
 
     @cached_property
     def _touched(self) -> list[set[int]]:
-        return [_keys(self._names, *one.inputs).union(one.writes) for one in self._readings.code]
+        return [
+            self._names.reads(*one.inputs).keys.union(one.writes) for one in self._readings.code
+        ]
 
     @cached_property
     def _counted_in_loops(self) -> set[int]:
@@ -132,7 +129,9 @@ class _Rewriting:
             gains = {term: some for term, some in gains.items() if some}
             total = Column(len(self._names.variables))
             read = [_with_total(one, {*gains}, total) for one in nodes] if len(gains) > 1 else nodes
-            if len(gains) > 1 and _keys(self._names, *read).isdisjoint(one.key for _, one in gains):
+            if len(gains) > 1 and self._names.reads(*read).keys.isdisjoint(
+                one.key for _, one in gains
+            ):
                 self._new_number(sum(times * self._start[one.key] for times, one in gains))
                 for (times, _), some in gains.items():
                     for place, gain in some.items():
@@ -175,7 +174,7 @@ class _Rewriting:
 
     def _ready_at(self, leaf: Leaf, reader: int) -> int:
         """The first place after all use of the leaf that always comes once before the reader."""
-        keys = _keys(self._names, leaf)
+        keys = self._names.reads(leaf).keys
         if keys & self._counted_in_loops or max(keys, default=0) >= self._first_new:
             return reader
         last = max([at for at in range(reader) if self._touched[at] & keys], default=0)

@@ -65,8 +65,7 @@ class Uses(dict[int, Limits]):
                     else:
                         waiting.append(arg)
             elif type(node) is not Const:
-                numbers, hands, _ = names.reads(node)
-                inner |= numbers | hands
+                inner |= names.reads(node).keys
                 self.update(dict.fromkeys(inner, WHOLE))
         return inner
 

@@ -99,8 +99,8 @@ class Compiler:
         """People read a repeating step's `when` both ways: as asked once, and each time."""
         if not step.when:
             return
-        numbers, hands, _ = self._out.names.reads(when)
-        if keys := (numbers | hands) & {key for one in self._out.code[top:] for key in one.writes}:
+        read = self._out.names.reads(when).keys
+        if keys := read & {key for one in self._out.code[top:] for key in one.writes}:
             name = self._out.names.variables[min(keys)].name
             raise step.when.error(
                 f"This step repeats, and changes '{name}'. To ask "

@@ -62,6 +62,10 @@ class Reads(NamedTuple):
     hands: set[int]
     dice: list[Dice]
 
+    @property
+    def keys(self) -> set[int]:
+        return self.numbers | self.hands
+
 
 @dataclass
 class Names:
