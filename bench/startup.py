@@ -11,7 +11,7 @@ from dicewright.characters import sample_text
 from dicewright.support.grid import Grid
 from dicewright.table import Campaign
 
-STARTS = 15
+STARTS = 30
 PEER = ["-c", "import icepool"]
 
 

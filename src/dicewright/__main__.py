@@ -7,8 +7,23 @@ import atexit
 import gc
 import os
 import sys
+from importlib import import_module
+from types import ModuleType
 
+_PLUGIN_LOADER = "pydantic.plugin._loader"
 _FIRST_COLLECTION, _LATER_COLLECTIONS = 400_000, 50_000
+
+
+class _NoPlugins(ModuleType):
+    """Stands in for pydantic's loader, whose own imports take a tenth of a table command's time."""
+
+    get_plugins = tuple
+
+    def __getattr__(self, name: str) -> object:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        del sys.modules[self.__name__]  # A pydantic that wants more of it gets the real one.
+        return getattr(import_module(self.__name__), name)
 
 
 def run() -> int:
@@ -17,7 +32,8 @@ def run() -> int:
     gc.set_threshold(_FIRST_COLLECTION)
     gc.callbacks.append(_collect_as_usual)
     # Pydantic would read every installed package's metadata, to look for plug-ins.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    if os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1") == "1":
+        sys.modules.setdefault(_PLUGIN_LOADER, _NoPlugins(_PLUGIN_LOADER))
     statuses: list[int] = []
     atexit.register(_leave, statuses)  # It is registered first, so that it runs last.
 
