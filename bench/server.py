@@ -1,6 +1,7 @@
 """How soon a roll reaches every client of its table, with many tables live on loopback.
 
-The first release is measured beside this one, where the checkout's history holds it.
+The first release is measured beside this one, where the checkout's history holds it. The two take
+short turns, so that the machine's moods fall on both.
 """
 
 import asyncio
@@ -15,6 +16,7 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import AsyncIterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -31,6 +33,7 @@ TABLES = 50
 PLAYERS = ("Ash", "Birch", "Cedar", "Damson", "Elm")
 COMMANDS_A_SECOND = 50
 SECONDS = int(sys.argv[1]) if sys.argv[1:] else 15
+TURNS = 10
 RELEASED = "d380e29"
 RELEASED_NEEDS = "lark==1.3.1"
 # This question takes seconds, and is asked again and again, so a worker is busy throughout.
@@ -46,6 +49,20 @@ class Client:
     name: str | None
     arrivals: list[tuple[int, float]] = field(default_factory=list)
     connected: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+@dataclass
+class Load:
+    """The rolls that one server is sent under one load, over all its turns."""
+
+    server: Server
+    tables: list[list[Client]]
+    heavy: bool
+    chance: random.Random = field(default_factory=lambda: random.Random(1))
+    rolls: list[tuple[list[Client], int, float]] = field(default_factory=list)
+    """Each with its table, its place in the log, and when it was due."""
+    seconds: float = 0
+    megabytes: float = 0
 
 
 def prepare(server: Server) -> list[list[Client]]:
@@ -104,31 +121,36 @@ async def ask_heavy_questions(server: Server) -> None:
             await client.post("/api/v1/explorer/check", json=HEAVY)
 
 
-async def play(server: Server, tables: list[list[Client]]) -> list[str]:
+async def take_turn(load: Load) -> None:
     """Rolls fall at random moments, as a Poisson process does, on tables chosen at random."""
-    chance = random.Random(1)
-    start, (busy, _) = perf_counter(), usage(server.process.pid)
-    rolls = []
-    for moment in sorted(chance.uniform(0, SECONDS) for _ in range(COMMANDS_A_SECOND * SECONDS)):
+    server, chance, seconds = load.server, load.chance, SECONDS / TURNS
+    before, _ = usage(server.process.pid)
+    start, rolls = perf_counter(), []
+    moments = (chance.uniform(0, seconds) for _ in range(round(COMMANDS_A_SECOND * seconds)))
+    for moment in sorted(moments):
         await asyncio.sleep(start + moment - perf_counter())
-        table = chance.choice(tables)
+        table = chance.choice(load.tables)
         sent = roll(server.port, chance.choice(table[1:]), start + moment)
         rolls.append((table, asyncio.create_task(sent)))
-    await asyncio.gather(*(task for _, task in rolls))
-    seconds, megabytes = usage(server.process.pid)
-    await asyncio.sleep(2)
+    load.rolls += [(table, *await task) for table, task in rolls]
+    await asyncio.sleep(0.2)  # The last roll may still be on its way to the other clients.
+    after, megabytes = usage(server.process.pid)
+    load.seconds, load.megabytes = load.seconds + after - before, max(load.megabytes, megabytes)
+
+
+def figures(load: Load) -> list[str]:
     delays, lost = [], 0
-    for table, task in rolls:
-        seq, due = task.result()
+    for table, seq, due in load.rolls:
         times = [dict(client.arrivals).get(seq) for client in table]
         lost += times.count(None)
         delays.append(1000 * (max(filter(None, times), default=due) - due))
-    orders = [[seq for seq, _ in client.arrivals] for table in tables for client in table]
+    orders = [[seq for seq, _ in client.arrivals] for table in load.tables for client in table]
     disordered = sum(order != list(range(1, len(order) + 1)) for order in orders)
     cuts = statistics.quantiles(delays, n=100)
-    figures = (f"{value:.0f} ms" for value in (cuts[49], cuts[94], max(delays)))
-    costs = f"{1000 * (seconds - busy) / len(rolls):.1f} ms", f"{megabytes:.0f} MB"
-    return [f"{len(rolls):,}", *figures, *costs, str(lost), str(disordered)]
+    waits = (f"{value:.0f} ms" for value in (cuts[49], cuts[94], max(delays)))
+    costs = f"{1000 * load.seconds / len(delays):.1f} ms", f"{load.megabytes:.0f} MB"
+    title = "Beside a heavy odds question" if load.heavy else "Rolls alone"
+    return [title, f"{len(delays):,}", *waits, *costs, str(lost), str(disordered)]
 
 
 def usage(pid: int) -> tuple[float, float]:
@@ -146,19 +168,27 @@ def usage(pid: int) -> tuple[float, float]:
     return seconds, sum(int(row[2]) for row in rows if str(pid) in row[:2]) * 1024 / 1e6
 
 
-async def measure(server: Server, tables: list[list[Client]]) -> list[list[str]]:
-    watchers = []
-    for client in (client for table in tables for client in table):
-        watchers.append(asyncio.create_task(watch(server.port, client)))
-        await asyncio.wait_for(client.connected.wait(), 30)
-    rows = [["Rolls alone", *await play(server, tables)]]
-    watchers.append(asyncio.create_task(ask_heavy_questions(server)))
-    rows.append(["Beside a heavy odds question", *await play(server, tables)])
-    for watcher in watchers:
-        if watcher.done():
-            watcher.result()
-        watcher.cancel()
-    return rows
+async def measure(alone: list[Load]) -> list[Load]:
+    """Gives the same servers' loads beside a heavy question, which are run one after the other."""
+    tasks = []
+    for load in alone:
+        for client in (client for table in load.tables for client in table):
+            tasks.append(asyncio.create_task(watch(load.server.port, client)))
+            await asyncio.wait_for(client.connected.wait(), 30)
+    for load in alone * TURNS:
+        await take_turn(load)
+    heavy = [Load(load.server, load.tables, heavy=True) for load in alone]
+    for load in heavy:
+        tasks.append(asyncio.create_task(ask_heavy_questions(load.server)))
+        for _ in range(TURNS):
+            await take_turn(load)
+        tasks[-1].cancel()
+    await asyncio.sleep(2)
+    for task in tasks:
+        if task.done() and not task.cancelled():
+            task.result()
+        task.cancel()
+    return heavy
 
 
 def released_source(folder: Path) -> Path | None:
@@ -179,14 +209,20 @@ def released_source(folder: Path) -> Path | None:
 
 
 def main() -> None:
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
+    alone = []
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as servers:
         versions: dict[str, dict[str, str] | None] = {"Now": None}
         if source := released_source(Path(folder)):
             versions["1.0.0"] = os.environ | {"PYTHONPATH": str(source)}
         for name, environment in versions.items():
-            with Server(Path(folder, name), environment=environment) as server:
-                rows += [[name, *row] for row in asyncio.run(measure(server, prepare(server)))]
+            server = servers.enter_context(Server(Path(folder, name), environment=environment))
+            alone.append(Load(server, prepare(server), heavy=False))
+        heavy = asyncio.run(measure(alone))
+    rows = [
+        [name, *figures(load)]
+        for name, *loads in zip(versions, alone, heavy, strict=True)
+        for load in loads
+    ]
     head = [
         "Version",
         "Load",
@@ -204,7 +240,7 @@ def main() -> None:
     )
     print(Grid(head, rows, title).markdown())
     if len(versions) > 1:
-        now, then = (float(row[head.index("Processor a roll")].split()[0]) for row in rows[::2])
+        now, then = (load.seconds for load in alone)
         print(f"\nA roll takes {now / then:.2f} times the processor time that it took in 1.0.0.")
 
 
