@@ -42,7 +42,10 @@ def only_algebra():
 
 @contextmanager
 def only_enumeration():
-    with patch.multiple("dicewright.exact.plan.planner", _PLANNING=inf, _TRIFLING=0):
+    with (
+        patch("dicewright.exact.plan.planner._PLANNING", inf),
+        patch("dicewright.exact.plan.one_throw._TRIFLING", 0),
+    ):
         yield
 
 

@@ -68,7 +68,7 @@ def test_what_is_written_out_by_hand_is_answered_at_once(pool, rules, by_hand, s
 )
 def test_spelling_it_again_changes_no_value(pool, tally, monkeypatch):
     monkeypatch.setattr(planner, "_QUICK", -1)
-    monkeypatch.setattr(planner, "_TRIFLING", 0)
+    monkeypatch.setattr("dicewright.exact.plan.one_throw._TRIFLING", 0)
     monkeypatch.setattr(independence, "_SLICE", 3)
     monkeypatch.setattr(independence, "TABLE_BYTES", 0)
     monkeypatch.setattr("dicewright.exact.plan.one_throw.OneThrow.cost", lambda *_: 10**6)

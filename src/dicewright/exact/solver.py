@@ -44,14 +44,16 @@ class Solver:
         self._steps = setups[0].steps
         # Equal kinds are nearly always one object, and an id is far quicker to hash.
         kinds = {id(kind): kind for setup in setups for kind, _ in setup.runs}
-        self._kinds = in_order(set(kinds.values()), setups[0].program)
-        places = {kind: place for place, kind in enumerate(self._kinds)}
-        by_id = {key: places[kind] for key, kind in kinds.items()}
-        self._pools = [[0] * len(places) for _ in setups]
-        for sizes, setup in zip(self._pools, setups, strict=True):
+        self._kinds = in_order(kinds.values(), setups[0].program)
+        in_place = dict(zip(self._kinds, range(len(self._kinds)), strict=True))
+        places = dict(zip(kinds, map(in_place.__getitem__, kinds.values()), strict=True))
+        self._pools: list[list[int]] = []
+        self._endless = False
+        for setup in setups:
+            self._pools.append(sizes := [0] * len(self._kinds))
             for kind, count in setup.runs:
-                sizes[by_id[id(kind)]] += count
-        self._endless = any(kind.explode or kind.compound for kind in self._kinds)
+                sizes[places[id(kind)]] += count
+                self._endless |= bool(kind.explode or kind.compound)
         self._plans: dict[object, tuple[Sequence[Node], Planner, Plan, set[int]]] = {}
         self._lock = RLock()
         self.methods: set[str] = set()

@@ -176,9 +176,8 @@ def substitute(node: Node, change: Callable[[Leaf], Node]) -> Node:
         rest = [pair for pair in terms if not isinstance(pair[1], Const)] if known else terms
         return plain_sum(rest, node.constant + sum(known))
     if isinstance(node, Op):
-        return Op(
-            node.name, tuple([substitute(a, change) for a in node.args]), node.fault, node.cells
-        )
+        args = tuple(map(substitute, node.args, repeat(change)))
+        return Op(node.name, args, node.fault, node.cells)
     return node if isinstance(node, (Const, Fault)) else change(node)
 
 

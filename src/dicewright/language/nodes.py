@@ -7,6 +7,7 @@ has to be added to.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import field, replace
+from operator import attrgetter
 from typing import Literal, NamedTuple, assert_never
 
 from dicewright.dice.die import Die, Face
@@ -134,6 +135,9 @@ class Term(NamedTuple):
         return [times if low <= value <= high else 0 for value, _ in faces]
 
 
+_VIEW_OF = attrgetter("of")
+
+
 @quick_record
 class Total:
     terms: tuple[Term, ...]
@@ -247,7 +251,7 @@ def inputs(item: View | Reading) -> tuple[View, ...]:
         case Dice():
             return ()
         case Total():
-            return tuple([term.of for term in item.terms])
+            return tuple(map(_VIEW_OF, item.terms))
         case Join():
             return item.of
         case Only() | Rank() | Sets() | Commonest() | Pattern():
@@ -341,9 +345,10 @@ def remap(view: View, change: Callable[[Dice], View]) -> View:
 def remap_reading(reading: Reading, change: Callable[[Dice], View]) -> Reading:
     match reading:
         case Total():
-            return Total(
-                tuple([Term(t.times, remap(t.of, change), t.faces) for t in reading.terms])
-            )
+            terms = []
+            for times, view, faces in reading.terms:
+                terms.append(Term(times, remap(view, change), faces))
+            return Total(tuple(terms))
         case PairOff():
             return PairOff(remap(reading.of, change), remap(reading.by, change), reading.ties)
         case Pattern():

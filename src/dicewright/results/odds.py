@@ -63,14 +63,14 @@ class Odds(Tabled):
     @staticmethod
     def of(setups: Sequence[Setup]) -> "list[Odds]":
         """Pools under the same parameters share their working."""
-        together: dict[int, list[int]] = {}
-        for index, setup in enumerate(setups):
-            together.setdefault(id(setup.program), []).append(index)
-        found: dict[int, Odds] = {}
-        for indexes in together.values():
-            solver = solver_for([setups[index] for index in indexes])
-            found |= {index: Odds(setups[index], solver, n) for n, index in enumerate(indexes)}
-        return [found[index] for index in range(len(setups))]
+        together: dict[int, list[Setup]] = {}
+        keys, places = [], []
+        for setup in setups:
+            keys.append(key := id(setup.program))
+            places.append(len(alike := together.setdefault(key, [])))
+            alike.append(setup)
+        solvers = dict(zip(together, map(solver_for, together.values()), strict=True))
+        return list(map(Odds, setups, map(solvers.__getitem__, keys), places))
 
     def __deepcopy__(self, memo: object) -> Self:
         """Its figures never change, and its solver holds a lock, which cannot be copied."""

@@ -16,12 +16,15 @@ def cheapest_formula(problem: Problem) -> Method | None:
     if not scored:
         return Powers(problem)
     if scored == {Rank}:
-        from dicewright.exact.methods.highest import Highest
         from dicewright.exact.methods.keep import Keep
         from dicewright.exact.methods.ranks import SingleRank
 
-        # Where two of them fit, the first is the quicker.
-        return SingleRank.fitting(problem) or Keep.fitting(problem) or Highest.fitting(problem)
+        # Where two of the three fit, the first is the quicker.
+        if found := SingleRank.fitting(problem) or Keep.fitting(problem):
+            return found
+        from dicewright.exact.methods.highest import Highest
+
+        return Highest.fitting(problem)
     if scored == {PairOff}:
         from dicewright.exact.methods.pairing import Pairing
 

@@ -44,7 +44,7 @@ class Keep:
         self._view, self._part, self._ceiling = view, part, problem.ceiling
         weights = problem.parts[part].weights
         faces = sorted(weights, reverse=view.from_top == (view.take is not None))
-        self._weights = [weights[face] for face in faces]
+        self._weights = list(map(weights.__getitem__, faces))
         self._points = [list(map(points[view].__getitem__, faces)) for points in problem.points]
         self._lows, self._rings = list(map(min, self._points)), Rings()
         self._spreads = list(map(sub, map(max, self._points), self._lows))
@@ -80,10 +80,11 @@ class Keep:
 
     def _costs(self, keep: int, bits: int) -> tuple[float, float, float]:
         """The steps by sums, by products of Python's integers, and by FLINT's products."""
-        faces, cut, slots = len(self._weights), self._cut(keep), self._slots(keep)
+        faces = len(self._weights)
         if self._ordinary:
             steps = faces * keep * (2 + keep * (0.08 + bits * (1 + keep / 60) / 20_000))
             return steps, steps, steps
+        cut, slots = self._cut(keep), self._slots(keep)
         size, passes = byte_size(cut, bits) / 3, 1 + faces * cut // slots
         die = min(size, byte_size(slots // max(1, keep), bits) / 2)
         product = 2 + python_product(size, die)
@@ -225,7 +226,7 @@ def _ways(dice: int, keep: int, weights: Sequence[int], rests: Sequence[int]) ->
     """
     spare, both = dice - keep, list(map(add, weights, rests))
     enough, short = list(map(pow, both, repeat(spare))), list(map(pow, rests, repeat(spare + 1)))
-    ways, weighted = [], any(weight > 1 for weight in weights)
+    ways, weighted = [], max(weights, default=0) > 1
     for others in range(spare, dice):
         too_few = map(mul, short, repeat(comb(others, spare)))
         enough = list(map(sub, map(mul, enough, both), too_few))

@@ -35,11 +35,12 @@ class Problem:
         """All that will be worked out from the readings, if that is known and may allow a cap."""
         self.ceiling = ceiling
         """If there is one reading, its values from here up need not be told apart."""
-        self.points: Sequence[Points] = [
-            cast("Points", scores(one, parts)) if isinstance(one, Total) else {one: {}}
-            for one in readings
-        ]
-        self.scored = [item for points in self.points for item in points]
+        self.points: list[Points] = []
+        self.scored: list[View | Pattern | PairOff] = []
+        for one in readings:
+            points = cast("Points", scores(one, parts)) if isinstance(one, Total) else {one: {}}
+            self.points.append(points)
+            self.scored += points
 
     def largest(self, each: Sequence[int]) -> int:
         """The most that a throw comes to, when a die of each part is worth so much."""

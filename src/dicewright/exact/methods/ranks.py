@@ -7,7 +7,7 @@ The second highest of 3d6 is under 5 when fewer than two dice show 5 or 6, which
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, compress, repeat
 from math import comb, prod
-from operator import mul, sub
+from operator import attrgetter, mul, sub
 
 from dicewright.exact.dice import Sizes, copies, dice_of
 from dicewright.exact.methods.problem import Problem
@@ -39,7 +39,7 @@ class SingleRank:
         while isinstance(view, Rank):
             ranks, view = [view, *ranks], view.of
         start, stop = _window(ranks, max(map(sum, problem.limits)))
-        if not ranks or not (stop - start <= 1 or any(rank.take == 1 for rank in ranks)):
+        if not ranks or not (stop - start <= 1 or 1 in map(attrgetter("take"), ranks)):
             return None
         if not is_plain(dice := ranks[0].of):
             return None

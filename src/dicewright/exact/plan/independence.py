@@ -5,6 +5,7 @@ For `max(s0, s1, s2)` over three groups, s0 and s1 are solved apart and their ta
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 
 from dicewright.exact.dice import Sizes
 from dicewright.exact.plan.question import Plan, components
@@ -19,6 +20,7 @@ from dicewright.language.nodes import (
     Term,
     Total,
     dice_read,
+    inputs,
     is_plain,
     leaves,
     sources,
@@ -27,6 +29,7 @@ from dicewright.support.budget import TABLE_BYTES, afford, paced, spend
 
 Groups = frozenset[str]
 
+_GROUP = attrgetter("group")
 _SLICE, _MOST_RESULTS = 400_000, 150_000
 
 
@@ -44,8 +47,8 @@ class Links:
     def read_by(self, node: Node) -> Groups:
         # A node's hash walks its whole tree. The entry keeps the node, so its id stays its own.
         if (found := self._read.get(id(node))) is None:
-            dice = dice_read(node)
-            groups = self.all if dice is None else self.all.intersection([d.group for d in dice])
+            dice = sources(node) if isinstance(node, Total) else dice_read(node)
+            groups = self.all if dice is None else self.all.intersection(map(_GROUP, dice))
             found = self._read[id(node)] = node, groups
         return found[1]
 
@@ -120,7 +123,7 @@ class Independent:
 
 
 def adds_views(leaf: Leaf) -> bool:
-    return isinstance(leaf, Total) and any(term.of != leaf.terms[0].of for term in leaf.terms[1:])
+    return isinstance(leaf, Total) and len(leaf.terms) > 1 and len(set(inputs(leaf))) > 1
 
 
 def groups_apart(nodes: Sequence[Node], links: Links) -> list[Node] | None:

@@ -1,6 +1,7 @@
 """A question about dice that are thrown once: its readings go straight to the cheapest method."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 from dicewright.exact.dense import Tabulation
 from dicewright.exact.dice import Sizes, dice_of, identical, landing
@@ -9,10 +10,12 @@ from dicewright.exact.methods.problem import Method, Problem
 from dicewright.exact.plan.question import Question
 from dicewright.exact.weights import Weights
 from dicewright.language.binding.setup import Kind
-from dicewright.language.nodes import Dice, Node, Op, Sum, View, joined, remap_reading
+from dicewright.language.nodes import Dice, Join, Node, Op, Sum, View, remap_reading
 from dicewright.support.budget import spend
 
 PLANNING = 100
+# A formula that takes fewer steps than this is used without looking for anything quicker.
+_TRIFLING = 2_000
 
 
 def has_operation(node: Node) -> bool:
@@ -33,20 +36,23 @@ class OneThrow:
         spend(PLANNING, "Reading the rule")
 
         def as_parts(dice: Dice) -> View:
-            return joined(*[dice_of(at) for at, k in enumerate(kinds) if dice.has(k.group, k.die)])
+            own = [dice_of(at) for at, kind in enumerate(kinds) if dice.has(kind.group, kind.die)]
+            return own[0] if len(own) == 1 else Join(tuple(own))
 
-        question = question.over([remap_reading(one, as_parts) for one in question.readings])
+        question = question.over(list(map(remap_reading, question.readings, repeat(as_parts))))
         nodes, parts = question.arithmetic, list(map(identical, map(landing, kinds)))
         asked = nodes if any(map(has_operation, nodes)) else None
         self._problem = Problem(question.readings, parts, largest(pools), iter(pools), asked)
         self._tabulation = Tabulation(nodes, len(question.leaves))
-        self.formula = cheapest_formula(self._problem)
-        self._method: Method | None = None
+        self._formula = formula = cheapest_formula(self._problem)
+        most = list(map(max, *pools, repeat(0)))
+        self.is_trifling = formula is not None and formula.cost(most) < _TRIFLING
+        self._method = formula if self.is_trifling else None
 
     @property
     def method(self) -> Method:
         """A walk is planned only when it is needed, as enumeration may be over sooner."""
-        self._method = self._method or cheapest_method(self._problem, self.formula)
+        self._method = self._method or cheapest_method(self._problem, self._formula)
         return self._method
 
     @property

@@ -5,8 +5,7 @@ in 3 * 3, so it is exactly 4 in 7. A sum is a product of polynomials.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, repeat
-from math import prod
+from itertools import accumulate, chain, repeat
 from operator import mul, sub
 
 from dicewright.exact.dense import DenseTable, Tabulation
@@ -58,7 +57,7 @@ class Outermost:
         apart: dict[Groups, list[Node]] = {groups: [] for groups in linked}
         for operand, groups in zip(each, read, strict=True):
             apart[places[min(groups)] if groups else linked[0]].append(operand)
-        return {groups: joined_by(way_of(node), own) for groups, own in apart.items()}
+        return dict(zip(apart, map(joined_by, repeat(way_of(node)), apart.values()), strict=True))
 
 
 class Operands:
@@ -67,19 +66,21 @@ class Operands:
     def __init__(self, found: Outermost, plans: Sequence[Plan]) -> None:
         self._way, self._nodes = way_of(found.values[0]), found.arithmetic
         self._plans, self._rings = plans, Rings()
+        self._counts = dict(zip(plans, map(plans.count, plans), strict=True))
 
     def weights(self, sizes: Sizes) -> Weights:
-        tables = [plan.weights(sizes) for plan in self._plans]
-        spend(30 * len(tables), "Combining independent dice")
-        rows = prod([len(table.rows) for table in tables])
-        if rows < _FEW_ROWS or not all(table.whole for table in tables):
+        # Like groups share a plan.
+        alike = [(plan.weights(sizes), count) for plan, count in self._counts.items()]
+        spend(30 * len(self._plans), "Combining independent dice")
+        rows, whole = 1, True
+        for table, count in alike:
+            rows, whole = rows * len(table.rows) ** count, whole and table.whole
+        if rows < _FEW_ROWS or not whole:
+            tables = [plan.weights(sizes) for plan in self._plans]
             table, both = tables[0], joined_by(self._way, [Column(0), Column(1)])
             for other in tables[1:]:
                 table = combined([both], table, other)
             return tabulate(self._nodes, as_columns(table, 1), table.whole)
-        # Like groups share a plan.
-        once = dict(zip(self._plans, tables, strict=True))
-        alike = [(table, self._plans.count(plan)) for plan, table in once.items()]
         if self._way == "+":
             factors = [(ScoredDie(table.rows), count) for table, count in alike]
             (found,) = product(factors, (), 1, None, self._rings).values()
@@ -89,15 +90,15 @@ class Operands:
 
 
 def _extremes(alike: Sequence[tuple[Weights, int]], greatest: bool) -> DenseTable:
-    tables = [dict(table.rows.items()) for table, _ in alike]
+    tables, total = [], 1
+    for table, count in alike:
+        tables.append(dict(table.rows.items()))
+        total *= table.denominator**count
     rows = sorted(set().union(*tables), reverse=not greatest)
-    total = prod([table.denominator**count for table, count in alike])
     each = len(alike) + total.bit_length() ** 2 / 800_000
     spend(len(rows) * each, "Combining independent dice")
     within = [1] * len(rows)
-    for table, (_, count) in zip(tables, alike, strict=True):
-        own = accumulate(map(table.get, rows, repeat(0)))
+    for weights, (_, count) in zip(tables, alike, strict=True):
+        own = accumulate(map(weights.get, rows, repeat(0)))
         within = list(map(mul, within, map(pow, own, repeat(count))))
-    return DenseTable(
-        [[value for (value,) in rows]], [0], list(map(sub, within, [0, *within])), total
-    )
+    return DenseTable([list(chain(*rows))], [0], list(map(sub, within, [0, *within])), total)

@@ -6,7 +6,8 @@ Most questions are about one group that is thrown once, so the other plans are i
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import compress, repeat
+from itertools import chain, compress, repeat
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from dicewright.errors import TooBigError
@@ -45,10 +46,9 @@ _REROLLS = "re-rolls as further dice, case by case"
 
 # Enumeration that takes fewer steps than this is over before anything else could be planned.
 _PLANNING = 300
-# A formula that takes fewer steps than this is used without looking for anything quicker.
-_TRIFLING = 2_000
 _QUICK = 30_000
 _STEPS_A_VALUE = 150
+_WITHOUT_GROUP = itemgetter(slice(1, None))
 
 
 class Planner:
@@ -61,8 +61,9 @@ class Planner:
         self.kinds, self.steps, self.pools, self.depth = kinds, steps, pools, depth
         self.methods: set[str] = set()
         """The names of the methods that its plans have used."""
-        self._groups = frozenset([kind.group for kind in kinds])
-        self._parts: dict[object, Plan] = {}
+        self._group_of = [kind.group for kind in kinds]
+        self._groups = frozenset(self._group_of)
+        self._parts: dict[object, list[tuple[list[Node], Plan]]] = {}
 
     @cached_property
     def links(self) -> "Links":
@@ -71,7 +72,7 @@ class Planner:
         return Links(self._groups, self.steps)
 
     def plan(self, nodes: Sequence[Node]) -> Plan:
-        nodes = [ranks_joined(node, self._fewest) for node in nodes]
+        nodes = list(map(ranks_joined, nodes, repeat(self._fewest)))
         if len(self._groups) == 1 and (question := Question(nodes)).leaves:
             return self._cheapest(nodes, question)
         return self._by_groups(nodes)
@@ -85,7 +86,7 @@ class Planner:
         )
         from dicewright.exact.plan.operands import Operands, Outermost
 
-        links, read = self.links, [leaf for node in nodes for leaf in leaves(node)]
+        links, read = self.links, [*chain(*map(leaves, nodes))]
         if any(map(adds_views, read)) and (apart := groups_apart(nodes, links)):
             return self.plan(apart)
         if len(linked := links.components(map(links.read_by, read))) < 2:
@@ -96,7 +97,7 @@ class Planner:
         outermost = Outermost(nodes, links)
         if len(outermost.values) == 1:
             (operands,) = outermost.operands
-            return Operands(outermost, [self._part(own, [one]) for own, one in operands.items()])
+            return Operands(outermost, list(map(self._part, operands, zip(operands.values()))))
         # A value whose operands nothing else reads is solved as a whole, so they are not crossed.
         wholes = links.components([frozenset().union(*own) for own in outermost.operands])
         linked = wholes if len(wholes) > 1 else linked
@@ -112,29 +113,34 @@ class Planner:
         def renamed(dice: Dice) -> Dice:
             return Dice("", dice.stage, sides=dice.sides) if dice.group in groups else dice
 
-        own = [kind.group in groups for kind in self.kinds]
-        kinds, key = list(compress(self.kinds, own)), object()
+        own = list(map(groups.__contains__, self._group_of))
+        kinds = list(compress(self.kinds, own))
         pools = list(map(tuple, map(compress, self.pools, repeat(own))))
         steps = list(compress(self.steps, map(groups.intersection, self.links.by_step)))
+        asked = list(map(substitute, nodes, repeat(unnamed)))
+        alike: list[tuple[list[Node], Plan]] = []
         if len(groups) == 1 and not steps:
-            key = (*[kind[1:] for kind in kinds], *pools, *[substitute(n, unnamed) for n in nodes])
-        if (found := self._parts.get(key)) is None:
-            planner = Planner(kinds, steps, pools, self.depth)
-            planner.methods = self.methods
-            found = self._parts[key] = _Part(planner.plan(nodes), own)
+            alike = self._parts.setdefault((*map(_WITHOUT_GROUP, kinds), *pools), alike)
+        for earlier, found in alike:
+            if earlier == asked:
+                return found
+        planner = Planner(kinds, steps, pools, self.depth)
+        planner.methods = self.methods
+        alike.append((asked, found := _Part(planner.plan(nodes), own)))
         return found
 
     def _cheapest(self, nodes: Sequence[Node], question: Question) -> Plan:
         kinds = self.kinds
-        if any(map(_explodes, kinds)):
+        if endless := any(map(_explodes, kinds)):
             read = list(map(dice_read, question.leaves))
             final = [any(one is None or has_final(one, kind) for one in read) for kind in kinds]
             kinds = [k if seen else _unexploded(k) for k, seen in zip(kinds, final, strict=True)]
-        if self.steps or Dependent in map(type, question.leaves) or any(map(_explodes, kinds)):
+            endless = any(map(_explodes, kinds))
+        if endless or self.steps or Dependent in map(type, question.leaves):
             return _Choice(self, kinds, nodes, question)
         throw = OneThrow(kinds, question, self.pools)
-        if throw.formula and throw.formula.cost(list(map(max, *self.pools, repeat(0)))) < _TRIFLING:
-            self.methods.add(throw.formula.name)
+        if throw.is_trifling:
+            self.methods.add(throw.method.name)
             return throw
         return _Choice(self, kinds, nodes, question, throw)
 

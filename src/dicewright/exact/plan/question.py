@@ -1,7 +1,7 @@
 """What the planner is asked, and what it gives back."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, repeat
 from math import gcd
 from typing import NamedTuple, Protocol, TypeVar, cast
 
@@ -50,7 +50,7 @@ class Question:
 
     def __init__(self, nodes: Sequence[Node]) -> None:
         self.leaves: dict[Leaf, int] = {}
-        self.arithmetic = [substitute(node, self.column) for node in nodes]
+        self.arithmetic = list(map(substitute, nodes, repeat(self.column)))
 
     def column(self, leaf: Leaf) -> Node:
         """Totals that are multiples of each other share one."""

@@ -5,7 +5,7 @@ of the dice in place of two.
 """
 
 from collections.abc import Callable
-from itertools import permutations
+from itertools import permutations, repeat
 
 from dicewright.language.arithmetic import add
 from dicewright.language.nodes import Node, Op, Rank, Sum, Term, Total, View
@@ -14,7 +14,7 @@ from dicewright.language.nodes import Node, Op, Rank, Sum, Term, Total, View
 def ranks_joined(node: Node, fewest: Callable[[View], int]) -> Node:
     """`fewest` gives a number of dice that a view is sure to have."""
     if isinstance(node, Op):
-        args = tuple([ranks_joined(arg, fewest) for arg in node.args])
+        args = tuple(map(ranks_joined, node.args, repeat(fewest)))
         return node if args == node.args else Op(node.name, args, node.fault, node.cells)
     if not isinstance(node, Sum):
         return node

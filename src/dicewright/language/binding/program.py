@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from dicewright.dice.die import Die, standard
@@ -18,6 +19,7 @@ from dicewright.language.rulefile.model import GroupRule, RerollRule
 from dicewright.support.records import mutable_record
 
 MOST_BY_REPEATS = 4
+_NO_OUTCOME = apply("first")
 
 
 class GroupPlan(NamedTuple):
@@ -75,34 +77,41 @@ def build(scope: Scope) -> Program:
     if scope.opponent:
         tallies[f"{OPPONENT}{rules.contest}"] = named(scope, f"{OPPONENT}{rules.contest}")
         conditions, effects = {name: named(scope, name) for name in CONTEST_OUTCOMES}, {}
-    steps = (_step(side, rule) for side in sides for rule in rules.rerolls.values())
+    groups: list[GroupPlan] = []
+    swapped, steps = {}, []
+    for side in sides:
+        groups += map(_group, repeat(side), rules.groups.values())
+        swapped[side.prefix] = swaps(side)
+        for step in map(_step, repeat(side), rules.rerolls.values()):
+            steps += [step] * (step.when != FALSE and step.most != 0)
     return Program(
         scope,
-        tuple(_group(side, rule) for side in sides for rule in rules.groups.values()),
-        {side.prefix: swaps(side) for side in sides},
-        tuple(step for step in steps if step.when != FALSE and step.most != 0),
+        tuple(groups),
+        swapped,
+        tuple(steps),
         tallies,
         effects,
         tuple(conditions),
-        apply("first", *conditions.values()),
+        apply("first", *conditions.values()) if conditions else _NO_OUTCOME,
     )
 
 
 def named(scope: Scope, name: str) -> Node:
-    return Binder(scope, Formula(name)).number(Syntax("name", 0, name))
+    return Binder(scope, scope.formula(name) or Formula(name)).number(Syntax("name", 0, name))
 
 
 def swaps(scope: Scope) -> dict[Die, Die]:
-    active = (swap for swap in scope.rules.swaps if Binder(scope, swap.when).constant(truth=True))
-    rolled = scope.rolled_dice()
-    swapped = {old: rolled.get(new, new) for swap in active for old, new in swap.dice.items()}
-    return {**rolled, **swapped}
+    swapped = dict(rolled := scope.rolled_dice())
+    for swap in scope.rules.swaps:
+        if Binder(scope, swap.when).constant(truth=True):
+            swapped |= {old: rolled.get(new, new) for old, new in swap.dice.items()}
+    return swapped
 
 
 def _group(scope: Scope, rule: GroupRule) -> GroupPlan:
-    triggers = tuple(
-        (key, Binder(scope, text).fixed_faces()) for key, text in rule.triggers.items()
-    )
+    triggers: tuple[tuple[str, FaceChoice], ...] = ()
+    for key, text in rule.triggers.items():
+        triggers += ((key, Binder(scope, text).fixed_faces()),)
     dice = rule.dice.dice if rule.dice is not None else None
     if rule.sides:
         dice = (standard(Binder(scope, rule.sides).constant()),)

@@ -67,9 +67,18 @@ def kind_of(group: str, die: Die, triggers: tuple[tuple[str, FaceChoice], ...]) 
 
 
 def in_order(kinds: Iterable[Kind], program: Program) -> list[Kind]:
-    """The order in which ties between equal faces are broken: by group, larger dice first."""
-    places = {group.name: -place for place, group in enumerate(program.groups)}
-    return sorted(kinds, key=lambda kind: (places[kind.group], by_size(kind.die)), reverse=True)
+    """Each once, in the order in which ties between equal faces go: by group, larger dice first."""
+    by_group: dict[str, list[Kind]] = {group.name: [] for group in program.groups}
+    for kind in kinds:
+        by_group[kind.group].append(kind)
+    found: list[Kind] = []
+    for own in by_group.values():
+        found += sorted(set(own), key=_by_size, reverse=True) if own[1:] else own
+    return found
+
+
+def _by_size(kind: Kind) -> tuple[int, int, str]:
+    return by_size(kind.die)
 
 
 @mutable_record
@@ -160,7 +169,8 @@ class Setups:
                 'that decides one: contest = "TALLY".'
             )
         versus = None if against is None else self._pool_in("versus", against)
-        for pool in (self._pool_in("pool", written) for written in pools):
+        for written in pools:
+            pool = self._pool_in("pool", written)
             if not setups or setups[-1].derived or self._per_pool:
                 parameters, derived = self._parameters(given, pool)
                 program, expressions = self._program(parameters, pool, versus)
