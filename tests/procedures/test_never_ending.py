@@ -1,10 +1,14 @@
 """Loops that may never end, where they meet other rules, explosions and best play."""
 
+import random
 from fractions import Fraction
+from itertools import product
 
 import pytest
 
 from dicewright.errors import DicewrightError, InexactError
+from dicewright.exact.procedures.chain import END, NEVER, Row, components
+from dicewright.exact.procedures.worth import without_risks
 from dicewright.support.budget import budget
 from tests.procedures.conftest import rule
 
@@ -154,3 +158,53 @@ def test_an_option_that_cannot_end_has_no_worth_whatever_it_would_gain():
     assert dict(game.odds().distribution("gold")) == {0: 1}
     [[event]] = [step["events"] for step in game.roll(seed=1).to_json()["steps"]]
     assert [option["worth"] for option in event["choice"]["options"]] == [None, "0"]
+
+
+RECKLESS = """
+state = { hp = 3, broken = false, rounds = 0 }
+aim.lowest = "rounds"
+tallies.rounds = "rounds"
+repeat.until = "hp <= 0"
+[[steps]]
+choose = { reckless = "true", careful = "CAREFUL" }
+throw.roll = "d6"
+set.rounds = "rounds + 1"
+set.broken = "broken or (reckless and roll == 1 and hp == 1)"
+set.hp = "hp - (not broken and (reckless or roll >= 4))"
+"""
+
+
+def test_a_mean_aim_takes_no_option_that_risks_never_ending():
+    game = rule(RECKLESS.replace("CAREFUL", "true"))
+    odds = game.odds()
+    # Two reckless blows are safe, and the last takes two careful tries on average.
+    assert (odds.mean("rounds"), odds.never_ends) == (4, 0)
+    assert odds.chance("rounds == 3") == Fraction(1, 2)
+    roll = game.roll(faces=[1, 1, 6], pick="reckless/reckless/reckless")
+    options = roll.to_json()["steps"][-1]["events"][0]["choice"]["options"]
+    assert [one["worth"] for one in options] == [None, "4"]
+
+
+def test_a_mean_aim_is_refused_if_every_way_to_play_risks_never_ending():
+    with pytest.raises(DicewrightError, match="no mean, since the steps may never end"):
+        rule(RECKLESS.replace("CAREFUL", "hp > 1")).odds().mean("rounds")
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_the_states_that_are_sure_to_end_are_those_that_some_fixed_policy_ends_from(seed):
+    chance, rows = random.Random(seed), [END, END, END]
+    for _ in range(6):
+        targets = chance.sample([NEVER, 2, 2, *range(3, 9)], 2)
+        rows.append(Row(targets, [1, 1], chance.choice([0, 2])))
+    sure = set()
+    for picks in product([0], [0], [0], *[range(2)] * 6):
+        edges = [
+            r.targets if r.total else r.targets[p : p + 1] for r, p in zip(rows, picks, strict=True)
+        ]
+        ahead = [{state} for state in range(len(rows))]
+        for _ in rows:
+            ahead = [some.union(*(edges[one] for one in some)) for some in ahead]
+        sure |= {state for state, some in enumerate(ahead) if all(2 in ahead[one] for one in some)}
+    risky = without_risks(rows, components(rows, range(8, 1, -1)))
+    assert risky == {NEVER, *range(2, 9)} - sure
+    assert all(risky.isdisjoint(rows[state].targets) for state in sure)

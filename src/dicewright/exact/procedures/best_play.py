@@ -16,7 +16,7 @@ from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph, Start
 from dicewright.exact.procedures.plan import Lessons, Question
 from dicewright.exact.procedures.shortcuts.keeping import Keeping
 from dicewright.exact.procedures.states import TooWideError
-from dicewright.exact.procedures.worth import Worth, without_dead_ends
+from dicewright.exact.procedures.worth import Worth, without_dead_ends, without_risks
 from dicewright.language.nodes import Column, Sum
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.evaluation import Memo
@@ -36,7 +36,7 @@ class Solved:
     reward: Memo
     has_every_choice: bool
     stuck: set[int]
-    """The states that cannot end."""
+    """The states that cannot end; or if the aim is a mean, that are not sure to."""
 
     def state(self, place: int, values: Sequence[Any], has_readings: bool) -> int | None:
         machine = self.graph.machine
@@ -119,7 +119,8 @@ class BestPlay:
             if keeping and (endless or not all(map(keeping.isdisjoint, graph.cycles))):
                 return self._solve(start)
             with placed_at(self._aim.rule.value):
-                stuck = without_dead_ends(rows, graph.order) if endless else set()
+                pruned = without_dead_ends if self._aim.is_chance else without_risks
+                stuck = pruned(rows, graph.order) if endless else set()
                 solved = Solved(graph, *self._evaluate(graph, stuck), not keeping, stuck)
         if not keeping:
             self._solved[:] = [solved, *self._solved[:3]]
@@ -148,8 +149,7 @@ class BestPlay:
         def gained(row: Row) -> Iterator[int]:
             return map(rewards.__getitem__, row.gains or ())
 
-        reached = chain.from_iterable(components(graph.rows, [graph.root])) if stuck else ()
-        if not (self._aim.is_chance or stuck.isdisjoint(reached)):
+        if graph.root in stuck and not self._aim.is_chance:
             raise self._aim.rule.value.error("It has no mean, since the steps may never end.")
         return Worth(graph.rows, graph.order, ends, gained, rewards[1], stuck), rewards
 
@@ -185,7 +185,7 @@ class BestPlay:
     ) -> list[Fraction | None]:
         """For a roller: the aim's mean after each option, with best play from there on.
 
-        An option that can never end has no mean.
+        An option that may never end has no mean.
         """
         solved, _ = self._find(place, values, False)
         machine, numbers = solved.graph.machine, solved.graph.numbers

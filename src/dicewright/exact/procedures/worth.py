@@ -8,16 +8,18 @@ At the end, ties go to the first option, so that the order of the states decides
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import compress
+from itertools import chain, compress
 from math import gcd
 from operator import add, mul
 
 from dicewright.errors import DicewrightError
 from dicewright.exact.procedures.chain import (
     NEVER,
+    UNSETTLED,
     Denominator,
     Equation,
     Row,
+    components,
     eliminate,
     is_closed,
 )
@@ -47,6 +49,29 @@ def without_dead_ends(rows: list[Row], order: Sequence[list[int]]) -> set[int]:
                 gains = gains and list(compress(gains, kept))
                 rows[state] = Row([*compress(options, kept)], [*compress(weights, kept)], 0, gains)
     return stuck
+
+
+def without_risks(rows: list[Row], order: list[list[int]]) -> set[int]:
+    """Takes out each option that risks never ending, where the choice has one that is sure to end.
+
+    Gives the states from which no play is sure to end, and puts `order` right for the new rows.
+    """
+    trial, every = rows[:], range(len(rows) - 1, UNSETTLED, -1)
+    while True:
+        risky = without_dead_ends(trial, order)
+        stuck = len(risky)
+        for state in chain.from_iterable(order):
+            targets, _, total, _ = trial[state]
+            if targets and (any if total else all)(map(risky.__contains__, targets)):
+                risky.add(state)
+        if len(risky) == stuck:
+            break
+        for state in risky - {NEVER}:
+            trial[state] = Row([NEVER], [1], 1)
+        order[:] = components(trial, every)
+    rows[:] = [rows[at] if at in risky else row for at, row in enumerate(trial)]
+    order[:] = components(rows, every)
+    return risky
 
 
 class Worth(Denominator):
