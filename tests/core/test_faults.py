@@ -96,6 +96,27 @@ def test_json_marks_a_tally_that_is_too_big_and_keeps_the_rest(cli, tmp_path):
     assert cli("odds", str(path), "200", "--tally", "huge", "--json").status == 2
 
 
+def test_outcomes_that_are_too_big_do_not_take_the_rest_with_them(cli, tmp_path):
+    (path := tmp_path / "big.toml").write_text(
+        ONE_TOO_BIG + 'outcomes = { high = "huge > 9000", low = "true" }'
+    )
+    asked = ("odds", str(path), "1,200", "--where", "ones == 0")
+    run = cli(*asked, "--json")
+    small, large = json.loads(run.out)["rows"]
+    assert (run.status, "outcomes are too big" in run.err) == (0, True)
+    assert small["outcomes"] == {"high": "0", "low": "1"} and "outcomes_too_big" not in small
+    assert large["outcomes"] == {} and "outcomes of 200d100" in large["outcomes_too_big"]
+    assert Fraction(large["where"]["ones == 0"]) == Fraction(99, 100) ** 200
+    assert large["tallies"]["ones"]["mean"] == "2"
+    for pools in ("200", "1,200"):
+        out = cli("odds", str(path), pools, "--where", "ones == 0", "--tally", "ones").out
+        assert "13.4%" in out and "The outcomes are left out" in out and "High" not in out
+    assert cli("odds", str(path), "200").status == 2
+    assert cli(*asked, "--csv").status == 2
+    with pytest.raises(dicewright.TooBigError, match="outcomes of 200d100"):
+        dicewright.load(path).odds(200).to_json(tallies=[])
+
+
 @pytest.mark.parametrize("dice", ["1000d1000", "1000d100"])
 def test_json_with_nothing_to_give_is_refused(cli, dice):
     run = cli("odds", dice, "--json")

@@ -152,6 +152,8 @@ def _worked_out(rows: Sequence[Any], options: dict[str, Any]) -> Any:
         listed = (pair for data in found["rows"] for pair in data.get("tallies", {}).items())
         for name in dict.fromkeys(name for name, tally in listed if "too_big" in tally):
             warn(f"The tally '{name}' is too big to work out exactly, and is marked too_big.")
+        if any("outcomes_too_big" in data for data in found["rows"]):
+            warn("The outcomes are too big to work out exactly, and are marked outcomes_too_big.")
         for row, data in zip(rows, found["rows"], strict=True) if options["best_play"] else ():
             data["policy"] = [
                 {"choice": one.title, "columns": one.head, "rows": one.rows} for one in row.policy()

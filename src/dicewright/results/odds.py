@@ -18,7 +18,6 @@ from dicewright.exact.weights import Weights
 from dicewright.language.binding.program import uncovered
 from dicewright.language.binding.setup import Setup
 from dicewright.language.nodes import Const, Node
-from dicewright.results.asked import texts
 from dicewright.results.distribution import (
     Bounds,
     Chances,
@@ -29,7 +28,7 @@ from dicewright.results.distribution import (
 )
 from dicewright.results.figure import Figure, Line, Statistics
 from dicewright.results.given import Conditional, Enough, Solves
-from dicewright.results.tables import Tabled, json_with_every_tally
+from dicewright.results.tables import Tabled, exact_json
 from dicewright.results.tally import Known, Tally, bounds_json, endless
 from dicewright.support.budget import budget
 from dicewright.support.figures import decimal, percent, ratio
@@ -313,22 +312,34 @@ class Odds(Tabled):
         self, where: Iterable[str] = (), tallies: Iterable[str] | None = None
     ) -> dict[str, Any]:
         with budget():
-            if tallies is None:
-                return json_with_every_tally([self], where)[0]
-            conditions = {text: self.bounds(text) for text in texts(where)}
-            asked = {"outcomes": self.outcome_bounds, "where": conditions}
-            exact, bounded = (
-                {
-                    key: {name: b for name, b in found.items() if (b[0] == b[1]) == wanted}
-                    for key, found in asked.items()
-                }
-                for wanted in (True, False)
-            )
-            data = self._heading() | {
-                "outcomes": {name: ratio(b[0]) for name, b in exact["outcomes"].items()},
-                "tallies": {name: self._tally(name).to_json() for name in texts(tallies)},
-                "where": {name: ratio(b[0]) for name, b in exact["where"].items()},
+            return exact_json([self], where, tallies)[0]
+
+    def _json(
+        self, where: Sequence[str], tallies: Sequence[str], refusals: list[TooBigError]
+    ) -> dict[str, Any]:
+        """Outcomes that are too big are marked, and added to the `refusals`."""
+        asked = {"outcomes": dict[str, Bounds](), "where": {t: self.bounds(t) for t in where}}
+        listed, marks = {name: self._tally(name).to_json() for name in tallies}, {}
+        try:
+            asked["outcomes"] |= self.outcome_bounds
+        except TooBigError as error:
+            if not error.can_be_sampled:  # It is best play, which every figure needs.
+                raise
+            marks["outcomes_too_big"] = error.message
+            refusals.append(error)
+        exact, bounded = (
+            {
+                key: {name: b for name, b in found.items() if (b[0] == b[1]) == wanted}
+                for key, found in asked.items()
             }
+            for wanted in (True, False)
+        )
+        data = self._heading() | {
+            "outcomes": {name: ratio(b[0]) for name, b in exact["outcomes"].items()},
+            **marks,
+            "tallies": listed,
+            "where": {name: ratio(b[0]) for name, b in exact["where"].items()},
+        }
         if any(bounded.values()):
             data["bounds"] = {key: bounds_json(found) for key, found in bounded.items()}
         never, is_exact = self._unending

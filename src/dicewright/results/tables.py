@@ -1,13 +1,13 @@
 """Rows of odds as tables to read, as CSV and as JSON."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from dicewright.errors import DicewrightError, TooBigError
-from dicewright.results.asked import FORMAT, Asked, how_read, settings, written
+from dicewright.results.asked import FORMAT, Asked, how_read, settings, texts, written
 from dicewright.results.figure import PERCENTILES, Figure, Statistics, View, at_values
 from dicewright.support.budget import Allowance, begin, budget, check_in, reserve, steps_left
 from dicewright.support.figures import decimal, ratio
@@ -116,28 +116,45 @@ def odds_grids(
     """One pool in full; several as a row each, with the tallies that are asked for by name."""
     style = style or Style()
     names = (() if where and len(rows) == 1 else rows[0].tallies) if tallies is None else tallies
+    is_named = bool(where or tallies)
     with budget():
-        _refuse_early(rows, where, names)
+        _refuse_early(rows, where, names, outcomes=not is_named)
         if len(rows) == 1:
-            return [*_chances(rows[0], where, style), *(_tally(rows[0], n, style) for n in names)]
+            row = rows[0]
+            chances = {text: row.chance_figure(text) for text in where}
+            rest = [*_chances("Condition", chances, style), *(_tally(row, n, style) for n in names)]
+            [found], left_out = _outcomes(rows, is_named)
+            labelled = {row.label_of(name): one for name, one in found.items()}
+            return [*_chances("Outcome", labelled, style), *rest, *left_out]
         in_full = names if tallies or style.view else ()
-        details = (grid(rows, name, style) for name in in_full for grid in (_matrix, _statistics))
-        return [_summary(rows, where, names, style), *details]
+        details = [grid(rows, name, style) for name in in_full for grid in (_matrix, _statistics)]
+        return [*_summary(rows, where, names, style, is_named), *details]
 
 
-def _refuse_early(rows: Sequence[Asked], where: Sequence[str], tallies: Sequence[str]) -> None:
+def _outcomes(rows: Sequence[Asked], optional: bool) -> tuple[list[dict[str, Figure]], list[Grid]]:
+    """Each row's; or none, and a note. They come last, so as to cost nothing that was asked for."""
+    try:
+        return [row.outcome_figures() for row in rows], []
+    except TooBigError as error:
+        if not optional:
+            raise
+        return [{} for _ in rows], [Grid([], [], "The outcomes are left out", error.message)]
+
+
+def _refuse_early(
+    rows: Sequence[Asked], where: Sequence[str], tallies: Sequence[str], outcomes: bool = True
+) -> None:
     """A figure that is far too big is found before the others are worked out in vain."""
     last = rows[-1]
     if hasattr(last, "samples") or last.setup.has_steps:
         return
     of_tally = partial(last.value_lines, short=True) if len(rows) == 1 else last.mean_figure
     figures: list[Callable[[], object]] = (
-        [last.outcome_figures] if last.setup.program.outcomes else []
+        [last.outcome_figures] if outcomes and last.setup.program.outcomes else []
     )
     figures += [partial(last.chance_figure, text) for text in where]
     figures += [partial(of_tally, name) for name in tallies]
-    # The first figure of all is begun at once anyway.
-    for figure in figures[len(rows) == 1 : _MOST_BEGUN]:
+    for figure in figures[:_MOST_BEGUN] if len(figures) * len(rows) > 1 else ():
         try:
             begin(figure)
         except TooBigError:
@@ -146,13 +163,10 @@ def _refuse_early(rows: Sequence[Asked], where: Sequence[str], tallies: Sequence
             return
 
 
-def _chances(row: Asked, where: Sequence[str], style: Style) -> Iterator[Grid]:
-    outcomes = {row.label_of(name): one for name, one in row.outcome_figures().items()}
-    conditions = {text: row.chance_figure(text) for text in where}
-    for head, found in (("Outcome", outcomes), ("Condition", conditions)):
-        if found:
-            cells = [[name, style.chance(figure)] for name, figure in found.items()]
-            yield style.grid([head, "Chance"], cells, [one.value for one in found.values()])
+def _chances(head: str, found: Mapping[str, Figure], style: Style) -> list[Grid]:
+    cells = [[name, style.chance(figure)] for name, figure in found.items()]
+    lengths = [one.value for one in found.values()]
+    return [style.grid([head, "Chance"], cells, lengths)] if found else []
 
 
 def _tally(row: Asked, name: str, style: Style) -> Grid:
@@ -183,15 +197,17 @@ def _keys(rows: Sequence[Asked]) -> tuple[list[str], list[list[str]]]:
 
 
 def _summary(
-    rows: Sequence[Asked], where: Sequence[str], tallies: Sequence[str], style: Style
-) -> Grid:
+    rows: Sequence[Asked], where: Sequence[str], tallies: Sequence[str], style: Style, named: bool
+) -> list[Grid]:
     (head, cells), first = _keys(rows), rows[0]
-    head += [*map(first.label_of, first.setup.program.outcomes), *where]
+    chances = [[row.chance_figure(text) for text in where] for row in rows]
+    means = [[row.mean_figure(name) for name in tallies] for row in rows]
+    outcomes, left_out = _outcomes(rows, named)
+    head += [*map(first.label_of, outcomes[0]), *where]
     head += [f"Mean {first.label_of(name)}" for name in tallies]
-    for row, line in zip(rows, cells, strict=True):
-        chances = [*row.outcome_figures().values(), *(row.chance_figure(c) for c in where)]
-        line += [*map(style.chance, chances), *(style.mean(row.mean_figure(n)) for n in tallies)]
-    return Grid(head, cells)
+    for line, own, asked, mean in zip(cells, outcomes, chances, means, strict=True):
+        line += [*map(style.chance, [*own.values(), *asked]), *map(style.mean, mean)]
+    return [Grid(head, cells), *left_out]
 
 
 def _matrix(rows: Sequence[Asked], name: str, style: Style) -> Grid:
@@ -223,31 +239,35 @@ def odds_json(
     rows: Sequence[Any], where: Sequence[str] = (), tallies: Sequence[str] | None = None
 ) -> dict[str, Any]:
     with budget():
-        _refuse_early(rows, where, tallies or ())
-        sampled = hasattr(rows[0], "samples")
-        if tallies is None and not sampled:
-            found = json_with_every_tally(rows, where)
-        else:
+        _refuse_early(rows, where, tallies or (), outcomes=False)
+        if hasattr(rows[0], "samples"):
             found = [row.to_json(where, tallies) for row in rows]
+        else:
+            found = exact_json(rows, where, tallies)
     reading = how_read(rows[0].setup)
     return {"format": FORMAT, "ruleset": rows[0].ruleset, **reading, "rows": found}
 
 
-def json_with_every_tally(rows: Sequence[Any], where: Iterable[str]) -> list[dict[str, Any]]:
-    """Exact odds as JSON. A tally that is too big is marked, unless nothing else can be given."""
-    found, refusals = [row.to_json(where, ()) for row in rows], []
-    names = list(dict.fromkeys(name for row in rows for name in row.tallies))
+def exact_json(
+    rows: Sequence[Any], where: Iterable[str], tallies: Iterable[str] | None
+) -> list[dict[str, Any]]:
+    """What is too big is marked, unless it was asked for by name or nothing else can be given."""
+    conditions, refusals = texts(where), list[TooBigError]()
+    named = [] if tallies is None else texts(tallies)
+    found = [row._json(conditions, named, refusals) for row in rows]
+    given = any(data["outcomes"] or data["where"] or "bounds" in data for data in found)
+    names = list(dict.fromkeys(n for row in rows for n in row.tallies)) if tallies is None else []
     for name in names:
         # Some of the budget is held back, in case this tally would use it all up.
         with Allowance(steps_left() * (1 if name == names[-1] else 0.8)):
             for row, data in zip(rows, found, strict=True):
                 try:
-                    data["tallies"] |= row.to_json((), {name} & set(row.tallies))["tallies"]
+                    if name in row.tallies:
+                        data["tallies"][name], given = row._tally(name).to_json(), True
                 except TooBigError as error:
                     data["tallies"][name] = {"too_big": error.message}
                     refusals.append(error)
-    nothing_else = not any(data["outcomes"] or data["where"] or "bounds" in data for data in found)
-    if refusals and nothing_else and len(refusals) == sum(len(row.tallies) for row in rows):
+    if refusals and not (given or named):
         raise refusals[0]
     return found
 
