@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dicewright.cli.common import warn
+from dicewright.dice.written import begins_with_dice
 from dicewright.errors import DicewrightError
 from dicewright.support.names import fold, hint, plain, printable, shorten
 
@@ -136,7 +137,7 @@ def split_words(
         pairs.append((_parameter(ruleset, name.strip(), "").name, value))
     while waiting:
         word = waiting.pop()
-        if not re.match(r"(--|[-–—]+)[^\W\d]", word) or re.match(r"-d[0-9%f]", word):
+        if not re.match(r"(--|[-–—]+)[^\W\d]", word) or begins_with_dice(word[1:]):
             others.append(word)
             continue
         name, equals, value = plain(word).lstrip("-").partition("=")

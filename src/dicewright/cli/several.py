@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dicewright.cli.parameters import dialect_given
+from dicewright.dice.written import begins_with_dice
 from dicewright.errors import DicewrightError
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 
 _SETTINGS = re.compile(r":(?![\\/])")  # Not the colon of a Windows drive.
-_A_ROLL = re.compile(r"(?i)[({]*([0-9]*d[0-9%f]|[0-9]+k[0-9])")
 _POOL = re.compile(r" (?=d?[0-9])(?!.*\.toml)")
 
 
@@ -38,7 +38,7 @@ def several_rolls(words: Sequence[str]) -> list[str]:
     if any(word.startswith(("+", "-")) for word in named[1:]):
         return []
     # If one roll cannot be read, its own fault is the one to report.
-    alike = all(_A_ROLL.match(word) for word in named) and not _is_dice(" ".join(named))
+    alike = all(map(begins_with_dice, named)) and not _is_dice(" ".join(named))
     return named if alike or all(map(_is_dice, named)) else []
 
 

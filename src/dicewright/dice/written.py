@@ -15,6 +15,11 @@ _NAME_OR_PATH = (
 )
 
 
+def begins_with_dice(text: str) -> bool:
+    """As `2d6+`, `(dF` and `5k3` do, whatever follows."""
+    return bool(re.match(r"(?i)[0-9({]*(d[0-9%f]|[0-9]k[0-9])", text))
+
+
 def looks_like_dice(text: str) -> bool:
     text = plain(text).strip().lower()
     if re.match(rf"({CHAT_PREFIX}|output)(\s|$)", text):

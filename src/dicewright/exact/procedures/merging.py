@@ -17,6 +17,7 @@ from dicewright.language.nodes import Dice, View, is_plain, sources
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.hands import Cast
 from dicewright.language.procedures.instructions import Whole
+from dicewright.language.procedures.names import Names
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.throwables import plain_cast
 
@@ -24,7 +25,17 @@ T = TypeVar("T", do.Throw, do.Draw)
 
 
 def merged(procedure: Procedure) -> Procedure:
-    return _with_draws_joined(_with_throws_joined(_with_rerolls_thrown(procedure)))
+    procedure = _with_rerolls_thrown(procedure)
+    code = list(procedure.code)
+    for place, second in enumerate(code):
+        both: do.Throw | do.Draw | None = None
+        if isinstance(second, do.Throw) and (throw := _just_before(code, place, do.Throw)):
+            before, both = throw[0], _one_throw(procedure.names, throw[1], second)
+        elif isinstance(second, do.Draw) and (draw := _just_before(code, place, do.Draw)):
+            before, both = draw[0], _one_draw(procedure.names, draw[1], second)
+        if both:
+            code[before], code[place] = both, do.Begin(second.written)
+    return replace(procedure, code=code) if code != procedure.code else procedure
 
 
 def _just_before(code: Sequence[do.Instruction], place: int, kind: type[T]) -> tuple[int, T] | None:
@@ -38,34 +49,23 @@ def _just_before(code: Sequence[do.Instruction], place: int, kind: type[T]) -> t
     return None if entered else (before, found)
 
 
-def _with_draws_joined(procedure: Procedure) -> Procedure:
+def _one_draw(names: Names, first: do.Draw, second: do.Draw) -> do.Draw | None:
     """One deal can be read without listing its hands, or what each leaves of the deck."""
-    code = list(procedure.code)
-    for place, second in enumerate(code):
-        if isinstance(second, do.Draw) and (found := _just_before(code, place, do.Draw)):
-            (before, first), (deck, *hands), counts = found, second.writes, second.inputs[1:]
-            read = procedure.names.reads(*counts).hands.union(hands)
-            if first.writes[0] == deck and read.isdisjoint(first.writes):
-                inputs, writes = first.inputs + counts, (*first.writes, *hands)
-                code[before] = replace(second, inputs=inputs, writes=writes)
-                code[place] = do.Begin(second.written)
-    return replace(procedure, code=code) if code != procedure.code else procedure
+    (deck, *hands), counts = second.writes, second.inputs[1:]
+    read = names.reads(*counts).hands.union(hands)
+    if first.writes[0] != deck or not read.isdisjoint(first.writes):
+        return None
+    return replace(second, inputs=first.inputs + counts, writes=(*first.writes, *hands))
 
 
-def _with_throws_joined(procedure: Procedure) -> Procedure:
+def _one_throw(names: Names, first: do.Throw, second: do.Throw) -> do.Throw | None:
     """Plain dice that are thrown one after the other can then be read together."""
-    code, names = list(procedure.code), procedure.names
-    for place, second in enumerate(code):
-        if isinstance(second, do.Throw) and (found := _just_before(code, place, do.Throw)):
-            before, first = found
-            writes = first.writes + second.writes
-            plain = all(names.variables[key].kind == "dice" for key in writes)
-            read = names.reads(*second.inputs, *map(Whole, second.writes)).hands
-            if plain and read.isdisjoint(first.writes):
-                inputs, parts = first.inputs + second.inputs, first.parts + second.parts
-                code[before] = do.Throw(first.written, inputs, writes, parts)
-                code[place] = do.Begin(second.written)
-    return replace(procedure, code=code) if code != procedure.code else procedure
+    writes = first.writes + second.writes
+    plain = all(names.variables[key].kind == "dice" for key in writes)
+    read = names.reads(*second.inputs, *map(Whole, second.writes)).hands
+    if not (plain and read.isdisjoint(first.writes)):
+        return None
+    return do.Throw(first.written, first.inputs + second.inputs, writes, first.parts + second.parts)
 
 
 def _with_rerolls_thrown(procedure: Procedure) -> Procedure:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from dicewright.dice.written import begins_with_dice
 from dicewright.errors import DicewrightError
 from dicewright.lab.auditing.claim import Claim, chance_printed, lacks_percent_sign, placed
 from dicewright.lab.auditing.pasted import Row, is_blank, pool_in, splittings
@@ -67,7 +68,7 @@ class _Side:
         if self.kind == "pool":
             return pool_in(heading) if _DICE.fullmatch(heading.replace(" ", "")) else None
         if self.kind == "notation":
-            return heading if re.match(r"(?i)[\d({]*d[\d%f]", heading) else None
+            return heading if begins_with_dice(heading) else None
         return heading or None
 
     def applied(self, question: _Question, key: str) -> _Question:
