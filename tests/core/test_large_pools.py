@@ -11,7 +11,8 @@ from dicewright.exact.methods.walk.fold import Walk
 from dicewright.exact.methods.walk.sieve import Sieve
 from dicewright.results.tables import odds_grids
 from dicewright.support.budget import attempt, begin, budget, spare_attempt, spend
-from tests.core.crosscheck import only_algebra, only_enumeration
+from tests.core.brute_force import BruteForce
+from tests.core.crosscheck import check_table, generated, only_algebra, only_enumeration
 
 READ_ONLY_SO_FAR = [
     "distinct + 10 * count(>= 3)",
@@ -99,6 +100,24 @@ def test_a_figure_that_is_far_too_big_is_found_before_the_others_are_worked_out(
     with budget() as work, pytest.raises(dicewright.TooBigError, match="'height' of 200d10"):
         odds_grids(rows)
     assert work.spent < 500_000
+
+
+@pytest.mark.parametrize("seed", range(2000, 2040))
+def test_a_walk_by_runs_equals_brute_force(seed, monkeypatch):
+    monkeypatch.setattr("dicewright.exact.methods.walk.transitions._MANY_TRANSITIONS", 0)
+    monkeypatch.setattr("dicewright.exact.methods.walk.runs._LONG", 2)
+    rules = generated(seed)
+    setup = dicewright.loads(rules.text).setup(rules.pool)
+    with only_algebra():
+        check_table(setup, BruteForce(rules), list(rules.tallies.values()))
+
+
+def test_two_large_pools_that_cancel_are_summed_by_runs():
+    with budget() as work:
+        chance = dicewright.load("neon-city").odds(45, danger=45).chance("success")
+    sixes = [comb(45, n) * 5 ** (45 - n) for n in range(46)]
+    assert chance == Fraction(sum(w * sum(sixes[:n]) for n, w in enumerate(sixes)), 6**90)
+    assert work.spent < 350_000
 
 
 def test_work_that_is_only_begun_is_not_charged():

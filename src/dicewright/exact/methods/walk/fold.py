@@ -174,30 +174,15 @@ class Walk:
 
     def _folded(self, index: int, frontier: Frontier, done: float) -> Iterator[_Folded]:
         table, layer = self._table, self._table.layers[index]
-        if frontier.transitions > _FEW and table.only_shifts and not frontier.batches:
+        if frontier.runs:
             for states in frontier.in_batches():
-                yield self._unlisted(layer, states, self._known[index + 1])
+                polys, products = frontier.runs.sums(states, self._known[index + 1], layer.scores)
+                yield _Folded(states, polys, products, frontier.runs.ways(states[-1]))
             return
         for states, rows in frontier.batches or table.batches(layer, frontier, done):
             polys = self._sums(layer, rows, self._known[index + 1])
             ways = [ways for _, ways, _ in rows[len(rows) // 2]]
             yield _Folded(states, polys, sum(map(len, rows)), ways)
-
-    def _unlisted(self, layer: Layer, states: list[int], later: Known) -> _Folded:
-        """To list transitions that are too many to keep would take as long as to sum them."""
-        table, scores, polys, size = self._table, layer.scores, [], 0
-        for state in states:
-            left, total = state & table.dice_mask, 0
-            exits, (inner, outer) = layer.exits[state - left], table.factors(layer, left)
-            for some, times in outer.items():
-                part = 0
-                for more, ways in inner.items():
-                    for by, effect in exits[some + more]:
-                        part += later[left + by] * ways << scores[effect]
-                total += part * times
-            polys.append(total)
-            size += len(inner) * len(outer)
-        return _Folded(states, polys, size, list(inner.values()))
 
     def _make_room(self, index: int) -> None:
         """Only other pools could use the layers past the next, so they go if memory is short."""

@@ -10,9 +10,9 @@ memory, so the table is kept as those two factors, and written out a batch at a 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, filterfalse, islice
+from itertools import chain, filterfalse, islice, repeat
 from math import prod
-from operator import itemgetter, lshift, mul
+from operator import add, itemgetter, lshift, mul
 from typing import NamedTuple
 
 from dicewright.exact.dice import Sizes
@@ -20,12 +20,14 @@ from dicewright.exact.methods.polynomials import Poly
 from dicewright.exact.methods.problem import Problem
 from dicewright.exact.methods.walk.automaton import FaceAutomaton, Memory
 from dicewright.exact.methods.walk.layers import Choices, Layer, Row, layers_of
+from dicewright.exact.methods.walk.runs import Runs
 from dicewright.support.budget import TABLE_BYTES, afford, reserve, spend
 
 # Finding where a transition leads, and folding it when its polynomial is short.
 STEPS_TO_EXPLORE, STEPS_TO_FOLD = 0.15, 0.12
 _STEPS_TO_FOLD_TERMS = 3
 _KEPT_CHOICES, _KEPT_TRANSITIONS, _BATCH = 500_000, 300_000, 2_000
+_MANY_TRANSITIONS, _BATCH_OF_RUNS = 20_000, 200_000
 _BYTES_A_STATE, _BYTES_AN_EXIT = 150, 400
 _STEPS_BETWEEN_CHECKS = 5_000
 
@@ -53,9 +55,13 @@ class Frontier(NamedTuple):
     transitions: int
     batches: list[Batch]
     """Those of the open states, unless they would take too much memory."""
+    runs: Runs | None
+    """In their place, if they are many."""
 
     def in_batches(self) -> Iterator[list[int]]:
-        size = _BATCH * len(self.open) // (self.transitions + 1) + 1
+        size = (_BATCH_OF_RUNS if self.runs else _BATCH) * len(self.open) // (
+            self.transitions + 1
+        ) + 1
         return (self.open[start : start + size] for start in range(0, len(self.open), size))
 
 
@@ -118,6 +124,8 @@ class TransitionTable:
             if ahead + to_fold > _STEPS_BETWEEN_CHECKS:
                 afford(ahead + to_fold, _costly(transitions))
                 reserve(self.bytes, _costly(transitions))
+            if not again and (runs := frontiers[-1].runs):
+                self._list_runs(layer, runs, frontiers[-1].open)
             if not again and (open_ := (id(layer.rows), set(frontiers[-1].open))) != explored:
                 explored = open_
                 reached = self._reached(layer, frontiers[-1], done / len(self.layers) / 2)
@@ -125,14 +133,26 @@ class TransitionTable:
 
     def _reached(self, layer: Layer, frontier: Frontier, done: float) -> set[int]:
         reached: set[int] = set()
-        for batch in self.batches(layer, frontier, done):
-            reached.update(map(itemgetter(0), chain.from_iterable(batch[1])))
-            frontier.batches.append(batch)
-            if self._kept_transitions >= _KEPT_TRANSITIONS:
-                frontier.batches.clear()
+        for some in self._targets(layer, frontier, done):
+            reached.update(some)
             if (size := self.bytes + len(reached) * _BYTES_A_STATE) > TABLE_BYTES:
                 reserve(size, _costly(frontier.transitions))
         return reached
+
+    def _targets(self, layer: Layer, frontier: Frontier, done: float) -> Iterator[Iterable[int]]:
+        if frontier.runs:
+            for states in frontier.in_batches():
+                share = len(states) / len(frontier.open)
+                spend(
+                    share * frontier.transitions * STEPS_TO_EXPLORE / 2, "Walking the faces", done
+                )
+                yield frontier.runs.reached(states)
+            return
+        for batch in self.batches(layer, frontier, done):
+            frontier.batches.append(batch)
+            if self._kept_transitions >= _KEPT_TRANSITIONS:
+                frontier.batches.clear()
+            yield map(itemgetter(0), chain.from_iterable(batch[1]))
 
     def _aliases(self, layer: Layer, states: Iterable[int]) -> dict[int, int]:
         aliases = {}
@@ -158,7 +178,23 @@ class TransitionTable:
                 open_.append(state)
                 dice = left & layer.showing
                 transitions += len(layer.choices.get(dice, ())) or self._count_choices(layer, dice)
-        return Frontier(open_, ended, aliases, transitions, [])
+        if transitions < _MANY_TRANSITIONS or not self.only_shifts:
+            return Frontier(open_, ended, aliases, transitions, [], None)
+        runs = Runs(
+            layer, mask, self._counter, lambda n: layer.choices.get(n) or self._choices(layer, n)
+        )
+        return Frontier(runs.in_order(open_), ended, aliases, transitions, [], runs)
+
+    def _list_runs(self, layer: Layer, runs: Runs, states: list[int]) -> None:
+        wanted, new = runs.wanted(states), defaultdict[int, set[int]](set)
+        size = sum(map(len, wanted.values()))
+        reserve(self.bytes + size * _BYTES_AN_EXIT / 2, _costly(size))
+        spend(len(states) + size, "Walking the faces")
+        for key, inner in wanted.items():
+            new[key & ~self.dice_mask].update(map(add, inner, repeat(key & self.dice_mask)))
+        self._add_exits(layer, new)
+        for key, inner in wanted.items():
+            runs.add_line(key, inner, layer.exits[key & ~self.dice_mask])
 
     def _count_choices(self, layer: Layer, left: int) -> int:
         choices = 1
@@ -198,15 +234,6 @@ class TransitionTable:
         self._kept_transitions += (size := sum(map(len, rows)))
         spend(5 + 2 * len(rows) + size * STEPS_TO_EXPLORE, "Walking the faces", done)
         return rows
-
-    def factors(self, layer: Layer, left: int) -> tuple[Choices, Choices]:
-        """A state's choices are each of one counter's, with each of all the others'."""
-        shift, showing = layer.counters[-1].shift, left & layer.showing
-        last = showing & self._counter << shift
-        one, others = (
-            layer.choices.get(n) or self._choices(layer, n) for n in (last, showing - last)
-        )
-        return one, others
 
     def _choices(self, layer: Layer, left: int) -> Choices:
         choices = {0: 1}
@@ -254,6 +281,8 @@ class TransitionTable:
         for number, choices in wanted.items():
             shown += choices.difference(layer.exits[number])
             numbers += [number] * (len(shown) - len(numbers))
+        if not shown:
+            return
         self.bytes += len(shown) * _BYTES_AN_EXIT
         reserve(self.bytes, _costly(len(shown)))
         spend(20 + len(shown) * self.automaton.steps_an_exit, "Walking the faces")
