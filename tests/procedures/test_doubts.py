@@ -21,6 +21,30 @@ RED = """
 """
 DOUBTS = [
     (
+        'write reroll = "only(hand, ...)"',
+        """
+        tallies.total = "sum(hand)"
+        [[steps]]
+        throw.hand = "3d6"
+        [[steps]]
+        each.face = "hand"
+        when = "face == 1"
+        reroll = "face" # here
+        """,
+        ('reroll = "face"', 'reroll = "worst(only(hand, 1), 1)"'),
+    ),
+    (
+        "[rerolls] are only for the dice thrown before the first step",
+        """
+        groups.first_try = "d6"
+        rerolls.low.faces = "1..3"
+        tallies.total = "sum(hand)"
+        [[steps]]
+        throw.hand = "d6" # here
+        """,
+        ("sum(hand)", "sum(hand + first_try)"),
+    ),
+    (
         "from the lowest these are crit, focus and hit",
         RED
         + """rerolls.aim = { dice = "attack", count = 1 } # here

@@ -166,6 +166,7 @@ def _gone(machine: Machine, deck: int, left: Sequence[Hand]) -> tuple[Hand | Non
 
 
 def _grid(question: str, columns: list[_Column], taken: dict[Situation, str | _Dice]) -> Grid:
+    every_column = len(columns)
     # A deck is the hardest to look up. So it is left out first, and nothing else is for its sake.
     for at_decks in (True, False):
         for at in reversed(range(len(columns))):
@@ -197,7 +198,12 @@ def _grid(question: str, columns: list[_Column], taken: dict[Situation, str | _D
     if usual:
         body.append(["any other", *[""] * (len(columns) - 1), usual])
     head = [column.name.replace("_", " ").capitalize() for column in columns]
-    note = "That is, any other situation that best play can lead to." if usual else ""
+    is_short = usual or len(columns) < every_column or any(ANY in held[1:] for held in rows)
+    note = (
+        "This covers what best play can lead to. After any other choice, ask a roll."
+        if is_short
+        else ""
+    )
     return Grid([*head, "Best"], body, question, note)
 
 

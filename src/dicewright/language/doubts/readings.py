@@ -100,7 +100,7 @@ class _Checker:
             elif words and not any(face.value for face in self._faces(term.of)):
                 yield (
                     "These dice have only words, which add up to 0. To count a word, write "
-                    f"count(..., '{words[-1].symbols[0]}')."
+                    f"count(..., '{words[-1].symbols[0]}'). Two match if largest_set(a + b) == 2."
                 )
             # Which words get this far is no matter, if they all score alike or score nothing.
             scores = set(term.scores(words))

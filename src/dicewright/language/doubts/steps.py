@@ -31,6 +31,7 @@ def of_steps(setup: Setup) -> _Doubts:
     assert setup.rules.procedure
     procedure, actions = procedure_of(setup), list(model.actions_in(setup.rules.procedure.steps))
     yield from _unread_dice(procedure, setup)
+    yield from _unused_rerolls(procedure, setup)
     yield from _all_but_the_last(procedure, actions)
     yield from _counts_without_brackets(procedure, actions)
     yield from _totals_as_faces(procedure, actions)
@@ -70,7 +71,9 @@ def _faces(procedure: Procedure, setup: Setup) -> FacesOf:
 
 def _unread_dice(procedure: Procedure, setup: Setup) -> _Doubts:
     code, variables = procedure.code, procedure.names.variables
-    copies = {one.writes[0]: one.written for one in code if isinstance(one, do.Assign)}
+    copies = {one.writes[0]: one.written.text for one in code if isinstance(one, do.Assign)}
+    for take in (one for one in code if isinstance(one, do.Take)):
+        copies[take.writes[1]] = f"only({take.written.text}, ...)"
     # A question can read a term, though the rule itself may not.
     in_terms = {name for term in setup.rules.terms.values() for name in term.names}
     rerolls = [one.written for one in code if isinstance(one, do.Lift)]
@@ -84,7 +87,7 @@ def _unread_dice(procedure: Procedure, setup: Setup) -> _Doubts:
             if isinstance(one, do.Land) and key in copies:
                 doubt = (
                     f"'{name}' is a copy of some dice, and nothing reads it after this re-roll. "
-                    f'To re-roll them where they lie, write reroll = "{copies[key].text}".'
+                    f'To re-roll them where they lie, write reroll = "{copies[key]}".'
                 )
                 yield one.written, doubt
             elif isinstance(one, do.Throw) and name not in mentioned and _reads_unnamed(procedure):
@@ -93,6 +96,16 @@ def _unread_dice(procedure: Procedure, setup: Setup) -> _Doubts:
                     f"dice thrown before the first step. For these, write count({name}, 6)."
                 )
                 yield one.written, doubt
+
+
+def _unused_rerolls(procedure: Procedure, setup: Setup) -> _Doubts:
+    throws = [one for one in procedure.code if isinstance(one, do.Throw)]
+    if setup.steps and throws and OWN not in throws[0].writes:
+        doubt = (
+            "[rerolls] are only for the dice thrown before the first step, and nothing reads "
+            "those. To re-roll what a step throws, give that step a 'reroll'."
+        )
+        yield throws[0].written, doubt
 
 
 def _reads_unnamed(procedure: Procedure) -> bool:

@@ -103,6 +103,12 @@ class Choosing:
         return {home for key in keys for home in self.chosen_from.get(key, [key])}
 
     def reroll(self, written: Formula) -> None:
+        held = self._out.names.by_group.get(written.text.strip().lower())
+        if held and not held.holds_dice:
+            raise written.error(
+                f"'{held.name}' holds only a total. To roll it again, give the step a 'throw' of "
+                "that name."
+            )
         homes = self._homes(dice := self._out.view(written))
         if len(homes) > 1:
             raise written.error("Re-roll the dice of one name at a time, each in its own step.")

@@ -105,7 +105,10 @@ def _reads_pool(top: Entry) -> bool:
 
 def _check_names(top: Entry, rules: model.RuleFile) -> None:
     if not rules.tallies and not rules.outcomes:
-        raise top.error("The file says nothing about a throw. Add [tallies] or [outcomes].")
+        name = next(iter(rules.procedure.names), "") if rules.procedure else ""
+        example = f' To show a name, put a line such as {name} = "{name}" under [tallies].'
+        message = "The file says nothing about a throw. Add [tallies] or [outcomes]."
+        raise top.error(message + example * bool(name))
     taken: dict[str, str] = {}
     for section in ("parameters", "groups", "tables", "scores", "terms", *list(MAIN_KEY)[1:]):
         for name in getattr(rules, section):
