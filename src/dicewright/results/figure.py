@@ -50,7 +50,11 @@ class Figure(NamedTuple):
     def chance_text(self, fractions: bool = False) -> str:
         if fractions:
             return self._in_full()
-        return self._text(percent) + "*" * (self.basis == "bounds")
+        if self.basis != "bounds":
+            return self._text(percent)
+        # Between ">99.9%" and "100.0%" is just ">99.9%", and likewise at the other end.
+        low, high = percent(self.low), percent(self.high or Fraction())
+        return (low if low[0] == ">" else high if high[0] == "<" else self._text(percent)) + "*"
 
     def number_text(self, fractions: bool = False, places: int = 2) -> str:
         if self.high is None:

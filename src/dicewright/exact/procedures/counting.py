@@ -7,6 +7,7 @@ and is given with bounds on its counters.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress, count
 from math import inf, lcm
 from typing import Any
 
@@ -99,8 +100,7 @@ class _Sweeps:
                 for state in component:
                     rows[state] = Row([NEVER], [1], 1)
         gains = {gain for row in rows for gain in row.gains or ()} - {0}
-        amounts = (unpacked(gain, self._counters) for gain in gains)
-        self._directions = list(zip(*amounts, strict=True))
+        self._whole_rows = rows
         # When every gain is the same, as for `rounds`, a sweep's number says what has been gained.
         self._tick = gains.pop() if len(gains) == 1 else None
         rows = [self._put_off(row) if row.gains else row for row in rows] + [END] * self._size
@@ -142,13 +142,20 @@ class _Sweeps:
         amounts = [next(filter(None, self._flow.amounts), 0)] if self._tick else self._flow.amounts
         going = {gained for amount in amounts for gained in self._split(amount)}
         so_far = zip(*(unpacked(gained, self._counters) for gained in going), strict=True)
-        bounds = enumerate(map(_still_possible, so_far, self._directions))
+        bounds = enumerate(map(_still_possible, so_far, self._gains_ahead()))
         open_ = sum(packed(amount, counter, self._counters) for counter, amount in bounds)
         for end, split in weights.items():
             in_all = whole.amounts[end] * (denominator // whole.denominator)
             if left := in_all - sum(split.values()):
                 split[open_] += left
         return Endings(weights, denominator)
+
+    def _gains_ahead(self) -> Iterator[Sequence[Any]]:
+        """For each counter, what it can still gain. A penalty before the loop is behind by now."""
+        rows, going = self._whole_rows, list(compress(count(), self._flow.amounts))
+        ahead = (rows[state] for component in components(rows, going) for state in component)
+        gains = {0}.union(*(row.gains or () for row in ahead))
+        return zip(*(unpacked(gain, self._counters) for gain in gains), strict=True)
 
 
 def _still_possible(so_far: Sequence[Any], gains: Sequence[Any]) -> ValueBounds:

@@ -11,6 +11,7 @@ from functools import partial
 from itertools import count, islice
 from typing import Any
 
+from dicewright.errors import LimitError
 from dicewright.exact.procedures.chain import END, NEVER, UNSETTLED, Row, components, cycles_among
 from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.machine import Decide, Machine
@@ -20,10 +21,11 @@ from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.refusals import refuse_if_hopeless, too_many
 from dicewright.exact.procedures.states import FIELD, TooWideError
 from dicewright.exact.procedures.tables import SolveInner
+from dicewright.exact.procedures.tails import is_running_away, likely_rows
 from dicewright.exact.procedures.uncertain import UnsettledError
 from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.procedure import Procedure
-from dicewright.support.budget import spend, steps_left
+from dicewright.support.budget import spare_attempt, spend, steps_left
 
 TOLERANCES = tuple(Fraction(1, 10**digits) for digits in (8, 16, 32, 64))
 """How much of an endless throw's chance is left uncertain, in each try at an answer."""
@@ -34,6 +36,7 @@ Start = tuple[int, Sequence[Any], bool]
 MAX_STATES = 600_000
 # The rest of the budget is kept for solving the graph.
 _SHARE_OF_BUDGET = 0.7
+_STEPS_BEFORE_CUTTING = 250_000
 
 
 @dataclass
@@ -49,6 +52,8 @@ class Graph:
     first_gain: int
     order: list[list[int]]
     """The components that the root leads to, each after all that it leads to."""
+    is_cut: bool = False
+    """Whether unlikely states were left unsettled, as they seemed to have no end."""
     known: dict[object, Any] = field(default_factory=dict)
     """What has been worked out from it, for the next question that has the same graph."""
 
@@ -68,7 +73,8 @@ class Graph:
 
     @property
     def is_settled(self) -> bool:
-        return not self.machine.plan.lessons.uncertain or [UNSETTLED] not in self.order
+        uncertain = self.machine.plan.lessons.uncertain
+        return not (self.is_cut or (uncertain and [UNSETTLED] in self.order))
 
 
 class _Search:
@@ -77,6 +83,9 @@ class _Search:
     def __init__(self, machine: Machine) -> None:
         self._machine, self._at_first, self._look_ahead_at = machine, steps_left(), 12_000
         self._work = 0.0
+        plan = machine.plan
+        # Best play is proved, and so needs every state.
+        self._may_cut = plan.readings.names.rules.has_open_loop and not plan.question.for_aim
         known = {NEVER_STATE: NEVER, UNSETTLED_STATE: UNSETTLED}
         self.numbers = defaultdict(count(len(known)).__next__, known)
 
@@ -94,16 +103,36 @@ class _Search:
         spend(steps, "Following the steps")
 
     def graph_from(self, place: int, values: list[Any]) -> Graph:
-        machine, numbers = self._machine, self.numbers
-        states, rows, end = list(numbers), [END, END], machine.end
+        machine, numbers, rows = self._machine, self.numbers, [END, END]
+        states = list(numbers)
         try:
             first, first_gain = machine.arrive(place, values)
         except UnsettledError:
             first, first_gain = UNSETTLED_STATE, 0
-        root, work = numbers[first], 0
+        root = numbers[first]
+        try:
+            likely = self._follow(states, rows, root)
+        except LimitError:
+            if not (self._may_cut and (likely := self._likely(rows, root))):
+                raise
+        if likely:
+            rows, states = likely, list(islice(numbers, len(likely)))
+        ends = [number for number, row in enumerate(rows) if row is END][2:]
+        order = components(rows, range(len(rows) - 1, root - 1, -1))
+        numbers.default_factory = None
+        return Graph(machine, numbers, states, rows, ends, root, first_gain, order, bool(likely))
+
+    def _follow(self, states: list[int], rows: list[Row], root: int) -> list[Row] | None:
+        """Lists every state and its row. If they seem endless, it gives the likely rows instead."""
+        machine, numbers, end, work = self._machine, self.numbers, self._machine.end, 0
         moves_at = Memo(lambda at: Moves(machine, at, self._spend).of)
+        cut_from: float = _STEPS_BEFORE_CUTTING
         while new := len(numbers) - len(states):
             states += reversed(list(islice(reversed(numbers), new)))
+            if self._may_cut and (spent := self._at_first - steps_left()) > cut_from:
+                cut_from, half = 3 * spent, rows[: len(rows) // 2]
+                if is_running_away(machine, states) and (likely := self._likely(half, root)):
+                    return likely
             for state in states[-new:]:
                 if state & FIELD == end:
                     rows.append(END)
@@ -117,10 +146,12 @@ class _Search:
                     self._spend(0.3 * work)
                     work = 0
         spend(self._work + 0.3 * work, "Following the steps")
-        ends = [number for number, row in enumerate(rows) if row is END][2:]
-        order = components(rows, range(len(rows) - 1, root - 1, -1))
-        numbers.default_factory = None
-        return Graph(machine, numbers, states, rows, ends, root, first_gain, order)
+        return None
+
+    def _likely(self, rows: list[Row], root: int) -> list[Row] | None:
+        with spare_attempt(_STEPS_BEFORE_CUTTING):
+            return likely_rows(rows, list(self.numbers), root, self._machine.end)
+        return None
 
 
 class Explorer:

@@ -28,7 +28,6 @@ class Moments:
     def __init__(self, graph: Graph, ends: Mapping[int, Any], rewards: Mapping[Any, Any]) -> None:
         self._graph, self._root = graph, graph.root
         given = [*ends.values(), *rewards.values()]
-        self._only_means = any(isinstance(one, Fraction) for one in given)
         self._unit = unit = lcm(*(one.denominator for one in given))
         self._ends = {end: int(value * unit) for end, value in ends.items()}
         self._rewards = {gain: int(reward * unit) for gain, reward in rewards.items()}
@@ -59,7 +58,7 @@ class Moments:
     @cached_property
     def variance(self) -> Fraction | None:
         """None if some endless throw is known only by its mean."""
-        if self._only_means:
+        if self._graph.machine.tables.has_given_means:
             return None
         m, more = self._first.amounts, self._first.denominator
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.bounds.intervals import ANY, ValueBounds
 from dicewright.exact.procedures import counting
+from dicewright.exact.procedures.around_loops import around_loops, filled
 from dicewright.exact.procedures.best_play import BestPlay
 from dicewright.exact.procedures.chain import UNSETTLED
 from dicewright.exact.procedures.endings import Endings, table_of
@@ -41,8 +42,10 @@ _RARE = 1_000
 class ProcedureSolver:
     """The chance of never ending is in no row, so a table's rows may add up to less than 1."""
 
-    def __init__(self, procedure: Procedure) -> None:
-        self.procedure = merged(procedure)
+    def __init__(self, procedure: Procedure, *, as_written: bool = True) -> None:
+        """One that has been given running totals is not rewritten again, which would undo them."""
+        procedure = merged(procedure)
+        self.procedure, self._last_sets = around_loops(procedure) if as_written else (procedure, {})
         self.methods: set[str] = set()
         self._lessons = Lessons()
         self._graphs: dict[object, Graph] = {}
@@ -92,9 +95,10 @@ class ProcedureSolver:
         is_exact: Callable[[T], bool],
     ) -> T:
         """Asks a solver that does the nodes' arithmetic as it goes, if that helps; or else this."""
+        nodes = [filled(node, self._last_sets) for node in nodes]
         if (key := tuple(nodes)) not in self._running:
             found = with_running_totals(self.explorer.readings, nodes)
-            self._running = {key: found and (ProcedureSolver(found[0]), found[1])}
+            self._running = {key: found and (ProcedureSolver(found[0], as_written=False), found[1])}
         if not (running := self._running[key]):
             return ask(self, nodes)
         solver, asked = running
@@ -193,7 +197,7 @@ class ProcedureSolver:
             never, whole = endings.never, endings.denominator
             unsettled = sum(endings.weights.get(UNSETTLED, {}).values())
             # Where no endless loop has been found, the rare long explosion is taken to end too.
-            is_exact = not unsettled or (not never and unsettled * _RARE < whole)
+            is_exact = not unsettled or not (never or graph.is_cut or unsettled * _RARE >= whole)
             self._never = Fraction(never, whole), is_exact
         return table_of(graph, endings, question.asked)
 
@@ -232,7 +236,7 @@ class ProcedureSolver:
     def _settled(self, question: Question) -> Graph | None:
         """A graph in which no explosion leaves the next step unknown, if one is soon found."""
         graph = self._explore(question, TOLERANCES[0], self._lessons)
-        if not graph.is_settled and question not in self._unsettled:
+        if not (graph.is_settled or graph.is_cut) and question not in self._unsettled:
             with attempt(min(_STEPS_TO_SETTLE, steps_left() / 3)):
                 deeper = (self._explore(question, one, self._lessons) for one in TOLERANCES[1:])
                 graph = next((one for one in deeper if one.is_settled), graph)

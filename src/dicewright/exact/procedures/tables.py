@@ -80,6 +80,8 @@ class Tables:
     def __post_init__(self) -> None:
         self._procedure = self.plan.readings.procedure
         self.unseen = self.plan.unseen()
+        self.has_given_means = False
+        """Whether the tail of some endless throw stands as one row, with only its mean."""
 
     def landings_of(self, key: int) -> Landings:
         return self.landings[self.plan.sortings.get(key)]
@@ -208,6 +210,7 @@ class Tables:
         if not self.plan.lessons.uncertain:
             raise ReplanError(self.plan.lessons._replace(uncertain=True))
         if self.plan.question.for_mean and len(nodes) == 1 and not setup.has_steps:
+            self.has_given_means = True
             return _with_mean(table, linear_mean(setup, nodes[0], lambda _: None))
         return table
 

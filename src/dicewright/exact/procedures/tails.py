@@ -1,0 +1,44 @@
+"""States that have no end, such as the scores of "win by two", followed only as far as is likely.
+
+States are numbered as they are found, so the first so many are the nearest. If the chance of ever
+leaving those is negligible, the rest are left unsettled, as the throws of a long explosion are.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import chain
+
+from dicewright.exact.procedures.chain import END, UNSETTLED, Flow, Row, components, without_cycles
+from dicewright.exact.procedures.machine import Machine
+from dicewright.exact.procedures.states import FIELD
+from dicewright.exact.solver import reach_of
+from dicewright.language.nodes import Node
+
+_NEGLIGIBLE = Fraction(1, 10**16)
+_FEWEST, _NEWEST, _FAR = 16, 50, 4
+
+
+def is_running_away(machine: Machine, states: Sequence[int]) -> bool:
+    """Whether the newest states hold a number far beyond any that the steps or the start name."""
+    readings = machine.plan.readings
+    nodes = [one for one in chain.from_iterable(readings.inputs) if isinstance(one, Node)]
+    starts = [abs(one) for one in readings.procedure.start.values() if type(one) is int]
+    far = _FAR * max([reach_of(nodes), *starts])
+    newest = (machine.states.values_of(state) for state in states[-_NEWEST:] if state >= 0)
+    return any(type(one) is int and abs(one) > far for one in chain.from_iterable(newest))
+
+
+def likely_rows(rows: list[Row], states: Sequence[int], root: int, end: int) -> list[Row] | None:
+    """The first rows, and one for each state that they lead to. None if too much lies past them."""
+    size = _FEWEST
+    while (size := size + size // 2) <= len(rows):
+        beyond = range(size, 1 + max(chain.from_iterable(row.targets for row in rows[:size])))
+        kept, flow = rows[:size] + [END] * len(beyond), Flow([0] * (size + len(beyond)))
+        flow.amounts[root] = 1
+        flow.push(without_cycles(kept, components(kept, range(len(kept) - 1, root - 1, -1))))
+        going = [state for state in beyond if states[state] & FIELD != end]
+        if Fraction(sum(flow.amounts[state] for state in going), flow.denominator) <= _NEGLIGIBLE:
+            for state in going:
+                kept[state] = Row([UNSETTLED], [1], 1)
+            return kept
+    return None

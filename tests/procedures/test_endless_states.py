@@ -1,0 +1,162 @@
+"""Numbers that a loop changes without end, and that the steps also set or read."""
+
+from fractions import Fraction
+
+import pytest
+
+from dicewright.errors import InexactError, TooBigError
+from dicewright.support.budget import budget
+from tests.procedures.conftest import rule
+
+UNTIL_A_SIX = """
+    state.n = 0
+    tallies.n = "n"
+    [[steps]]
+    throw.roll = "d6"
+    set.n = "n + 1"
+    until = "roll == 6"
+    [[steps]]
+"""
+WIN_BY_TWO = """
+    state = { ours = 0, theirs = 0 }
+    outcomes = { win = "ours > theirs", loss = "true" }
+    [[steps]]
+    throw.roll = "d10"
+    set = { ours = "ours + (roll <= 6)", theirs = "theirs + (roll > 6)" }
+    until = "max(ours, theirs) >= 4 and abs(ours - theirs) >= 2"
+"""
+
+
+def is_close_around(bounds, chance):
+    return bounds.at_least <= chance <= bounds.at_most < bounds.at_least + Fraction(1, 10**12)
+
+
+@pytest.mark.parametrize("state", ["", "state.total = 7"])
+def test_a_total_that_is_set_before_its_loop(state):
+    odds = rule(f"""
+        {state}
+        tallies.total = "total"
+        [[steps]]
+        throw.roll = "d100"
+        set.total = "roll"
+        [[steps]]
+        while = "roll >= 96"
+        throw.roll = "d100"
+        set.total = "total + roll"
+    """).odds()
+    assert odds.mean("total") == Fraction(101, 2) / Fraction(95, 100)
+    assert odds.chance("total == 98") == Fraction(2, 100**2)
+
+
+def test_a_set_that_may_be_skipped_is_not_added_to_the_start():
+    odds = rule("""
+        state.n = 10
+        tallies.n = "n"
+        [[steps]]
+        throw.coin = "d2"
+        [[steps]]
+        set.n = "n + 5"
+        [[steps]]
+        when = "coin == 1"
+        set.n = "coin"
+        [[steps]]
+        throw.roll = "d2"
+        set.n = "n + 1"
+        until = "roll == 2"
+    """).odds()
+    assert is_close_around(odds.bounds("n == 2"), Fraction(1, 4))
+    assert is_close_around(odds.bounds("n == 16"), Fraction(1, 4) + Fraction(1, 2**16))
+
+
+def test_a_penalty_before_a_loop_leaves_its_count_exact():
+    odds = rule("""
+        state.n = 0
+        tallies.n = "n"
+        [[steps]]
+        throw.penalty = "d2"
+        set.n = "n - penalty"
+        [[steps]]
+        throw.roll = "d2"
+        set.n = "n + 1"
+        until = "roll == 2"
+    """).odds()
+    assert odds.chance("n == 0") == (Fraction(1, 2) + Fraction(1, 4)) / 2
+
+
+def test_a_count_that_is_read_after_its_loop():
+    odds = rule(UNTIL_A_SIX + 'set = { n = "min(n, 10)", twice = "2 * n", n_more = "twice + n" }')
+    assert odds.odds().mean("n") == sum(Fraction(5, 6) ** n for n in range(10))
+    assert odds.odds().chance("n_more == 30") == Fraction(5, 6) ** 9
+
+
+def test_a_count_in_a_running_total_with_a_later_throw():
+    game = rule("\nstate.m = 0" + UNTIL_A_SIX + 'throw.more = "d4"\nset.m = "m + more"')
+    assert game.odds().mean("n - m") == 6 - Fraction(5, 2)
+
+
+def test_a_face_that_depends_on_a_last_set():
+    game = rule(UNTIL_A_SIX + 'throw.foe = "d4"\nset.target = "min(n, 2) + 2"')
+    bounds = game.odds().bounds("count(foe, >= target) > 0")
+    assert is_close_around(bounds, Fraction(1, 6) / 2 + Fraction(5, 6) / 4)
+
+
+def test_win_by_two_is_given_between_close_bounds():
+    p, q = Fraction(3, 5), Fraction(2, 5)
+    win = p**4 * (1 + 4 * q + 10 * q**2) + 20 * (p * q) ** 3 * p**2 / (p**2 + q**2)
+    odds = rule(WIN_BY_TWO).odds()
+    with budget() as work:
+        assert is_close_around(odds.bounds("win"), win)
+    assert work.spent < 1_000_000
+    assert "73.6%*" in str(odds) and "never ends" not in str(odds)
+    for exact_figure in (lambda: odds.chance("win"), lambda: odds.never_ends):
+        with pytest.raises(InexactError):
+            exact_figure()
+
+
+def test_dice_as_many_as_an_endless_count():
+    odds = rule(UNTIL_A_SIX + 'throw.damage = "(n)d2"').odds()
+    assert is_close_around(odds.bounds("damage == 2"), Fraction(1, 12) + Fraction(5, 36) / 4)
+    with pytest.raises(InexactError):
+        odds.mean("damage")
+
+
+def test_states_that_are_likely_to_run_away_are_still_refused():
+    game = rule("""
+        state.purse = 3
+        outcomes = { ruined = "purse <= 0", rich = "true" }
+        [[steps]]
+        throw.roll = "d3"
+        set.purse = "purse + (if roll == 1 then -1 else 1)"
+        until = "purse <= 0"
+    """)
+    with budget(1), pytest.raises(TooBigError, match="'purse' takes at least"):
+        game.odds().bounds("ruined")
+
+
+def test_a_long_fight_that_has_an_end_stays_exact_however_unlikely_its_far_states():
+    odds = rule("""
+        state = { ours = 1500, theirs = 12 }
+        outcomes = { win = "theirs <= 0", loss = "true" }
+        [[steps]]
+        throw = { hit = "d6", back = "d20" }
+        set = { theirs = "theirs - (hit > 2)", ours = "min(1500, ours + 1) - back" }
+        until = "ours <= 0 or theirs <= 0"
+    """).odds()
+    with budget() as work:
+        assert 0 < odds.chance("loss") < Fraction(1, 10**20)
+    assert work.spent > 300_000
+
+
+def test_the_variance_of_an_exploding_sum_is_not_exact_where_its_tail_has_a_whole_mean():
+    for first in ('throw.a = "d100"\nset.n = "n + a"', 'set.n = "n + 1"'):
+        game = rule(f"""
+            state.n = 0
+            tallies.n = "n"
+            [[steps]]
+            {first}
+            [[steps]]
+            throw.b = "d3!"
+            set.n = "n + b"
+        """)
+        with pytest.raises(InexactError):
+            game.odds().variance("n")
