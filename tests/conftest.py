@@ -1,3 +1,4 @@
+import gc
 import json
 from dataclasses import dataclass
 
@@ -14,6 +15,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# As the command line does. At Python's own threshold, looking for cycles takes a sixth of the time.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    """Modules and tests live to the end, so the collector need not go through them again."""
+    gc.freeze()
 
 
 @dataclass
