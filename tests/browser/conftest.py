@@ -29,6 +29,11 @@ _UNUSED = (
     "LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,"
     "PreconnectToSearch,Translate"
 )
+# In a page as short-lived as a test's, only Python's hottest WebAssembly repays optimising.
+_WASM = (
+    "--wasm-tiering-budget=1000000000 "
+    "--no-wasm-inlining --no-wasm-loop-peeling --no-wasm-loop-unrolling"
+)
 
 
 def pytest_collection_modifyitems(items):
@@ -54,8 +59,7 @@ def _launch(playwright):
     path = next(filter(None, map(shutil.which, [chosen] if chosen else _NAMES)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(_MISSING)
-    # To optimise Python's WebAssembly takes longer than any test of the site then saves.
-    flags = ["--disable-gpu", f"--disable-features={_UNUSED}", "--js-flags=--liftoff-only"]
+    flags = ["--disable-gpu", f"--disable-features={_UNUSED}", f"--js-flags={_WASM}"]
     return playwright.chromium.launch(executable_path=path, args=flags)
 
 
