@@ -5,7 +5,7 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 APT := DEBIAN_FRONTEND=noninteractive apt-get install -y -qq
 
-.PHONY: demo run site test lint bench browser compiled
+.PHONY: demo run site test suite lint bench browser compiled
 
 demo: $(VENV)/.product
 	@$(BIN)/dicewright lab compare fates-edge peoples-die --pools 2..8 --measure hit,sb,clean
@@ -17,9 +17,12 @@ site: $(VENV)/.product
 	$(INSTALL) -e ".[site]"
 	$(BIN)/dicewright site dist/site --serve
 
-# The page tests are few but long. Left to the end, they would keep one worker busy alone.
+# Lint runs beside the tests, since alone it would leave all cores but one idle.
 test:
-	@$(MAKE) --no-print-directory -j 3 lint browser compiled
+	@$(MAKE) --no-print-directory -j 3 lint suite
+
+# The page tests are few but long. Left to the end, they would keep one worker busy alone.
+suite: browser compiled
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/.tools

@@ -1,5 +1,6 @@
 import gc
 import json
+import os
 from dataclasses import dataclass
 
 import pytest
@@ -18,6 +19,13 @@ settings.load_profile("seeded")
 
 # As the command line does. At Python's own threshold, looking for cycles takes a sixth of the time.
 gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since a worker often waits for a page, a server or a timer."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return (cores or 1) + 1
 
 
 def pytest_collection_finish():
