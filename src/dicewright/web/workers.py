@@ -1,6 +1,7 @@
 """Odds are worked out in other processes, so that a heavy question stalls no table."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import pickle
@@ -130,6 +131,8 @@ def _serve(pipe: Any, stopping: c_bool, reports: c_uint, nice: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(nice)
+    # Big questions make many objects and few cycles, which are slow to look for.
+    gc.set_threshold(50_000)
 
     def watch(doing: str, done: float | None) -> None:
         reports.value += 1
