@@ -1,5 +1,8 @@
 # Each target makes its own environment in .venv. Choose the interpreter with PYTHON=python3.13.
-PYTHON ?= python3
+# Otherwise it is python3, or Debian's build of that version, which is faster than pyenv's.
+VERSION := -c 'import ensurepip, sys; print(sys.implementation.cache_tag)' 2>/dev/null
+PYTHON ?= $(shell [ -f /etc/debian_version ] && debian=$$(/usr/bin/python3 $(VERSION)) \
+	&& [ "$$debian" = "$$(python3 $(VERSION))" ] && echo /usr/bin/python3 || echo python3)
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
