@@ -111,6 +111,7 @@ def test_outcomes_that_are_too_big_do_not_take_the_rest_with_them(cli, tmp_path)
     for pools in ("200", "1,200"):
         out = cli("odds", str(path), pools, "--where", "ones == 0", "--tally", "ones").out
         assert "13.4%" in out and "The outcomes are left out" in out and "High" not in out
+    assert "|  |" not in cli(*asked, "--tally", "ones", "--markdown").out
     assert cli("odds", str(path), "200").status == 2
     assert cli(*asked, "--csv").status == 2
     with pytest.raises(dicewright.TooBigError, match="outcomes of 200d100"):

@@ -120,17 +120,58 @@ def test_dice_as_many_as_an_endless_count():
         odds.mean("damage")
 
 
-def test_states_that_are_likely_to_run_away_are_still_refused():
-    game = rule("""
-        state.purse = 3
-        outcomes = { ruined = "purse <= 0", rich = "true" }
+GAMBLER = """
+    parameters.need = 5
+    state = { purse = 3, rounds = 0 }
+    tallies.rounds = "rounds"
+    [[steps]]
+    throw.roll = "d6"
+    set.purse = "purse + (if roll >= need then 1 else -1)"
+    set.rounds = "rounds + 1"
+    until = "purse <= 0"
+"""
+
+
+@pytest.mark.parametrize("need", [3, 4])
+def test_states_that_are_likely_to_run_away_are_still_refused(need):
+    with budget(0.6), pytest.raises(TooBigError, match="'purse' takes at least"):
+        rule(GAMBLER).odds(need=need).bounds("rounds <= 5")
+
+
+def test_a_counter_beside_states_that_are_cut_off():
+    odds, lose = rule(GAMBLER).odds(), Fraction(2, 3)
+    assert is_close_around(odds.bounds("rounds <= 5"), lose**3 + 3 * lose**4 * (1 - lose))
+    assert odds.bounds("true").at_least < 1
+
+
+def test_a_rule_that_rolls_by_one_that_is_cut_off_claims_nothing_exact():
+    inner = GAMBLER.replace("[[steps]]", "[[rules.gambler.steps]]")
+    odds = rule(f"""
+        tallies = {{ rounds = "night", coin = "coin" }}
         [[steps]]
-        throw.roll = "d3"
-        set.purse = "purse + (if roll == 1 then -1 else 1)"
-        until = "purse <= 0"
-    """)
-    with budget(1), pytest.raises(TooBigError, match="'purse' takes at least"):
-        game.odds().bounds("ruined")
+        throw = {{ night = {{ rule = "gambler", tally = "rounds" }}, coin = "d2" }}
+        [rules.gambler]{inner}
+    """).odds()
+    assert is_close_around(odds.bounds("rounds == 3"), Fraction(2, 3) ** 3)
+    with pytest.raises(InexactError):
+        assert odds.never_ends
+    with pytest.raises(TooBigError, match="in a rule that this one rolls by"):
+        odds.chance("coin == 1")
+
+
+def test_a_growing_total_stays_exact_under_a_cap_on_the_rounds():
+    odds = rule("""
+        state = { rooms = 0, gold = 0 }
+        tallies.gold = "gold"
+        [[steps]]
+        throw.roll = "d20"
+        set.rooms = "rooms + 1"
+        set.gold = "if roll == 20 then gold / 2 else gold + roll"
+        until = "roll <= 14 or rooms >= 70"
+    """).odds()
+    with budget() as work:
+        assert sum(odds.distribution("gold").values()) == 1
+    assert work.spent > 400_000
 
 
 def test_a_long_fight_that_has_an_end_stays_exact_however_unlikely_its_far_states():

@@ -185,6 +185,27 @@ def test_a_mean_aim_takes_no_option_that_risks_never_ending():
     assert [one["worth"] for one in options] == [None, "4"]
 
 
+def test_after_a_risky_choice_best_play_still_takes_no_dead_end(cli, tmp_path):
+    (path := tmp_path / "risk.toml").write_text("""format = 1
+        state = { points = 0, stuck = false }
+        aim = "points"
+        tallies.points = "points"
+        [[steps]]
+        choose = ["risky", "safe"]
+        [[steps]]
+        when = "risky"
+        choose = ["doom", "dare"]
+        throw.roll = "d6"
+        set = { stuck = "roll == 1 or doom", points = "10" }
+        [[steps]]
+        while = "stuck"
+        throw.wait = "d2"
+    """)
+    out = cli("roll", path, "--faces", "4", "--pick", "risky").out
+    assert "chose risky (which may never end)" in out and "chose dare" in out
+    assert "Points 10" in out
+
+
 def test_a_mean_aim_is_refused_if_every_way_to_play_risks_never_ending():
     with pytest.raises(DicewrightError, match="no mean, since the steps may never end"):
         rule(RECKLESS.replace("CAREFUL", "hp > 1")).odds().mean("rounds")

@@ -84,6 +84,8 @@ def _with_worth(event: Event) -> str:
         next(o for o in choice.options if o.label == event.value),
         choice.options[choice.best],
     )
+    if taken.worth is None:
+        return f"{event} (which may never end)"
     instead = (
         "" if taken.worth == best.worth else f", against {choice.worth_text(best)} for {best.label}"
     )

@@ -136,9 +136,10 @@ class Tally:
     def mean(self) -> Fraction:
         if (mean := self.spread.mean) is None:
             self._must_end()
+            advice = "spread(...).mean_at_least is a bound."
             raise InexactError(
-                f"'{shorten(self.name)}' is endless, and its mean is not known exactly. "
-                "spread(...).mean_at_least is a bound."
+                f"The mean of '{shorten(self.name)}' needs an infinite sum, so it is not known "
+                f"exactly. {'Sample it.' if self.spread.mean_at_least is None else advice}"
             )
         return mean
 
@@ -210,8 +211,9 @@ def _is_blurred(figure: Figure | None) -> bool:
 
 def endless(tally: str) -> InexactError:
     return InexactError(
-        f"'{shorten(tally)}' has no finite, exact distribution, because it is endless. Use "
-        "spread(...) for a list with its tail, or cap it, as in min(total, 50)."
+        f"'{shorten(tally)}' has no finite, exact distribution, because it needs an infinite sum. "
+        "Use spread(...) for a list with its tail or its bounds, or cap what is endless, as in "
+        "min(total, 50)."
     )
 
 

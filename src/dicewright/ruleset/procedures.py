@@ -110,7 +110,8 @@ def die_of(name: str, setup: Setup, tally: str) -> Die:
         raise DicewrightError("This roll may never end, so it cannot be a die.")
     if not table.whole:
         raise DicewrightError(
-            'A die needs a last face, and this roll is endless. Cap it, as in "min(d6!, 30)".'
+            "A die needs a last face and exact chances, and this roll is endless. Cap it, as in "
+            '"min(d6!, 30)", or give its loop a greatest number of rounds.'
         )
     values = sorted(value for (value,) in table.rows)
     if len(values) > MAX_SIDES or max(-values[0], values[-1]) > MAX_FACE:

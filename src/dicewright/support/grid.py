@@ -87,7 +87,7 @@ class Grid:
     def markdown(self) -> str:
         head, *rows = ([markdown_text(cell) for cell in line] for line in self._lines())
         rule = ["--:" if self.numeric(i) else ":--" for i in range(len(head))]
-        table = "\n".join(f"| {' | '.join(line)} |" for line in (head, rule, *rows))
+        table = "\n".join(f"| {' | '.join(line)} |" for line in (head, rule, *rows) if head)
         title = self.title and f"**{markdown_text(self.title)}**"
         return "\n\n".join(filter(None, [title, table, markdown_text(self.note)]))
 

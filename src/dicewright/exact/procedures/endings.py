@@ -31,7 +31,8 @@ def table_of(graph: Graph, endings: Endings, nodes: Sequence[Node]) -> Weights:
     spend(2 * sum(map(len, endings.weights.values())), "Reading the results")
     plan, first, rows = graph.machine.plan, graph.first_gain, dict[Values, int]()
     counters, read, read_bounds = plan.counters, graph.machine.evaluator.together(nodes), None
-    unsettled = tuple([node.value if isinstance(node, Const) else ANY for node in nodes])
+    # An explosion ends at last, but states that were cut off may not, so even "true" is open.
+    unsettled = tuple([n.value if type(n) is Const and not graph.is_cut else ANY for n in nodes])
     is_the_counter = len(counters) == 1 and list(nodes) == [Column(counters[0])]
     for end, split in endings.weights.items():
         if end == UNSETTLED and split:

@@ -29,7 +29,7 @@ from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.setups import procedure_of
-from dicewright.support.budget import Allowance, attempt, budget, steps_left
+from dicewright.support.budget import Allowance, attempt, budget, steps_left, too_big
 
 T = TypeVar("T")
 
@@ -52,6 +52,8 @@ class ProcedureSolver:
         self._unsettled: list[Question] = []
         self._running: dict[object, tuple[ProcedureSolver, list[Node]] | None] = {}
         self._never: tuple[Fraction, bool] | None = None
+        self._is_cut = False
+        """Whether endless states have been cut off, here or in a rule that this one rolls by."""
         self._lock = RLock()
 
     @cached_property
@@ -60,7 +62,11 @@ class ProcedureSolver:
 
         def solve_inner(setup: Setup, nodes: Sequence[Node], enough: Enough) -> Weights:
             inner: ProcedureSolver = solvers[procedure_of(setup)]
-            return inner.weights(0, nodes, enough)
+            table = inner.weights(0, nodes, enough)
+            self._is_cut |= inner._is_cut
+            if inner._is_cut and not nodes:  # No value could then show what is unsettled.
+                raise too_big("endless states, in a rule that this one rolls by")
+            return table
 
         return Explorer(self.procedure, solve_inner)
 
@@ -109,6 +115,7 @@ class ProcedureSolver:
             raise
         except DicewrightError:  # Only the steps as written can tell whether this fault counts.
             return ask(self, nodes)
+        self._is_cut |= solver._is_cut
         self._never = solver._never if self._never is None else self._never
         if not is_exact(answer):  # An endless count may be settled only when it is by itself.
             with attempt(min(_STEPS_TO_SETTLE, steps_left() / 3)):
@@ -124,7 +131,7 @@ class ProcedureSolver:
             return self.best_play.worths(place, values, options), best
 
     def never_ends(self) -> tuple[Fraction, bool]:
-        """The chance of that, and whether it is exact. If explosions leave it open, it is more."""
+        """The chance of that, and whether it is exact. If it is not, the truth may be more."""
         if self._never is None:
             self.weights(0, [TRUE])
         return self._never or (Fraction(), True)
@@ -193,12 +200,13 @@ class ProcedureSolver:
         return graph, table
 
     def _table(self, graph: Graph, endings: Endings, question: Question) -> Weights:
+        self._is_cut |= graph.is_cut
         if self._never is None or not self._never[1]:
             never, whole = endings.never, endings.denominator
             unsettled = sum(endings.weights.get(UNSETTLED, {}).values())
             # Where no endless loop has been found, the rare long explosion is taken to end too.
-            is_exact = not unsettled or not (never or graph.is_cut or unsettled * _RARE >= whole)
-            self._never = Fraction(never, whole), is_exact
+            is_exact = not unsettled or (not never and unsettled * _RARE < whole)
+            self._never = Fraction(never, whole), is_exact and not self._is_cut
         return table_of(graph, endings, question.asked)
 
     def mean(self, node: Node, given: Node | None = None) -> Fraction | None:

@@ -19,13 +19,20 @@ _FEWEST, _NEWEST, _FAR = 16, 50, 4
 
 
 def is_running_away(machine: Machine, states: Sequence[int]) -> bool:
-    """Whether the newest states hold a number far beyond any that the steps or the start name."""
-    readings = machine.plan.readings
+    """Whether the newest states are old ones again, but for numbers far beyond any that is named.
+
+    While anything else is still new, such as a count of rounds, that may yet end the loop.
+    """
+    readings, held = machine.plan.readings, machine.states
     nodes = [one for one in chain.from_iterable(readings.inputs) if isinstance(one, Node)]
     starts = [abs(one) for one in readings.procedure.start.values() if type(one) is int]
-    far = _FAR * max([reach_of(nodes), *starts])
-    newest = (machine.states.values_of(state) for state in states[-_NEWEST:] if state >= 0)
-    return any(type(one) is int and abs(one) > far for one in chain.from_iterable(newest))
+    far, newest = _FAR * max([reach_of(nodes), *starts]), states[len(states) // 2 :][-_NEWEST:]
+    newest, growing = [state for state in newest if state >= 0], 0
+    for values in map(held.values_of, newest):
+        for key, field in held.fields.items():
+            growing |= field.mask * (type(values[key]) is int and abs(values[key]) > far)
+    older = {state & ~growing for state in states[: len(states) // 2]}
+    return bool(growing) and older.issuperset(state & ~growing for state in newest)
 
 
 def likely_rows(rows: list[Row], states: Sequence[int], root: int, end: int) -> list[Row] | None:
@@ -35,7 +42,8 @@ def likely_rows(rows: list[Row], states: Sequence[int], root: int, end: int) -> 
         beyond = range(size, 1 + max(chain.from_iterable(row.targets for row in rows[:size])))
         kept, flow = rows[:size] + [END] * len(beyond), Flow([0] * (size + len(beyond)))
         flow.amounts[root] = 1
-        flow.push(without_cycles(kept, components(kept, range(len(kept) - 1, root - 1, -1))))
+        plain = [row._replace(gains=None) for row in kept]
+        flow.push(without_cycles(plain, components(plain, range(len(kept) - 1, root - 1, -1))))
         going = [state for state in beyond if states[state] & FIELD != end]
         if Fraction(sum(flow.amounts[state] for state in going), flow.denominator) <= _NEGLIGIBLE:
             for state in going:

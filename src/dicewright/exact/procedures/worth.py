@@ -56,6 +56,7 @@ def without_risks(rows: list[Row], order: list[list[int]]) -> set[int]:
 
     Gives the states from which no play is sure to end, and puts `order` right for the new rows.
     """
+    without_dead_ends(rows, order)  # Those are gone even where every option is a risk.
     trial, every = rows[:], range(len(rows) - 1, UNSETTLED, -1)
     while True:
         risky = without_dead_ends(trial, order)
