@@ -57,7 +57,7 @@ class Outermost:
         apart: dict[Groups, list[Node]] = {groups: [] for groups in linked}
         for operand, groups in zip(each, read, strict=True):
             apart[places[min(groups)] if groups else linked[0]].append(operand)
-        return dict(zip(apart, map(joined_by, repeat(way_of(node)), apart.values()), strict=True))
+        return {groups: joined_by(way_of(node), own) for groups, own in apart.items()}
 
 
 class Operands:

@@ -97,7 +97,7 @@ class Planner:
         outermost = Outermost(nodes, links)
         if len(outermost.values) == 1:
             (operands,) = outermost.operands
-            return Operands(outermost, list(map(self._part, operands, zip(operands.values()))))
+            return Operands(outermost, [self._part(own, [one]) for own, one in operands.items()])
         # A value whose operands nothing else reads is solved as a whole, so they are not crossed.
         wholes = links.components([frozenset().union(*own) for own in outermost.operands])
         linked = wholes if len(wholes) > 1 else linked

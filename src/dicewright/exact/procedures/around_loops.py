@@ -7,13 +7,12 @@ question, which then reads `total > foe` in place of `won`.
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 from typing import cast
 
 from dicewright.language.arithmetic import add, operations
-from dicewright.language.nodes import Column, Dependent, Node
+from dicewright.language.nodes import Column, Node
 from dicewright.language.procedures import instructions as do
-from dicewright.language.procedures.names import folded
+from dicewright.language.procedures.names import folded_within
 from dicewright.language.procedures.procedure import Procedure
 
 _MOST_OPERATIONS = 500
@@ -78,10 +77,6 @@ def filled(node: Node, values: Mapping[int, Node]) -> Node:
     """The node, with these in place of the numbers that have their keys."""
 
     def leaf(one: Node) -> Node:
-        if isinstance(one, Dependent):
-            cases = cache(lambda known: folded(one.then(known), leaf))
-            example = one.example and folded(one.example, leaf)
-            return Dependent(folded(one.value, leaf), cases, example)
         return values.get(one.key, one) if isinstance(one, Column) else one
 
-    return folded(node, leaf) if values else node
+    return folded_within(node, leaf) if values else node

@@ -83,9 +83,6 @@ class _Search:
     def __init__(self, machine: Machine) -> None:
         self._machine, self._at_first, self._look_ahead_at = machine, steps_left(), 12_000
         self._work = 0.0
-        plan = machine.plan
-        # Best play is proved, and so needs every state.
-        self._may_cut = plan.readings.names.rules.has_open_loop and not plan.question.for_aim
         known = {NEVER_STATE: NEVER, UNSETTLED_STATE: UNSETTLED}
         self.numbers = defaultdict(count(len(known)).__next__, known)
 
@@ -113,7 +110,7 @@ class _Search:
         try:
             likely = self._follow(states, rows, root)
         except LimitError:
-            if not (self._may_cut and (likely := self._likely(rows, root))):
+            if not (likely := self._likely(rows, root)):
                 raise
         if likely:
             rows, states = likely, list(islice(numbers, len(likely)))
@@ -129,9 +126,9 @@ class _Search:
         cut_from: float = _STEPS_BEFORE_CUTTING
         while new := len(numbers) - len(states):
             states += reversed(list(islice(reversed(numbers), new)))
-            if self._may_cut and (spent := self._at_first - steps_left()) > cut_from:
-                cut_from, half = 3 * spent, rows[: len(rows) // 2]
-                if is_running_away(machine, states) and (likely := self._likely(half, root)):
+            if (spent := self._at_first - steps_left()) > cut_from:
+                cut_from = 3 * spent
+                if likely := self._likely(rows[: len(rows) // 2], root):
                     return likely
             for state in states[-new:]:
                 if state & FIELD == end:
@@ -149,8 +146,12 @@ class _Search:
         return None
 
     def _likely(self, rows: list[Row], root: int) -> list[Row] | None:
-        with spare_attempt(_STEPS_BEFORE_CUTTING):
-            return likely_rows(rows, list(self.numbers), root, self._machine.end)
+        machine, plan = self._machine, self._machine.plan
+        # Best play is proved, and so needs every state.
+        may_cut = plan.readings.names.rules.has_open_loop and not plan.question.for_aim
+        if may_cut and is_running_away(machine, states := list(self.numbers)):
+            with spare_attempt(_STEPS_BEFORE_CUTTING):
+                return likely_rows(rows, states, root, machine.end)
         return None
 
 

@@ -6,7 +6,6 @@ a value of its own, worked out at the throw. If nothing else needs the die, twen
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from typing import Any, NamedTuple
 
 from dicewright.exact.procedures.uses import Uses
@@ -34,7 +33,7 @@ from dicewright.language.nodes import (
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.instructions import Expression
-from dicewright.language.procedures.names import folded
+from dicewright.language.procedures.names import folded_within
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.support.budget import spend
 
@@ -253,13 +252,9 @@ class Readings:
 
 def _with_views(node: Node, change: Callable[[Dice], View]) -> Node:
     def changed(leaf: Node) -> Node:
-        if isinstance(leaf, Dependent):
-            value, example = folded(leaf.value, changed), leaf.example
-            cases = cache(lambda known: folded(leaf.then(known), changed))
-            return Dependent(value, cases, example and folded(example, changed))
         return remap_reading(leaf, change) if isinstance(leaf, Total | Pattern | PairOff) else leaf
 
-    return folded(node, changed)
+    return folded_within(node, changed)
 
 
 def _is_risky(node: Op) -> bool:

@@ -119,7 +119,8 @@ class ProcedureSolver:
         self._never = solver._never if self._never is None else self._never
         if not is_exact(answer):  # An endless count may be settled only when it is by itself.
             with attempt(min(_STEPS_TO_SETTLE, steps_left() / 3)):
-                return ask(self, nodes)
+                if is_exact(as_written := ask(self, nodes)):
+                    return as_written
         return answer
 
     def advice(

@@ -83,7 +83,8 @@ def build(scope: Scope) -> Program:
         groups += map(_group, repeat(side), rules.groups.values())
         swapped[side.prefix] = swaps(side)
         for step in map(_step, repeat(side), rules.rerolls.values()):
-            steps += [step] * (step.when != FALSE and step.most != 0)
+            if step.when != FALSE and step.most != 0:
+                steps.append(step)
     return Program(
         scope,
         tuple(groups),

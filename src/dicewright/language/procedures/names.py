@@ -6,7 +6,7 @@ read from a roll by another ruleset, as in `ticks(roll)`, is a `Column` with a n
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple
 
 from dicewright.dice.die import Die, Face
@@ -328,3 +328,16 @@ def folded(node: Node, change: Callable[[Node], Node]) -> Node:
         args = [folded(arg, change) for arg in node.args]
         return apply(node.name, *args, fault=node.fault, cells=node.cells)
     return change(node)
+
+
+def folded_within(node: Node, change: Callable[[Node], Node]) -> Node:
+    """As `folded`, but in each case of a `Dependent`, and in the value that it depends on."""
+
+    def changed(leaf: Node) -> Node:
+        if not isinstance(leaf, Dependent):
+            return change(leaf)
+        cases = cache(lambda known: folded(leaf.then(known), changed))
+        example = leaf.example and folded(leaf.example, changed)
+        return Dependent(folded(leaf.value, changed), cases, example)
+
+    return folded(node, changed)

@@ -59,9 +59,8 @@ class Frontier(NamedTuple):
     """In their place, if they are many."""
 
     def in_batches(self) -> Iterator[list[int]]:
-        size = (_BATCH_OF_RUNS if self.runs else _BATCH) * len(self.open) // (
-            self.transitions + 1
-        ) + 1
+        most = _BATCH_OF_RUNS if self.runs else _BATCH
+        size = most * len(self.open) // (self.transitions + 1) + 1
         return (self.open[start : start + size] for start in range(0, len(self.open), size))
 
 
@@ -140,12 +139,10 @@ class TransitionTable:
         return reached
 
     def _targets(self, layer: Layer, frontier: Frontier, done: float) -> Iterator[Iterable[int]]:
-        if frontier.runs:
+        if frontier.runs and frontier.open:
+            each = frontier.transitions / len(frontier.open) * STEPS_TO_EXPLORE / 2
             for states in frontier.in_batches():
-                share = len(states) / len(frontier.open)
-                spend(
-                    share * frontier.transitions * STEPS_TO_EXPLORE / 2, "Walking the faces", done
-                )
+                spend(len(states) * each, "Walking the faces", done)
                 yield frontier.runs.reached(states)
             return
         for batch in self.batches(layer, frontier, done):
