@@ -155,7 +155,7 @@ class Asked(About, ABC):
 
     @property
     def never_ends_at_least(self) -> Fraction:
-        """The same, or a little less where explosions keep it from being known exactly."""
+        """The same, or a little less where the odds leave some chance unsettled."""
         return Fraction()
 
     def _about_steps(self) -> list[str]:

@@ -47,7 +47,7 @@ class Links:
     def read_by(self, node: Node) -> Groups:
         # A node's hash walks its whole tree. The entry keeps the node, so its id stays its own.
         if (found := self._read.get(id(node))) is None:
-            dice = sources(node) if isinstance(node, Total) else dice_read(node)
+            dice = dice_read(node)
             groups = self.all if dice is None else self.all.intersection(map(_GROUP, dice))
             found = self._read[id(node)] = node, groups
         return found[1]

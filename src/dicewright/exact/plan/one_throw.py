@@ -10,7 +10,7 @@ from dicewright.exact.methods.problem import Method, Problem
 from dicewright.exact.plan.question import Question
 from dicewright.exact.weights import Weights
 from dicewright.language.binding.setup import Kind
-from dicewright.language.nodes import Dice, Join, Node, Op, Sum, View, remap_reading
+from dicewright.language.nodes import Dice, Node, Op, Sum, View, joined, remap_reading
 from dicewright.support.budget import spend
 
 PLANNING = 100
@@ -36,8 +36,7 @@ class OneThrow:
         spend(PLANNING, "Reading the rule")
 
         def as_parts(dice: Dice) -> View:
-            own = [dice_of(at) for at, kind in enumerate(kinds) if dice.has(kind.group, kind.die)]
-            return own[0] if len(own) == 1 else Join(tuple(own))
+            return joined(*[dice_of(at) for at, k in enumerate(kinds) if dice.has(k.group, k.die)])
 
         question = question.over(list(map(remap_reading, question.readings, repeat(as_parts))))
         nodes, parts = question.arithmetic, list(map(identical, map(landing, kinds)))

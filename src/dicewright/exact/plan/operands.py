@@ -70,13 +70,14 @@ class Operands:
 
     def weights(self, sizes: Sizes) -> Weights:
         # Like groups share a plan.
-        alike = [(plan.weights(sizes), count) for plan, count in self._counts.items()]
+        table_of = {plan: plan.weights(sizes) for plan in self._counts}
+        alike = [(table_of[plan], count) for plan, count in self._counts.items()]
         spend(30 * len(self._plans), "Combining independent dice")
         rows, whole = 1, True
         for table, count in alike:
             rows, whole = rows * len(table.rows) ** count, whole and table.whole
         if rows < _FEW_ROWS or not whole:
-            tables = [plan.weights(sizes) for plan in self._plans]
+            tables = [table_of[plan] for plan in self._plans]
             table, both = tables[0], joined_by(self._way, [Column(0), Column(1)])
             for other in tables[1:]:
                 table = combined([both], table, other)

@@ -222,6 +222,15 @@ class Flow(Denominator):
         spend(len(rows) / 20 + edges * self.cost(0.12), "Adding up the chances")
 
 
+def flow_from(rows: Sequence[Row], order: Sequence[list[int]], root: int) -> Flow:
+    """Where the chance that starts at `root` ends up, whatever the counters gain."""
+    plain = [row._replace(gains=None) if row.gains else row for row in rows]
+    flow = Flow([0] * len(rows))
+    flow.amounts[root] = 1
+    flow.push(without_cycles(plain, order))
+    return flow
+
+
 class CountedFlow(Denominator):
     """As `Flow`, but a state's chance is a dict, split by what the counters have gained so far."""
 

@@ -20,6 +20,7 @@ from dicewright.exact.procedures.chain import (
     Flow,
     Row,
     components,
+    flow_from,
     is_closed,
     without_cycles,
 )
@@ -47,11 +48,7 @@ def endless_counters(graph: Graph) -> set[int]:
 def absorbed(graph: Graph) -> Flow:
     """The chance of each last state, whatever the counters gain."""
     if "absorbed" not in graph.known:
-        rows = [row._replace(gains=None) if row.gains else row for row in graph.rows]
-        flow = Flow([0] * len(rows))
-        flow.amounts[graph.root] = 1
-        flow.push(without_cycles(rows, graph.order))
-        graph.known["absorbed"] = flow  # Not before, since the budget may stop it half way.
+        graph.known["absorbed"] = flow_from(graph.rows, graph.order, graph.root)
     found: Flow = graph.known["absorbed"]
     return found
 

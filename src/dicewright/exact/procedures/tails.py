@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import chain
 
-from dicewright.exact.procedures.chain import END, UNSETTLED, Flow, Row, components, without_cycles
+from dicewright.exact.procedures.chain import END, UNSETTLED, Row, components, flow_from
 from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.states import FIELD
 from dicewright.exact.solver import reach_of
@@ -40,10 +40,8 @@ def likely_rows(rows: list[Row], states: Sequence[int], root: int, end: int) -> 
     size = _FEWEST
     while (size := size + size // 2) <= len(rows):
         beyond = range(size, 1 + max(chain.from_iterable(row.targets for row in rows[:size])))
-        kept, flow = rows[:size] + [END] * len(beyond), Flow([0] * (size + len(beyond)))
-        flow.amounts[root] = 1
-        plain = [row._replace(gains=None) for row in kept]
-        flow.push(without_cycles(plain, components(plain, range(len(kept) - 1, root - 1, -1))))
+        kept = rows[:size] + [END] * len(beyond)
+        flow = flow_from(kept, components(kept, range(len(kept) - 1, root - 1, -1)), root)
         going = [state for state in beyond if states[state] & FIELD != end]
         if Fraction(sum(flow.amounts[state] for state in going), flow.denominator) <= _NEGLIGIBLE:
             for state in going:

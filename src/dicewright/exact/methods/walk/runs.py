@@ -37,11 +37,8 @@ class Runs:
         free = [shift for shift, _, forced in layer.counters if not forced]
         self._inner = counter << free[-1] if free else 0
         self._one = self._inner & -self._inner or 1
-        self._outer, self._dice_mask, self._choices = (
-            layer.showing - self._inner,
-            dice_mask,
-            choices,
-        )
+        self._outer = layer.showing - self._inner
+        self._dice_mask, self._choices = dice_mask, choices
         self._lines: dict[int, _Line] = {}
 
     def in_order(self, states: Iterable[int]) -> list[int]:
