@@ -1,6 +1,7 @@
 """Numbers that a loop changes without end, and that the steps also set or read."""
 
 from fractions import Fraction
+from math import comb
 
 import pytest
 
@@ -201,3 +202,24 @@ def test_the_variance_of_an_exploding_sum_is_not_exact_where_its_tail_has_a_whol
         """)
         with pytest.raises(InexactError):
             game.odds().variance("n")
+
+
+def test_win_by_two_has_bounds_on_the_means_of_what_only_rises():
+    p, q = Fraction(3, 5), Fraction(2, 5)
+    early = {4 + lost: comb(3 + lost, 3) * (p**4 * q**lost + q**4 * p**lost) for lost in range(3)}
+    deuce = 20 * (p * q) ** 3 * (6 + 2 / (p**2 + q**2))
+    points = sum(n * chance for n, chance in early.items()) + deuce
+    odds = rule(WIN_BY_TWO).odds()
+    assert points - Fraction(1, 10**12) < odds.spread("ours + theirs").mean_at_least <= points
+    assert odds.mean_figure("ours + theirs").high is None
+    assert odds.mean_figure("ours > theirs")[:2] == odds.bounds("win")
+    assert odds.mean_figure("ours - theirs") is None
+    assert odds.bounds("ours >= 0").at_least < 1
+
+
+@pytest.mark.parametrize("change", ["ours + roll - 9", "if roll == 1 then 0 else ours + 1", "roll"])
+def test_what_can_fall_has_no_least_mean(change):
+    text = WIN_BY_TWO.replace("theirs = 0 }", "theirs = 0, n = 0 }").replace(
+        "set = { ", f'set = {{ n = "{change.replace("ours", "n")}", '
+    )
+    assert rule(text).odds().spread("n").mean_at_least is None

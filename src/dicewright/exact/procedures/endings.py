@@ -8,6 +8,7 @@ from dicewright.exact.bounds.intervals import ANY, ValueBounds
 from dicewright.exact.procedures.chain import NEVER, UNSETTLED
 from dicewright.exact.procedures.gains import is_plain, unpacked
 from dicewright.exact.procedures.graph import Graph
+from dicewright.exact.procedures.tails import bounds_at_end
 from dicewright.exact.procedures.uncertain import BoundsEvaluator, UnsettledError
 from dicewright.exact.weights import Weights
 from dicewright.language.nodes import Column, Const, Node
@@ -31,8 +32,8 @@ def table_of(graph: Graph, endings: Endings, nodes: Sequence[Node]) -> Weights:
     spend(2 * sum(map(len, endings.weights.values())), "Reading the results")
     plan, first, rows = graph.machine.plan, graph.first_gain, dict[Values, int]()
     counters, read, read_bounds = plan.counters, graph.machine.evaluator.together(nodes), None
-    # An explosion ends at last, but states that were cut off may not, so even "true" is open.
-    unsettled = tuple([n.value if type(n) is Const and not graph.is_cut else ANY for n in nodes])
+    unsettled: Values = tuple([node.value if type(node) is Const else ANY for node in nodes])
+    unsettled = bounds_at_end(plan.readings, nodes) if graph.is_cut else unsettled
     is_the_counter = len(counters) == 1 and list(nodes) == [Column(counters[0])]
     for end, split in endings.weights.items():
         if end == UNSETTLED and split:

@@ -7,12 +7,17 @@ leaving those is negligible, the rest are left unsettled, as the throws of a lon
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import chain
+from math import inf
+from typing import Any
 
+from dicewright.exact.bounds.intervals import ANY, ValueBounds, apply_to_bounds, ends
 from dicewright.exact.procedures.chain import END, UNSETTLED, Row, components, flow_from
 from dicewright.exact.procedures.machine import Machine
+from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.states import FIELD
 from dicewright.exact.solver import reach_of
-from dicewright.language.nodes import Node
+from dicewright.language.arithmetic import evaluate
+from dicewright.language.nodes import Column, Leaf, Node
 
 _NEGLIGIBLE = Fraction(1, 10**16)
 _FEWEST, _NEWEST, _FAR = 16, 50, 4
@@ -48,3 +53,29 @@ def likely_rows(rows: list[Row], states: Sequence[int], root: int, end: int) -> 
                 kept[state] = Row([UNSETTLED], [1], 1)
             return kept
     return None
+
+
+def bounds_at_end(readings: Readings, nodes: Sequence[Node]) -> tuple[ValueBounds, ...]:
+    """What these can come to, however the steps go: a score that never falls is its start or more.
+
+    None is ever settled, not even `true`, since the states that were cut off may never end.
+    """
+    known: dict[int, ValueBounds] = {}
+
+    def bounds(node: Node) -> Any:
+        return evaluate(node, leaf, apply_to_bounds)
+
+    def leaf(one: Leaf) -> Any:
+        if not isinstance(one, Column):
+            return ANY
+        reading = readings.by_key.get(one.key)
+        return bounds(reading.node) if reading else known.get(one.key, ANY)
+
+    for key, start in readings.procedure.start.items():
+        places = [place for place, one in enumerate(readings.code) if key in one.writes]
+        changes = [readings.changes.get(place) for place in places]
+        gains = [ends(bounds(one[0]) if one and not one[1] else ANY) for one in changes]
+        falls, rises = any(low < 0 for low, _ in gains), any(high > 0 for _, high in gains)
+        if type(start) is int and falls != rises:
+            known[key] = ValueBounds(-inf, start) if falls else ValueBounds(start, inf)
+    return tuple([one if isinstance(one, ValueBounds) else ANY for one in map(bounds, nodes)])
