@@ -204,3 +204,32 @@ def test_a_trigger_that_never_matters(write):
 def test_choices_that_are_alike_are_one_finding():
     [finding] = found(lab.check("peoples-die", pools="1..2", vary=["sb-rule"]), "idle", "sb_rule")
     assert "sb-rule=pairs to cap-2, largest-match or largest-set changes no" in finding.message
+
+
+OPPOSED_EXPLOSIONS = """
+pool = { explode = 6 }
+groups.foe = { die = "d6", count = 1, explode = 6 }
+parameters.unread = { default = 1, better = "higher" }
+outcomes.win = { when = "sum(pool) %s sum(foe)", good = true }
+outcomes.loss = { when = "true", good = false }
+"""
+
+
+def test_chances_that_are_only_bounded_are_checked_too(write):
+    sound = lab.check(game(write, OPPOSED_EXPLOSIONS % ">"), pools="1..3")
+    assert [(one.kind, one.subject) for one in sound.findings] == [("idle", "unread")]
+    backwards = lab.check(game(write, OPPOSED_EXPLOSIONS % "<"), pools="1..3")
+    [finding] = found(backwards, "reversal")
+    assert "falls from 42.9% on d6" in finding.message
+
+
+def test_bounds_that_overlap_are_no_reversal(write):
+    """The sides are alike, so the chance is 1/6 on every pool."""
+    rule = """
+        pool = { explode = 6 }
+        groups = { foe = { die = "d6", count = "size", explode = 6 }, coin = "d2", luck = "d3" }
+        terms.ahead = "sum(pool) + sum(coin) > sum(foe) + 1"
+        outcomes.win = { when = "ahead and sum(luck) == 1", good = true }
+        outcomes.loss = { when = "true", good = false }
+    """
+    assert not found(lab.check(game(write, rule), pools="9..12"), "reversal")

@@ -332,3 +332,16 @@ def test_a_comparison_can_be_copied_whole():
     result = lab.compare("fates-edge", "peoples-die", pools="2..3")
     shown = result.to_json()
     assert copy.deepcopy(result).to_json() == shown
+
+
+def test_a_chart_of_bounded_chances_says_only_of_an_endless_tally_that_values_are_left_out(write):
+    rule = """
+        format = 1
+        groups.a = { die = "d6", count = 1, explode = 6 }
+        groups.b = { die = "d4", count = 1, explode = 4 }
+        tallies = { ahead = "sum(a) > sum(b)", lead = "sum(a) - sum(b)" }
+    """
+    path = write("both.toml", rule)
+    *_, ahead, lead = lab.compare(path, path, measures="E[ahead],E[lead]", view="exactly").panels
+    assert ahead.chart.x_label == "Ahead"
+    assert lead.chart.x_label == "Lead (the rarest values are left out)"

@@ -47,7 +47,7 @@ def _differs(odds: Odds, variant: Variant, changes: dict[str, Value], pool: Pool
         if not (odds.setup.has_steps or other.setup.has_steps) and _plan(other) == _plan(odds):
             return False
         try:
-            return other.outcomes != odds.outcomes or any(
+            return other.outcome_bounds != odds.outcome_bounds or any(
                 other.spread(name) != odds.spread(name)
                 for name in (*variant.rules.tallies, *variant.rules.effects)
             )
@@ -157,7 +157,8 @@ def _constants(survey: Survey) -> Iterator[tuple[str, str]]:
         with suppress(DicewrightError):
             for _, _, odds in _places(survey):
                 with step("Looking for rules that never matter"):
-                    seen.update(odds.spread(name).distribution)
+                    spread = odds.spread(name)
+                seen.update(spread.distribution, spread.bounds)
                 if len(seen) > 1:
                     break
             if name in survey.rules.tallies and len(seen) == 1:

@@ -47,7 +47,8 @@ class _Gauge:
         narrower = self.outcomes[1:] and not any(p.outcomes[self.subject] for p in (before, after))
         if was is None or now is None or narrower:
             return None
-        return _Step(pool, to, was, now, (was - now) * self.sign)
+        is_sure = not self.outcomes or abs(was - now) > before.margin + after.margin
+        return _Step(pool, to, was, now, (was - now) * self.sign * is_sure)
 
 
 class _Step(NamedTuple):
@@ -88,7 +89,7 @@ def _extreme_first(survey: Survey, names: list[str]) -> list[str]:
     """
     for point in survey.points(()).values():
         first, last = point.outcomes[names[0]], point.outcomes[names[-1]]
-        if first != last:
+        if abs(first - last) > point.margin:
             return names if first < last else names[::-1]
     return names
 

@@ -28,11 +28,22 @@ _ENOUGH_STEPS = 10 * STEPS_A_SECOND
 
 
 class Point(NamedTuple):
-    """`means` leaves out an endless tally whose mean is known only as a bound."""
+    """The figures of one pool under one setting."""
 
     odds: Odds
     outcomes: Mapping[str, Fraction]
+    """A chance that needs an infinite sum is the middle of its bounds, so never 0 or 1."""
     means: Mapping[str, Fraction]
+    """It leaves out an endless tally whose mean is known only as a bound."""
+    margin: Fraction
+    """The most by which any sum of the outcomes can be out."""
+
+
+def _point_of(odds: Odds) -> Point:
+    bounds = odds.outcome_bounds
+    chances = {name: (low + high) / 2 for name, (low, high) in bounds.items()}
+    margin = sum((high - low for low, high in bounds.values()), Fraction()) / 2
+    return Point(odds, chances, dict(_means(odds)), margin)
 
 
 def describe(setting: Setting) -> str:
@@ -113,8 +124,7 @@ class Survey:
                 self.skipped[setting, pool] = self.skipped[tried, self._too_big[tried]]
                 return None
         try:
-            odds = self._odds(setting, pool)
-            return Point(odds, odds.outcomes, dict(_means(odds)))
+            return _point_of(odds := self._odds(setting, pool))
         except DicewrightError as error:
             outgrown = isinstance(error, TooBigError) and pool != self.pools[0]
             if not (setting or outgrown) and (odds or not self._works_elsewhere(pool)):

@@ -20,6 +20,7 @@ _MOST_PICKED = 7
 _MOST_PLACES = 800
 _MOST_BANDS = 100
 _FEW_PLACES = 30
+_NEGLIGIBLE = 1e-9
 _VIEWS = get_args(View)
 
 
@@ -181,14 +182,17 @@ class _Places(NamedTuple):
     remark: str
 
 
+def _has_every_value(lines: Sequence[Line]) -> bool:
+    """A list of bounded chances leaves out the rarest values, if there are any."""
+    is_bounded = bool(lines) and lines[0].chance.basis == "bounds"
+    return not is_bounded or sum(line.chance.low for line in lines) > 1 - _NEGLIGIBLE
+
+
 def _places(found: Sequence[Sequence[Line]]) -> _Places:
     """Long thin ends would be a flat line, so they are left out."""
     single = [[line for line in lines if line.low == line.high] for lines in found]
     values = sorted({line.low or 0 for lines in single for line in lines})
-    whole = all(
-        len(kept) == len(lines) and all(line.chance.basis != "bounds" for line in kept[:1])
-        for kept, lines in zip(single, found, strict=True)
-    )
+    whole = single == list(map(list, found)) and all(map(_has_every_value, found))
     if len(values) > _FEW_PLACES or not whole:
         seen = [
             line.low or 0
