@@ -229,3 +229,39 @@ def test_a_file_may_have_its_own_score_called_flush():
         'format = 1\ndie = "d6"\nscores.flush = { 6 = 2, 5 = 1 }\ntallies.points = "flush(pool)"'
     )
     assert game.odds(2).chance("points == 4") == Fraction(1, 36)
+
+
+def test_a_hand_that_nothing_reads_costs_nothing():
+    deal = """
+        decks.deck = { faces = "2..14", suits = "clubs diamonds hearts spades" }
+        tallies.longest = "flush(north)"
+        [[steps]]
+        draw.south = { from = "deck", count = 13 }
+        draw.north = { from = "deck", count = 13 }
+    """
+    odds = rule(deal).odds()
+    assert odds.chance("longest == 4") == Fraction(222_766_089_260, comb(52, 13))
+    assert odds.chance("count(deck, 14) == 4") == Fraction(comb(26, 4), comb(52, 4))
+
+
+GATHERING = """
+    decks.deck = "%s snake snake fire fire"
+    state = { seen = "none", cards = 0 }
+    tallies.cards = "cards"
+    [[steps]]
+    draw.card = "deck"
+    set = { seen = "seen + %s", cards = "cards + 1" }
+    until = "largest_set(seen) >= 2"
+"""
+
+
+@pytest.mark.parametrize("kept", ["only(card, 'snake', 'fire')", "without(card, 1)", "card"])
+def test_cards_that_are_gathered_through_a_filter(kept):
+    game = rule(GATHERING % ("1 1 2 2", kept))
+    assert dict(game.odds().joint("cards")) == by_rolling(game)
+
+
+def test_cards_that_are_never_gathered_are_not_told_apart():
+    hazards = "only(card, 'snake', 'fire')"
+    numbered, alike = (rule(GATHERING % (gems, hazards)) for gems in ("1..30", "gem " * 30))
+    assert numbered.odds().distribution("cards") == alike.odds().distribution("cards")

@@ -39,6 +39,9 @@ from dicewright.language.procedures.instructions import Expression, Whole
 from dicewright.language.procedures.names import OWN
 from dicewright.language.procedures.procedure import Procedure
 
+# How many names in turn dice are followed back through.
+_MOST_SETS = 2
+
 
 class Sorting(NamedTuple):
     """Faces are alike if the same `counted` choices take them, unless they pass a filter."""
@@ -181,14 +184,14 @@ def _told_by(readings: Readings, part: Expression) -> Iterator[Faces | Only | _S
             if term.faces is None and readings.procedure.scope.symbols:
                 yield from _summed(readings, term.of)
             elif term.faces is None:
-                yield from _seen_whole(term.of)
+                yield from _seen_whole(readings, term.of)
             else:
                 yield term.faces
                 yield from _told_by(readings, term.of)
     elif isinstance(part, View) and is_plain(part):
         yield from _filters(part)
     elif isinstance(part, View | Pattern | PairOff):
-        yield from _seen_whole(part)
+        yield from _seen_whole(readings, part)
     elif not isinstance(part, Column):
         raise _EveryFaceError
 
@@ -207,15 +210,23 @@ def _summed(readings: Readings, view: View) -> Iterator[Faces | Only | _Summed]:
     yield from _told_by(readings, view)
 
 
-def _seen_whole(item: View | Pattern | PairOff) -> Iterator[Faces | Only]:
-    if isinstance(item, Dice):
-        raise _EveryFaceError
+def _seen_whole(
+    readings: Readings, item: View | Pattern | PairOff, met: frozenset[int] = frozenset()
+) -> Iterator[Faces | Only]:
+    """A name that is only ever set has no faces but those that pass the filters on the way."""
     if isinstance(item, Only) and is_plain(item):
         yield replace(item, of=NOTHING)
         yield from _filters(item)
-    else:
+    elif not isinstance(item, Dice):
         for view in inputs(item):
-            yield from _seen_whole(view)
+            yield from _seen_whole(readings, view, met)
+    elif (key := readings.names.holder(item)[0]) not in met:
+        if key == OWN or readings.procedure.start.get(key) or len(met) > _MOST_SETS:
+            raise _EveryFaceError
+        for one in (one for one in readings.code if key in one.writes):
+            if not (type(one) is do.Assign and isinstance(source := one.inputs[0], View)):
+                raise _EveryFaceError
+            yield from _seen_whole(readings, source, met | {key})
 
 
 def _is_condition(readings: Readings, node: Expression) -> bool:

@@ -224,7 +224,11 @@ class Tables:
         if draw.weights or deck in deciding or deciding.issuperset(dealt):
             return None
         first = {key: counts.pop(key) for key in dealt if key in deciding}
-        earlier = sorted(names.reads(*nodes).hands - {deck, *counts})
+        read = names.reads(*nodes).hands
+        earlier = sorted(read - {deck, *counts})
+        # Cards that nothing looks at might as well stay in the deck.
+        if deck not in read and not read.isdisjoint(counts):
+            counts = {key: count for key, count in counts.items() if key in read}
         wanted = {names.variables[key].group: count for key, count in counts.items()}
         ways, values, tables = deals(hands, inputs[0], [*first.values()], {}), values[:], []
         total = sum(ways.values())
