@@ -155,3 +155,20 @@ def test_cards_are_named_by_suit_and_a_shared_count_by_its_hand():
         .policy()
     )
     assert grid.head[:2] == ["Count(x + y, >= 5) in x", "Count(x + y, >= 5) in y"]
+
+
+def test_faces_that_are_alike_are_named_once_with_their_number():
+    [grid] = (
+        rule("""
+        dice.monster = "1 2 claw heart bolt"
+        aim.highest = "count(hand, 1) == 1 and count(hand, 2) < 2"
+        tallies.ones = "count(hand, 1)"
+        [[steps]]
+        throw.hand = "3 monster"
+        choose.again = "hand"
+        reroll = "again"
+    """)
+        .odds()
+        .policy()
+    )
+    assert "bolt/claw/heart x3" in [row[0] for row in grid.rows]

@@ -154,7 +154,7 @@ def test_best_play_is_listed_by_hand_with_only_the_numbers_that_matter_for_it():
     """)
     # With one, two and three throws to come, throwing again is worth 3.5, 4.25 and 4.67.
     [grid] = game.odds().policy()
-    assert grid.head == ["Hand", "Times left", "Best"]
+    assert grid.head == ["Hand", "Times left, with this one", "Best"]
     assert grid.rows == [
         ["1 to 3", "any", "again"],
         ["4", "1", "keep"],

@@ -20,7 +20,7 @@ from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.choices import described, question_at, shown_text
 from dicewright.language.procedures.hands import Hand, Hands, without
-from dicewright.language.procedures.names import OWN
+from dicewright.language.procedures.names import OWN, TIMES_LEFT
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.results.situations import (
     ANY,
@@ -35,6 +35,7 @@ from dicewright.support.grid import Grid
 from dicewright.support.names import listed, plain
 
 _FEW_HANDS = 3
+_SHORT_WORD = 8
 
 
 class _Die(NamedTuple):
@@ -85,7 +86,7 @@ def _table(solved: Solved, place: int, taken: dict[Situation, Any]) -> Grid:
         if key in readings:
             return _Column(_reading_name(machine.plan.readings, key, spelt), False, False, limits)
         one = procedure.names.variables[key]
-        name = "pool" if key == OWN else one.name
+        name = "pool" if key == OWN else one.name + ", with this one" * (one.name == TIMES_LEFT)
         return _Column(name, one.holds_dice, one.kind == "flag", limits, key in decks)
 
     def die(key: int, code: int) -> _Die:
@@ -242,10 +243,17 @@ def _by_faces(taken: dict[Situation, Any], mixed: bool) -> Rows:
 
 def _dice_text(dice: Sequence[_Die], mixed: bool) -> str:
     parts = (
-        " ".join(die.word for die in some) + f" ({group})" * mixed
+        " ".join(_counted([die.word for die in some])) + f" ({group})" * mixed
         for group, some in groupby(dice, lambda die: die.group)
     )
     return ", ".join(parts) or "none"
+
+
+def _counted(words: Sequence[str]) -> Iterator[str]:
+    """A long name for several faces is written once, as in bolt/claw x3."""
+    for word, run in groupby(words):
+        alike = list(run)
+        yield from [f"{word} x{len(alike)}"] if alike[1:] and len(word) > _SHORT_WORD else alike
 
 
 def _cell(column: _Column | None, value: Any, mixed: bool) -> str:

@@ -22,7 +22,7 @@ _MOST_SHOWN = 200
 class ProcedureRoll(Roll):
     steps: tuple[StepTaken, ...]
     _read_as_thrown: bool
-    """Whether its tallies read nothing but its dice, so that each die's part can be shown."""
+    """Whether its results read nothing but its dice, so that each die's part can be shown."""
 
     @staticmethod
     def rolled(setup: Setup, record: Record) -> "ProcedureRoll":
@@ -38,7 +38,8 @@ class ProcedureRoll(Roll):
         outcome = program.outcomes[index] if program.outcomes else None
         throw = Throw(tuple(record.dice), tuple(record.drawn))
         steps = tuple(step for step in record.steps if step.events)
-        plain = roller.reads_only_what_was_thrown(list(program.tallies.values()), values)
+        read = [*program.tallies.values(), program.outcome]
+        plain = roller.reads_only_what_was_thrown(read, values)
         return ProcedureRoll(setup, throw, tallies, outcome, effects, steps, plain)
 
     @property
@@ -61,8 +62,11 @@ class ProcedureRoll(Roll):
         return super().to_json() | {"steps": steps}
 
     def grid(self) -> Grid:
-        """A line a step; for notation, and for a rule of one step, a line a die."""
-        if self.setup.rules.from_notation or (len(self.steps) == 1 and self._read_as_thrown):
+        """A line a step; for notation, and for one step with no choice, a line a die."""
+        is_one_throw = len(self.steps) == 1 and all(
+            e.action != "choose" for e in self.steps[0].events
+        )
+        if self.setup.rules.from_notation or (is_one_throw and self._read_as_thrown):
             return super().grid()
         rows = [
             [f"#{number}", name, "; ".join(map(_with_worth, events))]

@@ -12,7 +12,7 @@ from dicewright.language.procedures import throwables
 from dicewright.language.procedures.choosing import Choosing
 from dicewright.language.procedures.instructions import Expression, Whole
 from dicewright.language.procedures.listing import Listing
-from dicewright.language.procedures.names import OWN, ProcedureScope, folded
+from dicewright.language.procedures.names import OWN, TIMES_LEFT, ProcedureScope, folded
 from dicewright.language.procedures.procedure import Aim, Procedure
 from dicewright.language.procedures.throwing import Throwing
 from dicewright.language.rulefile import model
@@ -114,7 +114,7 @@ class Compiler:
                 raise times.error(f"A step cannot be done {count} times.")
 
         count = self._out.number(times)
-        key = self._out.names.declare("times left", "number", times, hidden=True).key
+        key = self._out.names.declare(TIMES_LEFT, "number", times, hidden=True).key
         if not (isinstance(count, Const) and count.value >= 0):
             self._out.add(do.Check(times, (count,), (), not_negative))
         self._out.add(do.Assign(times, (count,), (key,)))

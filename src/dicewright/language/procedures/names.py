@@ -40,6 +40,7 @@ from dicewright.support.names import hint
 
 OWN = 0
 """The key of the file's own pool and groups, which are thrown before the first step."""
+TIMES_LEFT = "times left"
 
 _CONDITIONS = ("compare", "within", "both", "either", "negation")
 
