@@ -2,11 +2,12 @@
 
 import random
 from fractions import Fraction as F
+from math import comb
 from statistics import fmean, pstdev
 
 import pytest
 
-from dicewright import lab
+from dicewright import lab, loads
 
 
 def throw(generator, pool):
@@ -120,3 +121,17 @@ def test_it_shows_only_what_was_asked(cli, options, shown):
     out = cli("lab", "scene", *options.split(), "--rolls", 3).out
     parts = {"Bank at the end", "Boons earned", "Progress fills first"}
     assert {part for part in parts if part in out} == shown
+
+
+@pytest.mark.parametrize("dice", [10, 60])
+def test_a_pool_whose_chances_have_many_digits(dice):
+    scene = lab.scene("fates-edge", dice, rolls=2, spend=0)
+    ones = {n: comb(2 * dice, n) * F(9 ** (2 * dice - n), 100**dice) for n in range(2 * dice + 1)}
+    assert scene.bank == ones
+
+
+def test_a_roll_with_more_results_than_a_die_may_have_sides():
+    game = loads('format = 1\ndie = "d40"\ngroups.b = "d40"\ntallies.ours = "sum(pool)"')
+    timers = {"progress": 3, "danger": 2, "ticks": "ours", "danger_ticks": "sum(b)"}
+    race = lab.scene(game, 1, rolls=1, **timers).race
+    assert race == (F(38, 1600), F(2 * 39, 1600), F(38 * 39, 1600), F(2, 1600))

@@ -21,6 +21,27 @@ RED = """
 """
 DOUBTS = [
     (
+        "so bolt equals claw",
+        """
+        dice.monster = "1 2 3 claw bolt"
+        outcomes.same = "a == b" # here
+        outcomes.other = "true"
+        [[steps]]
+        throw = { a = "monster", b = "monster" }
+        """,
+        ("a == b", "largest_set(a + b) == 2"),
+    ),
+    (
+        "and so do jack, king and queen",
+        """
+        decks.deck = "1..10 jack queen king"
+        tallies.points = "sum(hand)" # here
+        [[steps]]
+        draw.hand = { from = "deck", count = 2 }
+        """,
+        ("sum(hand)", "sum(hand) + 10 * count(hand, 'jack', 'queen', 'king')"),
+    ),
+    (
         'write reroll = "only(hand, ...)"',
         """
         tallies.total = "sum(hand)"

@@ -1,8 +1,13 @@
 """A small rule for each part of the language: solved, sampled, and rolled in every way."""
 
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+
 import pytest
 
 import dicewright
+from dicewright import DicewrightError
 from tests.procedures.conftest import by_rolling, example, rule
 
 RULES = {
@@ -320,3 +325,48 @@ def test_a_sample_that_cannot_be_paid_for_is_refused_after_a_few_rolls(monkeypat
     monkeypatch.setattr("dicewright.results.estimate.SECONDS", 1)
     with pytest.raises(dicewright.DicewrightError, match=r"About [\d,]+ would fit"):
         example("duel").sample(100_000, seed=1).mean("rounds")
+
+
+@pytest.mark.parametrize(
+    ("dice", "counts"),
+    [
+        ("(n) boost + d2", lambda n: (n, 1)),
+        ("(n + 1) boost + (n - 1)d2", lambda n: (n + 1, n - 1)),
+        ("count(lead, 2)d2 + n boost", lambda n: (n, n - 1)),
+    ],
+)
+def test_several_kinds_of_dice_in_numbers_that_are_worked_out(dice, counts):
+    game = rule(f"""
+        dice.boost = "- S"
+        tallies = {{ boosts = "count(roll, 'S')", twos = "count(roll, 2)" }}
+        [[steps]]
+        throw.lead = "d2"
+        set.n = "sum(lead)"
+        throw.roll = "{dice}"
+    """)
+    expected = Counter()
+    for boosts, coins in map(counts, (1, 2)):
+        for faces in product((0, 1), repeat=boosts + coins):
+            expected[sum(faces[:boosts]), sum(faces[boosts:])] += Fraction(1, 2 ** (len(faces) + 1))
+    assert dict(game.odds().joint("boosts", "twos")) == by_rolling(game) == expected
+
+
+def test_a_worked_out_number_of_one_kind_cannot_be_negative():
+    game = rule('\nparameters.n = 1\ntallies.t = "t"\n[[steps]]\nthrow.t = "(n)d6 + (n - 2)d8"')
+    with pytest.raises(DicewrightError, match="cannot be -1") as caught:
+        game.roll()
+    assert caught.value.line == 5
+    assert game.odds(n=3).mean("t") == 15
+
+
+def test_a_roll_of_one_step_shows_its_choice():
+    game = rule("""
+        aim.highest = "pair"
+        outcomes = { pair = "largest_set(hand) >= 2", nothing = "true" }
+        [[steps]]
+        throw.hand = "2d6"
+        choose.toss = "hand"
+        throw.new = "(dice(toss))d6"
+        set.hand = "cancel(hand, toss) + new"
+    """)
+    assert "chose 2 for toss (worth 16.7%)" in str(game.roll(faces=[2, 5, 5], pick="2"))

@@ -149,10 +149,10 @@ def die_with(sides: str) -> Die:
     return standard(100 if sides == "%" else int(sides))
 
 
-def custom(name: str, faces: list[int | str]) -> Die:
+def custom(name: str, faces: list[int | str], *, limited: bool = True) -> Die:
     if not faces:
         raise DicewrightError(f"The die '{name}' needs at least one face.")
-    if len(faces) > MAX_SIDES:
+    if limited and len(faces) > MAX_SIDES:
         raise LimitError(f"The die '{name}' is over the limit of {MAX_SIDES:,} sides.")
     return Die(name, tuple(_parse_face(str(face)) for face in faces))
 

@@ -16,6 +16,10 @@ from dicewright.support.budget import too_big
 
 Step = dict[str, Any]
 
+MOST_ADDED = 100
+"""By one roll, to any count."""
+_BASE = MOST_ADDED + 1
+
 
 class Result(NamedTuple):
     """What one roll adds to each count."""
@@ -59,9 +63,8 @@ class Chain:
         field `gain` there is a `bank`, and the roll says what it `spent`, how far `short` that
         fell, and what went `over` the cap. Then the `counts` are set. Each starts at 0.
         """
-        turns = [marginal(turn, lambda result: _part(result, fields)) for turn in self.turns]
-        results = sorted({result for turn in turns for result in turn})
-        changes = {field: f"{field}_of(result)" for field in fields}
+        turns = [marginal(turn, lambda result: _face(result, fields)) for turn in self.turns]
+        changes = {field: f"result / {_BASE**at} % {_BASE}" for at, field in enumerate(fields)}
         changes |= (self._settling() if "gain" in fields else {}) | counts
         going_on = f"not ({until})"
         rolls = [
@@ -71,11 +74,7 @@ class Chain:
         repeat: Step = {"while": going_on} if at_once else {"until": until}
         data = {
             "pool": False,
-            "dice": {f"party_{place}": _die(turn, results) for place, turn in enumerate(turns)},
-            "tables": {
-                f"{field}_of": {str(face): result[at] for face, result in enumerate(results)}
-                for at, field in enumerate(fields)
-            },
+            "dice": {f"party_{place}": _die(turn) for place, turn in enumerate(turns)},
             "state": dict.fromkeys(("owed", "rolls", "turn", *counts), 0) | {"bank": self.start},
             "steps": [repeat | {"steps": rolls}, *then],
             "tallies": {"rolls": "rolls"},
@@ -97,15 +96,15 @@ class Chain:
         return spending | {"over": over, "owed": owed, "bank": bank}
 
 
-def _part(result: Result, fields: Sequence[str]) -> tuple[int, ...]:
-    return tuple(getattr(result, field) for field in fields)
+def _face(result: Result, fields: Sequence[str]) -> int:
+    """Each field is one digit of it."""
+    return sum(getattr(result, field) * _BASE**at for at, field in enumerate(fields))
 
 
-def _die(turn: Mapping[tuple[int, ...], Fraction], results: list[tuple[int, ...]]) -> Step:
-    """A face for each result, weighted by its chance."""
+def _die(turn: Mapping[int, Fraction]) -> Step:
+    """Each face is weighted by its chance."""
     scale = lcm(*(chance.denominator for chance in turn.values()))
-    weights = [int(chance * scale) for chance in turn.values()]
-    return {"faces": [results.index(result) for result in turn], "weights": weights}
+    return {"faces": list(turn), "weights": [int(chance * scale) for chance in turn.values()]}
 
 
 def marginal(chances: Mapping[Any, Fraction], part: Callable[[Any], Any]) -> dict[Any, Fraction]:
@@ -134,7 +133,7 @@ def last_bank(chain: Chain, rolls: int) -> dict[int, Fraction]:
     needed = _needed(chain, rolls)
     saving = [
         {"when": f"rolls < {rolls} and turn == {place}"}
-        | chain.roll(place, {"saved": "saved + gain_of(result)"})
+        | chain.roll(place, {"saved": "saved + result"})
         for place in range(len(chain.turns))
     ]
     rest: list[Step] = [

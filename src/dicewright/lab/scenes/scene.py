@@ -21,7 +21,7 @@ from dicewright.lab.common.variant import (
 )
 from dicewright.lab.common.work import step
 from dicewright.lab.scenes import chain
-from dicewright.lab.scenes.chain import Chain, Race, Result, mean
+from dicewright.lab.scenes.chain import MOST_ADDED, Chain, Race, Result, mean
 from dicewright.support.charts import Chart, Series, save
 from dicewright.support.figures import decimal, percent, ratio
 from dicewright.support.grid import Grid
@@ -31,7 +31,6 @@ from dicewright.support.names import counted, listed, shorten
 _SECONDS = 30
 _LIMITS = {"rolls": 200, "cap": 100, "start": 100, "progress": 40, "danger": 40}
 _MOST_IN_PARTY = 20
-_MOST_ADDED = 100
 _MOST_ROWS = 16
 _ENDS = ("Progress fills first", "Danger fills first", "Both on one roll", "Neither fills")
 
@@ -312,10 +311,8 @@ def _turn(variant: Variant, pool: str, counts: Mapping[str, str]) -> dict[Result
             raise DicewrightError(
                 f"A scene only counts up, and {text} can be {min(values)}. Use max(0, {text})."
             )
-        if max(values) > _MOST_ADDED:
-            raise LimitError(
-                f"{text} can be {max(values):,}; a roll may add at most {_MOST_ADDED}."
-            )
+        if max(values) > MOST_ADDED:
+            raise LimitError(f"{text} can be {max(values):,}; a roll may add at most {MOST_ADDED}.")
     return {Result(*values): chance for values, chance in joint.items()}
 
 

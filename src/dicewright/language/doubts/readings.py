@@ -7,18 +7,22 @@ from math import inf
 
 from dicewright.dice.die import Face
 from dicewright.dice.faces import Faces
+from dicewright.language.arithmetic import COMPARISONS
 from dicewright.language.binding.binder import Binder
 from dicewright.language.binding.setup import Setup
 from dicewright.language.nodes import (
     Cancel,
+    Const,
     Dependent,
     Dice,
     Join,
     Node,
     Only,
+    Op,
     PairOff,
     Rank,
     Reading,
+    Sum,
     Total,
     View,
     inputs,
@@ -26,6 +30,7 @@ from dicewright.language.nodes import (
     views_under,
 )
 from dicewright.language.parsing.syntax import Formula
+from dicewright.language.rulefile.dice import court_cards
 from dicewright.language.rulefile.model import RuleFile
 from dicewright.language.throwing.throw import picked
 from dicewright.support.names import listed, shorten
@@ -74,6 +79,21 @@ def of_readings(
     for formula, expression in read:
         for item in _items(expression):
             yield from ((formula, doubt) for doubt in checker.doubts(item))
+        for dice in _compared_sums(expression) if has_words else ():
+            yield from ((formula, doubt) for doubt in checker.comparing(dice))
+
+
+def _compared_sums(expression: Node | View) -> Iterator[View]:
+    """The dice whose sum is set against something other than a fixed number."""
+    if isinstance(expression, Sum):
+        for _, term in expression.terms:
+            yield from _compared_sums(term)
+    elif isinstance(expression, Op):
+        varies = expression.name in COMPARISONS and Const not in map(type, expression.args)
+        for arg in expression.args:
+            if varies and isinstance(arg, Total) and arg.terms[0].faces is None:
+                yield arg.terms[0].of
+            yield from _compared_sums(arg)
 
 
 def _items(expression: Node | View) -> Iterator[Reading | View]:
@@ -102,6 +122,11 @@ class _Checker:
                     "These dice have only words, which add up to 0. To count a word, write "
                     f"count(..., '{words[-1].symbols[0]}'). Two match if largest_set(a + b) == 2."
                 )
+            elif (court := court_cards(self._never_named(words)))[1:]:
+                yield (
+                    f"A word counts as 0, and so do {listed(map(str, court))}. Give each a number, "
+                    "as in 10+jack, or write the jack to the ace as 11..14."
+                )
             # Which words get this far is no matter, if they all score alike or score nothing.
             scores = set(term.scores(words))
             if scores == {0} or (len(scores) == 1 and isinstance(term.of, Rank)):
@@ -113,6 +138,14 @@ class _Checker:
                 yield from self._cancelling(view)
             elif isinstance(view, Rank | PairOff):
                 yield from self._ranking(Join(inputs(view)))
+
+    def comparing(self, dice: View) -> Iterator[str]:
+        words = self._words(dice)
+        if words[1:] and len(words) < len(self._faces(dice)):
+            yield (
+                f"This compares numbers, and a word counts as 0, so {words[0]} equals {words[1]}. "
+                "Two faces match if largest_set(a + b) == 2."
+            )
 
     def _choosing(self, chosen: Faces, among: View) -> Iterator[str]:
         most = max((high for low, high in chosen.spans if low == -inf and high < inf), default=-inf)
@@ -145,6 +178,9 @@ class _Checker:
             for word in words:
                 found[word].append(number)
         return found
+
+    def _never_named(self, words: Iterable[Face]) -> list[Face]:
+        return [face for face in words if not self._lists_with[face.symbols[0]]]
 
     def _of_ranking(self, view: View) -> list[str]:
         """S is rightly below SS, and it is no matter which is taken of words that count alike."""

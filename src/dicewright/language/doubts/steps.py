@@ -201,7 +201,7 @@ def _totals_as_faces(procedure: Procedure, actions: list[model.Action]) -> _Doub
 
 def _size(procedure: Procedure, rule: model.GroupRule | model.RollRule) -> tuple[int, int]:
     """How many ordinary dice of how many sides, if that is known before any throw."""
-    if isinstance(rule, model.RollRule) or rule.sides or rule.modifier:
+    if isinstance(rule, model.RollRule) or rule.sides or rule.modifier or rule.counts:
         return 0, 0
     pool = procedure.scope.pool if rule.dice is None else rule.dice
     count = Binder(procedure.scope, rule.count).number() if rule.count else Const(1)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby, repeat
 from typing import Any, NamedTuple
 
 from dicewright.dice.die import Face, standard
@@ -64,7 +64,7 @@ def plain_dice(
         rule = scope.rules.groups["pool"]
         own = scope.rules.die
         dice = (own,) if rule.count and own else scope.pool.dice if scope.pool else ()
-    given = ((rule.count, 1), (rule.sides, 1), (rule.modifier, 0))
+    given = [(rule.count, 1), (rule.sides, 1), (rule.modifier, 0), *zip(rule.counts, repeat(1))]
     numbers = [Binder(scope, text).number() if text else Const(usual) for text, usual in given]
     # Each face by itself, since the cases of several that depend on the dice would multiply.
     keys = [key for key, text in rule.triggers.items() for _ in text.items]
@@ -75,11 +75,15 @@ def plain_dice(
     ]
     swapped = swaps(scope)
 
-    def cast(count: int, sides: int, modifier: int, *faces: Any) -> Cast:
-        if count < 0:
-            raise (rule.count or written).error(_negative(count, scope))
+    def cast(count: int, sides: int, modifier: int, *others: Any) -> Cast:
+        counts, faces = others[: len(rule.counts)], others[len(rule.counts) :]
+        if (least := min([count, *counts])) < 0:
+            raise (rule.count or written).error(_negative(least, scope))
         with placed_at(rule.sides or rule.count or written):
             one = dice if dice is not None else (standard(int(sides)),) if count else ()
+            if counts:
+                check_size(sum(counts))
+                one = tuple(chain.from_iterable(map(repeat, one, counts)))
             check_size(count * len(one))
             one = modified(one, int(modifier), rule.modifier) if rule.modifier else one
             named = list(zip(keys, faces, strict=True))

@@ -54,7 +54,7 @@ class Throwing:
         if isinstance(rule, model.RollRule):
             found = [*(rule.dice.parts if rule.dice else ()), *rule.parameters.values()]
         elif isinstance(rule, model.GroupRule):
-            numbers = (rule.count, rule.sides, rule.modifier)
+            numbers = (rule.count, rule.sides, rule.modifier, *rule.counts)
             found = [*(one or "" for one in numbers), *rule.triggers.values()]
         else:
             found = [rule.count or ""]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
+from math import inf
 
 from dicewright.dice.die import MAX_SIDES, Die, Face, custom
 from dicewright.dice.pool import Pool, parse_pool, parse_range
@@ -94,14 +95,15 @@ class Dice:
             self.pool_is_thrown = True
             return model.GroupRule(name)
         own = "|".join(map(re.escape, self.named)) or "(?!)"
-        parts = [
-            re.fullmatch(rf"\s*[0-9]*\s*({own}|d[0-9]+)\s*", one)
-            for one in _lowered(text).split("+")
-        ]
-        kinds = {part[1] for part in parts if part}
-        if len(kinds) == len(parts) > 1 and kinds & self.named.keys():
-            with throw.at(name):
-                return model.GroupRule(name, _pool(text, self.named))
+        if kinds := _several_kinds(_lowered(text), own):
+            counts, dice = zip(*kinds, strict=True)
+            if not all(re.fullmatch("[0-9]*", count) for count in counts):
+                each = tuple(throw.written(count or "1", name, what) for count in counts)
+                with throw.at(name):
+                    return model.GroupRule(name, _pool("+".join(dice), self.named), counts=each)
+            if self.named.keys() & dice:
+                with throw.at(name):
+                    return model.GroupRule(name, _pool(text, self.named))
         counted = re.fullmatch(rf"(.*?)\s*(?<![^\W\d])({own})", _lowered(text), re.S)
         if counted and not re.search(_HAS_DICE, counted[1]):
             count = throw.written(counted[1], name, what) if counted[1] else None
@@ -112,10 +114,9 @@ class Dice:
                 "different dice, write a step for each, with a 'when'.",
                 name,
             )
-        if each := re.search(r"[\d)]\s*\(\s*(d[0-9]+)\s*([-+]\s*[0-9]+)\s*\)$", _lowered(text)):
-            group = (
-                f'{{ die = "{each[1]}", count = ..., modifier = {int(each[2].replace(" ", ""))} }}'
-            )
+        if added := re.search(r"[\d)]\s*\(\s*(d[0-9]+)\s*([-+]\s*[0-9]+)\s*\)$", _lowered(text)):
+            modifier = int(added[2].replace(" ", ""))
+            group = f'{{ die = "{added[1]}", count = ..., modifier = {modifier} }}'
             raise throw.error(f"To add to each of several dice, write {group}.", name)
         if not re.search(_HAS_DICE, text):
             advice = hint(text, [*self.named, "pool", "2d6"])
@@ -125,7 +126,10 @@ class Dice:
                 advice = f"This rule has no [dice] to say what '{shorten(word[1])}' is."
                 advice += " A rule under [rules] needs its own." * _is_inner(throw)
             elif re.match(r"[\d(].*\s[^\W\d]", text) and re.search(rf"\b({own})\b", _lowered(text)):
-                advice = "Throw your own dice by themselves, and then read them with a 'set'."
+                message = (
+                    "Throw your own dice by themselves, and add to them or read them in a 'set'."
+                )
+                raise throw.error(message, name)
             raise throw.error(f"'{shorten(text)}' has no dice in it. {advice}", name)
         template = _template(throw, name, text, what)
         with throw.at(name):
@@ -176,6 +180,22 @@ def _is_inner(entry: Entry) -> bool:
 
 def _lowered(text: str) -> str:
     return plain(text).strip().lower()
+
+
+def _several_kinds(text: str, own: str) -> list[tuple[str, str]]:
+    """Each count and die of `(hits) boost + 2d6`. Empty if the text is anything else."""
+    one, found = rf"\s*([0-9]*|\w*\(.*\)|\w+(?=\s))\s*({own}|d[0-9]+)\s*", []
+    start = 0
+    for plus in re.finditer(r"\+|$", text):
+        part = text[start : plus.start()]
+        if part.count("(") == part.count(")") or not plus[0]:
+            if not (kind := re.fullmatch(one, part, re.S)) or re.search(_HAS_DICE, kind[1]):
+                return []
+            if "(" in kind[1] and _closing(kind[1], kind[1].index("(") + 1) < len(kind[1]):
+                return []
+            found.append((kind[1], kind[2]))
+            start = plus.end()
+    return found if found[1:] else []
 
 
 def _pool_template(entry: Entry, text: str, what: str, rules: model.RuleFile) -> model.Template:
@@ -285,6 +305,11 @@ def _as_deck(counted: Iterable[tuple[str, int]]) -> str:
     return f'{{ faces = "{shorten(" ".join(names), 80)}", copies = {shorten(str([*counts]), 80)} }}'
 
 
+def court_cards(faces: Iterable[Face]) -> list[Face]:
+    """Those that are playing cards written as words, which have no number."""
+    return [face for face in faces if fold(str(face)) in _COURT_CARDS]
+
+
 def _suits(entry: Entry, faces: tuple[Face, ...]) -> tuple[str, ...]:
     if "suits" not in entry.data:
         return ()
@@ -295,8 +320,7 @@ def _suits(entry: Entry, faces: tuple[Face, ...]) -> tuple[str, ...]:
     for suit in suits:
         if list(map(fold, taken)).count(fold(suit)) > 1:
             raise entry.error(f"'{suit}' is given twice, as a suit or among the faces.", "suits")
-    court = any(fold(str(face)) in _COURT_CARDS for face in faces)
-    if court or (faces and all(face.symbols for face in faces)):
+    if court_cards(faces) or (faces and all(face.symbols for face in faces)):
         raise entry.error(
             'Only numbered cards have suits. Write "2..14", with 11 to 14 for the jack, queen, '
             'king and ace, or "1..13" if the ace is low.',
@@ -317,7 +341,7 @@ def _faces(entry: Entry) -> Die:
         for word in words:
             span = parse_range(word) if ".." in word and len(faces) <= MAX_SIDES else None
             faces += span[: MAX_SIDES + 1] if span else [word]
-        return custom(entry.name, faces)
+        return custom(entry.name, faces, limited=entry.is_limited)
 
 
 def _weights(entry: Entry, faces: int) -> tuple[int, ...]:
@@ -328,7 +352,8 @@ def _weights(entry: Entry, faces: int) -> tuple[int, ...]:
         raise entry.error(
             f"There are {faces} faces, and {len(weights)} weights for them.", "weights"
         )
-    if not all(type(weight) is int and 0 < weight <= model.MAX_PARAMETER for weight in weights):
+    most = model.MAX_PARAMETER if entry.is_limited else inf
+    if not all(type(weight) is int and 0 < weight <= most for weight in weights):
         message = f"A weight is a whole number from 1 to {model.MAX_PARAMETER:,}."
         raise entry.error(f"{message} For 2.5 against 1, write 5 and 2.", "weights")
     return tuple(weights)

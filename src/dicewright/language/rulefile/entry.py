@@ -33,6 +33,11 @@ class Entry:
     def name(self) -> str:
         return self.path[-1]
 
+    @property
+    def is_limited(self) -> bool:
+        """A rule that a program wrote is not held to the limits on a file."""
+        return bool(self.document.layers)
+
     def at(self, *keys: str) -> AbstractContextManager[None]:
         """Errors raised inside are placed at this key's line."""
         return self.document.at((*self.path, *keys))
@@ -92,7 +97,7 @@ class Entry:
     def mark(self, text: str, what: str, *keys: str) -> Formula:
         """A place for errors to point at. Its text is not read as an expression."""
         place = partial(self.document.place, (*self.path, *keys))
-        return Formula(text, what, place, bool(self.document.layers))
+        return Formula(text, what, place, self.is_limited)
 
     def required(self, key: str, what: str) -> Formula:
         formula = self.formula(key, what)
@@ -121,7 +126,7 @@ class Entry:
         return self.inner(data)
 
     def few(self, entries: Iterable[T]) -> list[T]:
-        if len(found := list(entries)) > MAX_ENTRIES and self.document.layers:
+        if len(found := list(entries)) > MAX_ENTRIES and self.is_limited:
             with self.at():
                 raise LimitError(f"[{self.name}] is over the limit of {MAX_ENTRIES} entries.")
         return found

@@ -101,6 +101,8 @@ class GroupRule:
     """Which of its dice a roll shows first."""
     modifier: Formula | None = None
     """Added to each die, as in d6+2."""
+    counts: tuple[Formula, ...] = ()
+    """In a step's throw, how many there are of each of the `dice`, if that is worked out."""
 
 
 @record
