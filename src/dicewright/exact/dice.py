@@ -8,15 +8,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from heapq import heappop, heappush
-from itertools import repeat
-from math import gcd
-from typing import NamedTuple, assert_never
+from itertools import accumulate, repeat
+from math import gcd, prod
+from operator import mul
+from typing import NamedTuple, TypeVar, assert_never
 
 from dicewright.dice.die import Face
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import Cancel, Commonest, Dice, Join, Only, Rank, Sets, Total, View
 from dicewright.support.budget import reserve, spend
 
+T = TypeVar("T")
 FaceWeights = Mapping[Face, int]
 Sizes = Sequence[int]
 
@@ -68,6 +70,16 @@ def landing(kind: Kind) -> FaceWeights:
         face: weight * (again + (0 if face in kind.reroll_once else total))
         for face, weight in weights.items()
     }
+
+
+def orderings(die: Mapping[T, int], hands: Sequence[tuple[T, ...]], size: int) -> list[int]:
+    """Each sorted throw's weight: a multinomial coefficient, times the weights of its faces."""
+    factorials = list(accumulate(range(1, size + 1), mul, initial=1))
+    at, orders = factorials.__getitem__, factorials[-1]
+    found = [orders // prod(map(at, map(hand.count, set(hand)))) for hand in hands]
+    if set(die.values()) == {1}:
+        return found
+    return [n * prod(map(die.__getitem__, hand)) for n, hand in zip(found, hands, strict=True)]
 
 
 def compounded(kind: Kind, level: int, carried: int = 0) -> IdenticalDice:

@@ -109,6 +109,14 @@ def merged(cases: Sequence[Weights]) -> Weights:
     return Weights(rows, denominator, all(table.whole for table in cases))
 
 
+def where_first_holds(table: Weights) -> Weights:
+    """The rows in which the first value, a condition, is true. They are given without it."""
+    for row in () if table.whole else table.rows:
+        if isinstance(row[0], Fault):
+            raise row[0].error()
+    return table._replace(rows={row[1:]: w for row, w in table.rows.items() if row[0]})
+
+
 def crossed(left: Weights, right: Weights) -> Columns:
     """Two independent tables side by side. Neither is empty."""
     denominator, size = left.denominator * right.denominator, len(left.rows) * len(right.rows)

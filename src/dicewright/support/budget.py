@@ -51,7 +51,8 @@ class Allowance:
     def __exit__(self, *_: object) -> None:
         _current.reset(self._token)
         if self.outer:
-            self.outer.spent += self.spent
+            # The work that went over the allowance was refused, and so not done.
+            self.outer.spent += min(self.spent, max(0, self.steps))
 
 
 _current: ContextVar[Allowance | None] = ContextVar("budget", default=None)

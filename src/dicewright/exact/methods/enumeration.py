@@ -6,13 +6,12 @@ It answers any question about dice that do not explode, at a cost known beforeha
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, combinations_with_replacement, product
+from itertools import combinations_with_replacement, product
 from math import comb, inf, prod
-from operator import mul
 from typing import get_args
 
-from dicewright.exact.batch import MOST_DICE, Batch, FaceCodes, Hand, Throw, reading_steps
-from dicewright.exact.dice import Sizes, identical, landing
+from dicewright.exact.batch import MOST_DICE, Batch, FaceCodes, Throw, reading_steps
+from dicewright.exact.dice import Sizes, identical, landing, orderings
 from dicewright.exact.weights import Columns, Weights, collapsed
 from dicewright.language.binding.program import Step
 from dicewright.language.binding.setup import Kind
@@ -72,7 +71,7 @@ class Enumeration:
         hands, weights = [], [1]
         for die, size in zip(self._dice, sizes, strict=True):
             hands.append(list(combinations_with_replacement(die, size)))
-            own = _orderings(die, hands[-1], size)
+            own = orderings(die, hands[-1], size)
             weights = [one * other for one in weights for other in own]
         total, nodes = sum(weights), self._nodes
         batches = _batches(list(product(*hands)), sum(sizes), self._first_batch)
@@ -109,13 +108,3 @@ def _batches(
 
 def _listing_steps(sizes: Sizes) -> float:
     return 1.5 + 0.2 * len(sizes) + sum(sizes) / 10
-
-
-def _orderings(die: dict[int, int], hands: Sequence[Hand], size: int) -> list[int]:
-    """Each hand's weight: a multinomial coefficient, times the weights of its faces."""
-    factorials = list(accumulate(chain([1], range(1, size + 1)), mul))
-    at, orders = factorials.__getitem__, factorials[-1]
-    found = [orders // prod(map(at, map(hand.count, set(hand)))) for hand in hands]
-    if set(die.values()) == {1}:
-        return found
-    return [n * prod(map(die.__getitem__, hand)) for n, hand in zip(found, hands, strict=True)]

@@ -19,7 +19,16 @@ from dicewright.exact.plan.mixture import STEPS_A_CASE, Case, Chance, extra_dice
 from dicewright.exact.plan.one_throw import PLANNING, has_operation, largest
 from dicewright.exact.plan.question import ADDED_DICE, Planning, Question
 from dicewright.exact.plan.unfolding import Alternative, Branch
-from dicewright.exact.weights import Columns, Weights, as_columns, kept, merged, stacked, tabulate
+from dicewright.exact.weights import (
+    Columns,
+    Weights,
+    as_columns,
+    kept,
+    merged,
+    stacked,
+    tabulate,
+    where_first_holds,
+)
 from dicewright.language.arithmetic import TRUE, apply, substitute
 from dicewright.language.nodes import (
     Column,
@@ -103,13 +112,7 @@ class BranchPlan:
             if widening and widened:
                 table = table._replace(values=widening.apply(table.values, directions))
             tables.append(tabulate(self._nodes, table, not widened))
-        found = merged(tables)
-        if not self._filtered:
-            return found
-        for row in found.rows:
-            if isinstance(row[0], Fault):
-                raise row[0].error()
-        return found._replace(rows={row[1:]: w for row, w in found.rows.items() if row[0]})
+        return where_first_holds(merged(tables)) if self._filtered else merged(tables)
 
     def _by_directions(self, sizes: Sizes) -> dict[Directions, Columns]:
         """All the cases, by the directions in which further explosions could move the readings."""

@@ -5,31 +5,39 @@ For `max(s0, s1, s2)` over three groups, s0 and s1 are solved apart and their ta
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from operator import attrgetter
 
 from dicewright.exact.dice import Sizes
 from dicewright.exact.plan.question import Plan, components
-from dicewright.exact.plan.stages import Stage, stages
-from dicewright.exact.weights import Weights, crossed, merged, reserve_rows, table_bytes, tabulate
+from dicewright.exact.plan.stages import Stage, joined_by, stages
+from dicewright.exact.weights import Weights, crossed, merged, table_bytes, tabulate
 from dicewright.language.arithmetic import operations, substitute
 from dicewright.language.binding.program import Step
 from dicewright.language.nodes import (
+    NOTHING,
+    Dice,
+    Join,
     Leaf,
     Node,
-    Sum,
+    Rank,
     Term,
     Total,
+    View,
     dice_read,
+    drawn_from,
     inputs,
     is_plain,
     leaves,
+    remap,
     sources,
 )
-from dicewright.support.budget import TABLE_BYTES, afford, paced, spend
+from dicewright.support.budget import TABLE_BYTES, afford, paced, reserve, spend
 
 Groups = frozenset[str]
 
 _GROUP = attrgetter("group")
+_FEW_READINGS = 3
 _SLICE, _MOST_RESULTS = 400_000, 150_000
 
 
@@ -77,6 +85,8 @@ class Combination:
             backwards = stages(nodes, len(linked), lambda leaf: last_place - place_of(leaf))
             if _widest(backwards) < widest:
                 self._way, found = -1, backwards
+        self.width = _widest(found)
+        """The most values that vary apart in a table on the way."""
         self.asked = [stage.own for stage in found][:: self._way]
         self._joins = [stage.kept for stage in found[1:]]
 
@@ -98,17 +108,16 @@ def combined(nodes: Sequence[Node], left: Weights, right: Weights) -> Weights:
     width = len(next(iter(left.rows))) + len(next(iter(right.rows)))
     if table_bytes(pairs, width, left.denominator * right.denominator) <= TABLE_BYTES:
         return tabulate(nodes, crossed(left, right), whole)
-    afford(
-        pairs * (0.3 + width / 17 + sum(map(operations, nodes)) / 15), f"{pairs:,} pairs of results"
-    )
+    costly = f"{pairs:,} combinations of the groups' results"
+    afford(pairs * (0.3 + width / 17 + sum(map(operations, nodes)) / 15), costly)
     rows, most = list(left.rows.items()), _SLICE // len(right.rows) + 1
     found = Weights({}, 1)
-    for start in paced(range(0, len(rows), most), f"slices of {pairs:,} pairs of results"):
+    for start in paced(range(0, len(rows), most), f"slices of {costly}"):
         some = left._replace(rows=dict(rows[start : start + most]))
         found = merged([found, tabulate(nodes, crossed(some, right), whole)])
         # Results that hardly repeat would fill as large a table as the pairs themselves.
         if len(found.rows) > _MOST_RESULTS:
-            reserve_rows(pairs, width, found.denominator)
+            reserve(table_bytes(pairs, width, found.denominator), costly)
     return found
 
 
@@ -122,20 +131,37 @@ class Independent:
         return self._combination.of(plan.weights(sizes) for plan in self._plans)
 
 
-def adds_views(leaf: Leaf) -> bool:
-    return isinstance(leaf, Total) and len(leaf.terms) > 1 and len(set(inputs(leaf))) > 1
+def may_split(leaf: Leaf, links: Links, readings: int) -> bool:
+    """Whether `groups_apart` could do anything with it, beside so many readings in all."""
+    if not isinstance(leaf, Total):
+        return False
+    if len(leaf.terms) > 1 and len(set(inputs(leaf))) > 1:
+        return True
+    return _is_costly(links, readings) and len(links.read_by(leaf)) > 1
 
 
-def groups_apart(nodes: Sequence[Node], links: Links) -> list[Node] | None:
+def _is_costly(links: Links, readings: int) -> bool:
+    return bool(links.by_step) or (readings > _FEW_READINGS and len(links.all) > 2)
+
+
+def groups_apart(
+    nodes: Sequence[Node], links: Links, fewest: Callable[[View], int]
+) -> list[Node] | None:
     """The nodes with their totals split by groups, if that leaves the groups independent.
 
     Beside `highest(a)` and `highest(b)`, `sum(a) + sum(b)` becomes two totals.
     A sum of several groups is one product, so it is split only where they are costly to link, or
     where each group's own sum is read anyway, as in `a + b + c - min(a, b, c)`.
+    With re-rolls or many readings, `sum(a + b)` and `highest(a + b)` are split as well.
     """
     found = dict.fromkeys(leaf for node in nodes for leaf in leaves(node))
-    plain = all(isinstance(leaf, Total) and is_plain(leaf) for leaf in found)
-    own = {leaf: _by_groups(leaf, links.read_by) for leaf in found if isinstance(leaf, Total)}
+    plain = not links.by_step and all(isinstance(one, Total) and is_plain(one) for one in found)
+    ways = {one: "+" for one in found if isinstance(one, Total)}
+    finest = {total: total for total in ways}
+    if _is_costly(links, len(found)):
+        ways = {total: _way(total, links.all, fewest) for total in ways}
+        finest = {total: _by_group(total, links.all, way) for total, way in ways.items()}
+    own = {total: _by_groups(finest[total], links.read_by) for total in ways}
     alone = {_unscaled(total) for total in own}
     totals = [one for one in own if not plain or alone.issuperset(map(_unscaled, own[one]))]
     split: dict[Leaf, Sequence[Leaf]] = {total: own[total] for total in totals}
@@ -145,12 +171,37 @@ def groups_apart(nodes: Sequence[Node], links: Links) -> list[Node] | None:
     def component(term: Node) -> Groups:
         return next((one for one in linked if one & links.read_by(term)), frozenset())
 
-    sums: dict[Leaf, Node] = {
-        total: Sum(tuple([(1, part) for part in parts]))
-        for total in totals
-        if len(parts := _by_groups(total, component)) > 1
-    }
+    sums: dict[Leaf, Node] = {}
+    for total in totals:
+        if len(parts := _by_groups(finest[total], component)) > 1:
+            sums[total] = joined_by(ways[total], parts if ways[total] == "+" else own[total])
     return [substitute(node, lambda x: sums.get(x, x)) for node in nodes] if sums else None
+
+
+def _way(total: Total, groups: Groups, fewest: Callable[[View], int]) -> str:
+    """How it comes from each group's own. The highest of no dice is 0, so each must have some."""
+    match total.terms:
+        case [Term(1, Rank(Join(parts), 0, 1, from_top), None)] if all(
+            isinstance(one, Dice) and (one.group not in groups or fewest(one)) for one in parts
+        ):
+            return "max" if from_top else "min"
+    return "+"
+
+
+def _by_group(total: Total, groups: Groups, way: str) -> Total:
+    """With a term for each of these groups, where that way of combining them allows it."""
+    terms = []
+    for term in total.terms:
+        if way != "+" or is_plain(term.of):
+            for group in filter(groups.__contains__, dict.fromkeys(drawn_from(term.of))):
+                terms.append(term._replace(of=remap(term.of, partial(_if_in, group))))
+        else:
+            terms.append(term)
+    return Total(tuple(terms))
+
+
+def _if_in(group: str, dice: Dice) -> View:
+    return dice if dice.group == group else NOTHING
 
 
 def _unscaled(total: Total) -> object:

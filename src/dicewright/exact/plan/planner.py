@@ -14,8 +14,8 @@ from dicewright.errors import TooBigError
 from dicewright.exact.dice import Sizes, has_final
 from dicewright.exact.methods.enumeration import Enumeration
 from dicewright.exact.plan.one_throw import OneThrow
-from dicewright.exact.plan.question import Depth, Plan, Question, dependencies
-from dicewright.exact.plan.totals import ranks_joined
+from dicewright.exact.plan.question import Depth, Plan, Planning, Question, dependencies
+from dicewright.exact.plan.totals import pairs_joined, ranks_joined
 from dicewright.exact.weights import Weights, merged
 from dicewright.language.arithmetic import substitute
 from dicewright.language.binding.program import Step
@@ -48,6 +48,8 @@ _REROLLS = "re-rolls as further dice, case by case"
 _PLANNING = 300
 _QUICK = 30_000
 _STEPS_A_VALUE = 150
+# So few groups, or values kept from them, can be worked out together.
+_NARROW = 2
 _WITHOUT_GROUP = itemgetter(slice(1, None))
 
 
@@ -81,18 +83,22 @@ class Planner:
         from dicewright.exact.plan.independence import (
             Combination,
             Independent,
-            adds_views,
             groups_apart,
+            may_split,
         )
         from dicewright.exact.plan.operands import Operands, Outermost
 
         links, read = self.links, [*chain(*map(leaves, nodes))]
-        if any(map(adds_views, read)) and (apart := groups_apart(nodes, links)):
+        if len(read) >= 2 * len(links.all) and all(map(_is_numbered, self.kinds)):
+            nodes = list(map(pairs_joined, nodes, repeat(self._fewest)))
+            read = [*chain(*map(leaves, nodes))]
+        splits = any(map(may_split, read, repeat(links), repeat(len(read))))
+        if splits and (apart := groups_apart(nodes, links, self._fewest)):
             return self.plan(apart)
         if len(linked := links.components(map(links.read_by, read))) < 2:
-            if (groups := frozenset().union(*linked)) == links.all:
-                return self._cheapest(nodes, Question(nodes))
-            return self._part(groups, nodes)
+            if (groups := frozenset().union(*linked)) != links.all:
+                return self._part(groups, nodes)
+            return self._or_by_shared_dice(self._cheapest(nodes, Question(nodes)), nodes, read)
         self.methods.add(Independent.name)
         outermost = Outermost(nodes, links)
         if len(outermost.values) == 1:
@@ -102,7 +108,32 @@ class Planner:
         wholes = links.components([frozenset().union(*own) for own in outermost.operands])
         linked = wholes if len(wholes) > 1 else linked
         combination = Combination(nodes, linked, links.read_by)
-        return Independent(combination, list(map(self._part, linked, combination.asked)))
+        plan = Independent(combination, list(map(self._part, linked, combination.asked)))
+        if combination.width > _NARROW and not any(map(_explodes, self.kinds)):
+            from dicewright.exact.plan.shared import ByCases, SharedValue
+
+            if cases := SharedValue.fitting(nodes, linked, combination.width, links, self.plan):
+                return ByCases(plan, cases, self.methods)
+        return plan
+
+    def _or_by_shared_dice(self, plan: Plan, nodes: Sequence[Node], read: Sequence[Leaf]) -> Plan:
+        if len(self._groups) <= _NARROW + 1 or self.steps or any(map(_explodes, self.kinds)):
+            return plan
+        from dicewright.exact.plan.shared import ByCases, SharedDice
+
+        def planning(kinds: Sequence[Kind], sizes: Sizes) -> Planning:
+            return self._for(kinds, (), [sizes]).plan
+
+        cases = SharedDice.fitting(self.kinds, nodes, read, self.links, planning)
+        return ByCases(plan, cases, self.methods) if cases else plan
+
+    def _for(
+        self, kinds: Sequence[Kind], steps: Sequence[Step], pools: Sequence[Sizes]
+    ) -> "Planner":
+        """A planner for other dice, whose plans are parts of this one's."""
+        planner = Planner(kinds, steps, pools, self.depth)
+        planner.methods = self.methods
+        return planner
 
     def _part(self, groups: "Groups", nodes: Sequence[Node]) -> Plan:
         """Groups that have the same dice, and are read in the same way, share one plan."""
@@ -111,22 +142,20 @@ class Planner:
             return remap_reading(leaf, renamed) if isinstance(leaf, Reading) else leaf
 
         def renamed(dice: Dice) -> Dice:
-            return Dice("", dice.stage, sides=dice.sides) if dice.group in groups else dice
+            place = names.index(dice.group) if dice.group in groups else None
+            return dice if place is None else Dice("", dice.stage, place, dice.sides)
 
         own = list(map(groups.__contains__, self._group_of))
-        kinds = list(compress(self.kinds, own))
+        kinds, names = list(compress(self.kinds, own)), list(compress(self._group_of, own))
         pools = list(map(tuple, map(compress, self.pools, repeat(own))))
         steps = list(compress(self.steps, map(groups.intersection, self.links.by_step)))
         asked = list(map(substitute, nodes, repeat(unnamed)))
-        alike: list[tuple[list[Node], Plan]] = []
-        if len(groups) == 1 and not steps:
-            alike = self._parts.setdefault((*map(_WITHOUT_GROUP, kinds), *pools), alike)
+        key = (*map(_WITHOUT_GROUP, kinds), *map(names.index, names), *pools)
+        alike = [] if steps else self._parts.setdefault(key, [])
         for earlier, found in alike:
             if earlier == asked:
                 return found
-        planner = Planner(kinds, steps, pools, self.depth)
-        planner.methods = self.methods
-        alike.append((asked, found := _Part(planner.plan(nodes), own)))
+        alike.append((asked, found := _Part(self._for(kinds, steps, pools).plan(nodes), own)))
         return found
 
     def _cheapest(self, nodes: Sequence[Node], question: Question) -> Plan:
@@ -136,6 +165,8 @@ class Planner:
             final = [any(one is None or has_final(one, kind) for one in read) for kind in kinds]
             kinds = [k if seen else _unexploded(k) for k, seen in zip(kinds, final, strict=True)]
             endless = any(map(_explodes, kinds))
+        if self.steps and not any(map(_explodes, self.kinds)) and (plan := self._rethrown(nodes)):
+            return plan
         if endless or self.steps or Dependent in map(type, question.leaves):
             return _Choice(self, kinds, nodes, question)
         throw = OneThrow(kinds, question, self.pools)
@@ -143,6 +174,17 @@ class Planner:
             self.methods.add(throw.method.name)
             return throw
         return _Choice(self, kinds, nodes, question, throw)
+
+    def _rethrown(self, nodes: Sequence[Node]) -> Plan | None:
+        from dicewright.exact.plan.rethrowing import Rethrown, is_fresh_throw
+
+        def planning(kinds: Sequence[Kind]) -> Planning:
+            return self._for(kinds, self.steps[:-1], [[*one, *one] for one in self.pools]).plan
+
+        if not is_fresh_throw(self.kinds, self.steps, nodes):
+            return None
+        self.methods.add(Rethrown.name)
+        return Rethrown(self.kinds, self.steps[-1].when, nodes, planning)
 
     def _fewest(self, view: View) -> int:
         read = sources(view) if is_whole(view) else ()
@@ -286,6 +328,10 @@ class _Choice:
 
 def _explodes(kind: Kind) -> bool:
     return bool(kind.explode or kind.compound)
+
+
+def _is_numbered(kind: Kind) -> bool:
+    return not (kind.die.symbolic or _explodes(kind))
 
 
 def _unexploded(kind: Kind) -> Kind:

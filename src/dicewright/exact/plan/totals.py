@@ -1,14 +1,17 @@
 """Totals, spelt again as they are cheapest to solve. No value changes.
 
 `highest + nth_highest(2)` is `sum(best(2))`, and `sum - lowest` is `sum(drop_worst(1))`: one view
-of the dice in place of two.
+of the dice in place of two. Comparing two pools rank by rank, and counting the wins, is `wins`.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import permutations, repeat
 
-from dicewright.language.arithmetic import add
-from dicewright.language.nodes import Node, Op, Rank, Sum, Term, Total, View
+from dicewright.language.arithmetic import COMPARISONS, add, plain_sum
+from dicewright.language.nodes import Node, Op, PairOff, Rank, Sum, Term, Total, View
+
+_OPPOSITE = {">=": "<", "<=": ">", "!=": "=="}
 
 
 def ranks_joined(node: Node, fewest: Callable[[View], int]) -> Node:
@@ -48,6 +51,9 @@ def _as_one(term: Term, other: Term, fewest: Callable[[View], int]) -> View | No
         return Rank(view.of, view.skip, view.take + rank.take, view.from_top) if follows else None
     if term.times != -other.times:
         return None
+    if isinstance(view, Rank) and view.take and replace(view, take=rank.take) == rank:
+        left = view.take - rank.take
+        return Rank(view.of, view.skip + rank.take, left, view.from_top) if left > 0 else None
     if view == rank.of and not rank.skip:
         return Rank(view, rank.take, None, rank.from_top)
     if not isinstance(view, Rank) or view.of != rank.of or view.take is not None:
@@ -61,3 +67,32 @@ def _as_one(term: Term, other: Term, fewest: Callable[[View], int]) -> View | No
     # With too few dice, the same die would come off both ends.
     enough = not rank.skip and fewest(view.of) >= view.skip + rank.take
     return Rank(view, rank.take, None, rank.from_top) if enough else None
+
+
+def pairs_joined(node: Node, fewest: Callable[[View], int]) -> Node:
+    """For dice that show plain numbers."""
+    if isinstance(node, Op):
+        return replace(node, args=tuple(map(pairs_joined, node.args, repeat(fewest))))
+    if not isinstance(node, Sum):
+        return node
+    alike: dict[tuple[int, str, View, View, bool], dict[int, Node]] = {}
+    for times, term in node.terms:
+        match term:
+            case Op(
+                sign,
+                [Total([Term(1, Rank() as ours, None)]), Total([Term(1, Rank() as theirs, None)])],
+            ) if sign in COMPARISONS and ours.take == 1 and replace(ours, of=theirs.of) == theirs:
+                key = times, sign, ours.of, theirs.of, ours.from_top
+                alike.setdefault(key, {})[ours.skip] = term
+    terms, constant = list(node.terms), node.constant
+    for (times, sign, one, other, from_top), ranks in alike.items():
+        first, count = min(ranks), len(ranks)
+        if count > 1 and max(ranks) < first + count <= min(fewest(one), fewest(other)):
+            for term in ranks.values():
+                terms.remove((times, term))
+            if sign in _OPPOSITE:
+                times, sign, constant = -times, _OPPOSITE[sign], constant + times * count
+            sides = (Rank(view, first, count, from_top) for view in (one, other))
+            winner, loser = list(sides)[:: -1 if sign == "<" else 1]
+            terms.append((times, PairOff(winner, loser, ties=sign == "==")))
+    return plain_sum([(times, pairs_joined(term, fewest)) for times, term in terms], constant)

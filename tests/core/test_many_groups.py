@@ -1,0 +1,172 @@
+"""Groups that one value, one die or their own re-rolls link: against brute force, and at size."""
+
+import json
+from collections import Counter
+from fractions import Fraction
+from functools import reduce
+from math import comb
+
+import icepool
+import pytest
+
+import dicewright
+from dicewright.exact.plan import shared
+from dicewright.exact.solver import Solver
+from dicewright.support.budget import budget
+from tests.core.brute_force import BruteForce
+from tests.core.crosscheck import check_table
+from tests.core.generated import SIGNS, Reroll, Rules, Text, call, constant, infix
+
+
+class ManyGroups(Rules):
+    """Small groups, which the methods below ask about."""
+
+    def __init__(self, seed, dice):
+        super().__init__(seed)
+        self.groups, self.sorts, self.stages = [f"g{n}" for n in range(len(dice))], [], False
+        self.lines = ["format = 1", f"dice.odd = {json.dumps(self.odd)}"]
+        for group, written in zip(self.groups, map(self.pick, dice), strict=True):
+            self.lines += [f"[groups.{group}]", f'die = "{written}"']
+            self.lines += self._group(group, written, False)
+
+    def reroll(self, dice, **keys):
+        keys = {key: value for key, value in keys.items() if value} | {"dice": dice}
+        self.rerolls.append(Reroll(**dict.fromkeys(Reroll._fields) | {"pick": "lowest"} | keys))
+        self.lines += [f"[rerolls.r{len(self.rerolls)}]"]
+        self.lines += [f"{key} = {json.dumps(value)}" for key, value in keys.items()]
+
+    def reader(self):
+        return self.pick(["sum", "sum", "highest", "lowest", "largest_set", "distinct"])
+
+    def shared_value(self):
+        read = self.reader()
+        each = [call(read, self.group(group)) for group in self.groups]
+        whole = call(self.pick(["highest", "lowest"]), self.group("all"))
+        value = self.pick([call("max", *each), call("min", *each), added(each), whole])
+        return added([infix(one, self.pick(list(SIGNS)), value) for one in each])
+
+    def shared_dice(self):
+        wild, *heroes = map(self.group, self.groups)
+        read, kept = self.reader(), constant(self.pick([1, 2]))
+        each = [call(read, call("best", together(hero, wild), kept)) for hero in heroes]
+        each += [call("sum", wild)] * self.often(0.3)
+        return self.pick([added(each), call("max", *each)])
+
+    def own_rerolls(self):
+        for dice in map(self.group, self.groups[: self.pick([1, 2, 3])]):
+            when = infix(call("sum", dice), "<", constant(3)) if self.often(0.5) else None
+            self.reroll(dice, when=when, count=self.pick([None, 1]), keep_old=self.often(0.2))
+        self.stages = True
+        every = self.group("all", self.pick(["final", "final", "first", "thrown"]))
+        return self.pick([call(self.reader(), every), call("count", every, self.fixed_faces())])
+
+    def fresh_throw(self):
+        if self.often(0.3):
+            self.reroll(self.group("g0"), count=1, keep_old=self.often(0.5))
+        for _ in range(self.pick([1, 2])):
+            self.reroll(self.group("all"), when=self.condition(1) if self.often(0.8) else None)
+        self.stages = True
+        return self.number(2)
+
+    def rank_by_rank(self):
+        sides, sign = list(map(self.group, self.groups)), self.pick(list(SIGNS))
+        rank, first = self.pick(["nth_highest", "nth_lowest"]), self.pick([1, 1, 2])
+        pairs = [
+            infix(call(rank, sides[0], place), sign, call(rank, sides[1], place))
+            for place in map(constant, range(first, first + self.pick([2, 2, 3])))
+        ]
+        return infix(constant(self.pick([1, -2])), "*", added(pairs + pairs[:1] * self.often(0.2)))
+
+    def fewer_kept(self):
+        keep, dice = self.pick(["best", "worst"]), self.group("g0")
+        sums = [call("sum", call(keep, dice, constant(self.random.randrange(6)))) for _ in "ab"]
+        return infix(sums[0], "-", sums[1])
+
+
+def added(parts):
+    return reduce(lambda left, right: infix(left, "+", right), parts)
+
+
+def together(one, other):
+    return Text(f"{one} + {other}", lambda table: one.of(table) + other.of(table))
+
+
+ONE, SOME = ["d2", "d3", "dF", "odd"], ["d3", "2d2", "d2+d3", "odd", "d3-2"]
+SHAPES = {
+    "shared_value": ([SOME, ONE, ONE, ONE], shared.SharedValue.name),
+    "shared_dice": ([SOME, ONE, ONE, SOME], shared.SharedDice.name),
+    "own_rerolls": ([SOME, ONE, ["d2"]], "independent dice solved apart"),
+    "fresh_throw": ([SOME, ["d2"]], "a re-roll of all the dice, as an independent throw"),
+    "rank_by_rank": ([["3d3", "4d3", "2d3+d4", "3 odd"], ["2d4", "3d3", "4d2"]], None),
+    "fewer_kept": ([["4d3", "2d3+d4"]], None),
+}
+
+
+def check(shape, seed):
+    """The methods that were used."""
+    rules = ManyGroups(seed, SHAPES[shape][0])
+    tally = getattr(rules, shape)()
+    text = "\n".join([*rules.lines, "[tallies]", f't = "{tally}"'])
+    print(text)
+    setup = dicewright.loads(text).setup()
+    check_table(setup, BruteForce(rules), [tally])
+    (solver := Solver([setup])).weights(0, [setup.expression("t")])
+    return solver.methods
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_generated_rules_equal_brute_force(shape, monkeypatch):
+    monkeypatch.setattr(shared, "_STEPS_A_CASE", 0)
+    used = Counter(method for seed in range(25) for method in check(shape, seed))
+    assert (method := SHAPES[shape][1]) is None or used[method] > 5
+
+
+def answer(dice, tally, more=""):
+    groups = "\n".join(f'g{n} = "{written}"' for n, written in enumerate(dice))
+    text = f'format = 1\n[groups]\n{groups}\n[tallies]\nt = "{tally}"\n{more}'
+    with budget(0.2):
+        return dict(dicewright.loads(text).odds().distribution("t"))
+
+
+def chances(die):
+    return {value: Fraction(ways, die.denominator()) for value, ways in die.items() if ways}
+
+
+def over(count, part, between=" + "):
+    return between.join(part.replace("#", str(n)) for n in range(count))
+
+
+@pytest.mark.parametrize("top", [f"max({over(8, 'sum(g#)', ', ')})", "highest"])
+def test_how_many_of_eight_tie_for_first(top):
+    ways = {n: comb(8, n) * sum(below ** (8 - n) for below in range(20)) for n in range(1, 9)}
+    found = answer(["d20"] * 8, over(8, "(sum(g#) == top_roll)"), f'[terms]\ntop_roll = "{top}"')
+    assert found == {ties: Fraction(weight, 20**8) for ties, weight in ways.items()}
+
+
+def test_six_heroes_who_share_a_wild_die():
+    heroes = icepool.d12.map(
+        lambda wild: 6 @ icepool.Pool([*[icepool.d12] * 2, wild]).highest(2).sum()
+    )
+    assert answer(["2d12"] * 6 + ["d12"], over(6, "sum(best(g# + g6, 2))")) == chances(heroes)
+
+
+def test_six_scores_that_are_each_thrown_again_if_low():
+    rerolls = over(6, '[rerolls.r#]\ndice = "g#"\nwhen = "sum(g#) < 8"', "\n")
+    score = (3 @ icepool.d6).reroll(range(8), depth=1)
+    assert answer(["3d6"] * 6, "sum", rerolls) == chances(6 @ score)
+
+
+def test_six_scores_that_are_all_thrown_again_if_their_total_is_low():
+    total = (6 @ icepool.d6.highest(4, 3)).reroll(range(70), depth=1)
+    found = answer(["4d6"] * 6, over(6, "sum(best(g#, 3))"), '[rerolls.all]\nwhen = "t < 70"')
+    assert found == chances(total)
+
+
+def test_two_pools_compared_rank_by_rank():
+    pool, ranks = icepool.d10.pool(6), over(6, "(nth_highest(g0, # + 1) >= nth_highest(g1, # + 1))")
+    assert answer(["6d10"] * 2, ranks) == chances(pool.sort_pair(">=", pool).size())
+
+
+def test_a_rank_as_the_difference_of_two_keeps():
+    found = answer(["100d100"], "sum(best(30)) - sum(best(29))")
+    assert found == answer(["100d100"], "nth_highest(30)")
