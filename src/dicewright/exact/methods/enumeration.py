@@ -68,13 +68,9 @@ class Enumeration:
     def weights(self, sizes: Sizes) -> Weights:
         afford(self.least_cost(sizes), f"{self.first_throws(sizes):,} sorted throws")
         spend(_SETTING_UP + self.first_throws(sizes) * _listing_steps(sizes), "Listing the throws")
-        hands, weights = [], [1]
-        for die, size in zip(self._dice, sizes, strict=True):
-            hands.append(list(combinations_with_replacement(die, size)))
-            own = orderings(die, hands[-1], size)
-            weights = [one * other for one in weights for other in own]
+        first, weights = self._listed(sizes)
         total, nodes = sum(weights), self._nodes
-        batches = _batches(list(product(*hands)), sum(sizes), self._first_batch)
+        batches = _batches(first, sum(sizes), self._first_batch)
         if self._steps and any(sizes):
             from dicewright.exact.methods.rerolls import rerolled
             from dicewright.exact.methods.summary import Summary, groups_taken, terms_apart
@@ -83,7 +79,7 @@ class Enumeration:
             steps = [step._replace(when=terms_apart(step.when)) for step in self._steps]
             for done, step in enumerate(steps, 1):
                 after = Summary(self._codes, self._kinds, nodes, steps[done:], groups_taken([step]))
-                throws, times = rerolled(batches, weights, step, after, self._dice)
+                throws, times = rerolled(batches, weights, step, after, self._dice, self._merged)
                 weights, total = list(throws.values()), total * times
                 batches = _batches(list(throws), sum(sizes), after.batch)
         results: list[list[object]] = [[] for _ in nodes]
@@ -91,6 +87,19 @@ class Enumeration:
             for column, node in zip(results, nodes, strict=True):
                 column += batch.values(node)
         return collapsed(results, Columns([], weights, total), False)
+
+    def _listed(self, sizes: Sizes) -> tuple[list[Throw], list[int]]:
+        """The first throws, and their weights."""
+        hands, weights = [], [1]
+        for die, size in zip(self._dice, sizes, strict=True):
+            hands.append(list(combinations_with_replacement(die, size)))
+            own = orderings(die, hands[-1], size)
+            weights = [one * other for one in weights for other in own]
+        return list(product(*hands)), weights
+
+    def _merged(self, throws: dict[Throw, int]) -> dict[Throw, int]:
+        """With those as one that are alike by symmetry, if the rule has any."""
+        return throws
 
     def _first_batch(self, throws: Sequence[Throw]) -> Batch:
         hands = list(map(list, zip(*throws, strict=True)))

@@ -5,7 +5,7 @@ and (2, 3).
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import repeat
 from math import prod
@@ -26,6 +26,7 @@ def rerolled(
     step: Step,
     after: Summary,
     dice: Sequence[Mapping[int, int]],
+    merged: Callable[[Throws], Throws],
 ) -> tuple[Throws, int]:
     """The throws, and how many times larger their denominator is. `dice` has each kind's weights.
 
@@ -41,9 +42,9 @@ def rerolled(
     while any(in_air := max(waiting)):
         kind = next(kind for kind, count in enumerate(in_air) if count)
         fewer = (*in_air[:kind], in_air[kind] - 1, *in_air[kind + 1 :])
-        throws, found = waiting.pop(in_air), waiting.setdefault(fewer, {})
+        throws, found = merged(waiting.pop(in_air)), waiting.setdefault(fewer, {})
         _land_one(throws, *landings(kind), found, sum(in_air))
-    return waiting[in_air], prod(map(pow, totals, most))
+    return merged(waiting[in_air]), prod(map(pow, totals, most))
 
 
 def _in_the_air(

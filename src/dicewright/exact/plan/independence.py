@@ -137,11 +137,13 @@ def may_split(leaf: Leaf, links: Links, readings: int) -> bool:
         return False
     if len(leaf.terms) > 1 and len(set(inputs(leaf))) > 1:
         return True
-    return _is_costly(links, readings) and len(links.read_by(leaf)) > 1
+    return _is_costly(leaf, links, readings) and len(links.read_by(leaf)) > 1
 
 
-def _is_costly(links: Links, readings: int) -> bool:
-    return bool(links.by_step) or (readings > _FEW_READINGS and len(links.all) > 2)
+def _is_costly(total: Total, links: Links, readings: int) -> bool:
+    """Whether a term of it that reads several groups should be split between them."""
+    is_of_many = readings > _FEW_READINGS and len(links.all) > 2
+    return bool(links.by_step) or (is_of_many and type(total.terms[0].of) is Rank)
 
 
 def groups_apart(
@@ -156,11 +158,12 @@ def groups_apart(
     """
     found = dict.fromkeys(leaf for node in nodes for leaf in leaves(node))
     plain = not links.by_step and all(isinstance(one, Total) and is_plain(one) for one in found)
-    ways = {one: "+" for one in found if isinstance(one, Total)}
-    finest = {total: total for total in ways}
-    if _is_costly(links, len(found)):
-        ways = {total: _way(total, links.all, fewest) for total in ways}
-        finest = {total: _by_group(total, links.all, way) for total, way in ways.items()}
+    ways, finest = dict[Total, str](), dict[Total, Total]()
+    for total in (leaf for leaf in found if isinstance(leaf, Total)):
+        ways[total], finest[total] = "+", total
+        if _is_costly(total, links, len(found)):
+            ways[total] = _way(total, links.all, fewest)
+            finest[total] = _by_group(total, links.all, ways[total])
     own = {total: _by_groups(finest[total], links.read_by) for total in ways}
     alone = {_unscaled(total) for total in own}
     totals = [one for one in own if not plain or alone.issuperset(map(_unscaled, own[one]))]

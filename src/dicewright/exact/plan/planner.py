@@ -224,7 +224,7 @@ class _Choice:
         self._planner, self._steps, self._kinds = planner, planner.steps, kinds
         self._nodes, self._question, self._throw = nodes, question, throw
         endless = any(map(_explodes, kinds))
-        self._enumeration = None if endless else Enumeration(kinds, self._steps, nodes)
+        self._enumeration = None if endless else _enumeration(kinds, self._steps, nodes)
         self._dependencies = set(dependencies(list(question.leaves)))
         self._all_by_algebra = len(planner.pools) > 1 and not (endless or self._dependencies)
 
@@ -324,6 +324,17 @@ class _Choice:
         ]
         found = branches(self._kinds, steps, each, list(self._question.leaves), depth)
         return [BranchPlan(branch, self._question, pools) for branch in found]
+
+
+def _enumeration(
+    kinds: Sequence[Kind], steps: Sequence[Step], nodes: Sequence[Node]
+) -> Enumeration:
+    if steps:
+        from dicewright.exact.methods.symmetry import Patterns, is_symmetric
+
+        if is_symmetric(kinds, steps, nodes):
+            return Patterns(kinds, steps, nodes)
+    return Enumeration(kinds, steps, nodes)
 
 
 def _explodes(kind: Kind) -> bool:

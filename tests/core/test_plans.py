@@ -1,4 +1,4 @@
-"""Groups that one value, one die or their own re-rolls link: against brute force, and at size."""
+"""Questions that are cheap only with the right plan: against brute force, and at full size."""
 
 import json
 from collections import Counter
@@ -10,6 +10,7 @@ import icepool
 import pytest
 
 import dicewright
+from dicewright.exact.methods.symmetry import Patterns
 from dicewright.exact.plan import shared
 from dicewright.exact.solver import Solver
 from dicewright.support.budget import budget
@@ -77,6 +78,29 @@ class ManyGroups(Rules):
         ]
         return infix(constant(self.pick([1, -2])), "*", added(pairs + pairs[:1] * self.often(0.2)))
 
+    def matches(self):
+        def dice(depth, stage="final"):
+            every = self.group("g0", stage)
+            if not depth:
+                return every
+            inner = dice(depth - 1, self.pick([stage] * 9 + ["first"] * self.stages))
+            sets = call(self.pick(["matched", "unmatched"]), inner, constant(self.pick([2, 3])))
+            picks = [call("most_repeated", inner), call("unique", inner), sets]
+            left = call(self.pick(["cancel", "cancel_all"]), every, self.pick(picks))
+            return self.pick([*picks, left, left, left])
+
+        def reading():
+            stage = self.pick(["final"] * 3 + ["first", "thrown"] * self.stages)
+            read = self.pick(["largest_set", "distinct", "dice", "pairs", "sets"])
+            return call(read, dice(self.pick([0, 0, 1, 2]), stage))
+
+        for _ in range(self.pick([1, 2])):
+            self.stages = False
+            taken, self.stages = dice(self.pick([1, 1, 2])), True
+            when = infix(reading(), "<", constant(3)) if self.often(0.3) else None
+            self.reroll(taken, when=when, keep_old=self.often(0.1))
+        return infix(infix(constant(10), "*", reading()), "+", reading())
+
     def fewer_kept(self):
         keep, dice = self.pick(["best", "worst"]), self.group("g0")
         sums = [call("sum", call(keep, dice, constant(self.random.randrange(6)))) for _ in "ab"]
@@ -98,6 +122,7 @@ SHAPES = {
     "own_rerolls": ([SOME, ONE, ["d2"]], "independent dice solved apart"),
     "fresh_throw": ([SOME, ["d2"]], "a re-roll of all the dice, as an independent throw"),
     "rank_by_rank": ([["3d3", "4d3", "2d3+d4", "3 odd"], ["2d4", "3d3", "4d2"]], None),
+    "matches": ([["3d3", "3d4", "4d2"]], Patterns.name),
     "fewer_kept": ([["4d3", "2d3+d4"]], None),
 }
 
@@ -117,7 +142,8 @@ def check(shape, seed):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_generated_rules_equal_brute_force(shape, monkeypatch):
     monkeypatch.setattr(shared, "_STEPS_A_CASE", 0)
-    used = Counter(method for seed in range(25) for method in check(shape, seed))
+    seeds = range(60 if shape == "matches" else 25)
+    used = Counter(method for seed in seeds for method in check(shape, seed))
     assert (method := SHAPES[shape][1]) is None or used[method] > 5
 
 
@@ -170,3 +196,13 @@ def test_two_pools_compared_rank_by_rank():
 def test_a_rank_as_the_difference_of_two_keeps():
     found = answer(["100d100"], "sum(best(30)) - sum(best(29))")
     assert found == answer(["100d100"], "nth_highest(30)")
+
+
+def test_keeping_the_largest_set_through_two_rerolls():
+    rerolls = over(2, '[rerolls.r#]\ndice = "cancel_all(g0, most_repeated)"', "\n")
+    assert answer(["5d6"], "largest_set", rerolls)[5] == Fraction(347_897, 7_558_272)
+    with budget(0.6):
+        odds = dicewright.loads(
+            f'format = 1\ntallies.t = "largest_set"\n{rerolls}'.replace("g0", "pool")
+        )
+        assert min(odds.odds("19d6").distribution("t")) == 4
