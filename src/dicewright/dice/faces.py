@@ -8,6 +8,8 @@ from typing import NamedTuple
 from dicewright.dice.die import Face
 from dicewright.support.names import plain
 
+_CARD = r"(-?[0-9]{1,7})\+?(\w+)"
+
 
 class Faces(NamedTuple):
     spans: tuple[tuple[float, float], ...] = ()
@@ -43,7 +45,7 @@ def compared(sign: str, number: int) -> Faces:
 
 def card_named(text: str, suits: Sequence[str]) -> Face | None:
     """The playing card `7+hearts`, whose suit can be cut short, as in `7h`."""
-    if not (found := re.fullmatch(r"(-?[0-9]{1,7})\+?(\w+)", plain(text).strip().lower())):
+    if not (suits and (found := re.fullmatch(_CARD, plain(text).strip().lower()))):
         return None
     meant = [suit for suit in suits if suit.lower().startswith(found[2])]
     meant = [suit for suit in meant if suit.lower() == found[2]] or meant

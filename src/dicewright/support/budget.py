@@ -13,7 +13,7 @@ A budget's watcher hears of all progress, and stops the work by raising any exce
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -48,11 +48,12 @@ class Allowance:
         self._token = _current.set(self)
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *_: object) -> bool | None:
         _current.reset(self._token)
         if self.outer:
             # The work that went over the allowance was refused, and so not done.
             self.outer.spent += min(self.spent, max(0, self.steps))
+        return None
 
 
 _current: ContextVar[Allowance | None] = ContextVar("budget", default=None)
@@ -65,11 +66,15 @@ def budget(seconds: float | None = None, watcher: Watcher | None = None) -> Allo
     return Allowance((SECONDS if seconds is None else seconds) * STEPS_A_SECOND, watcher)
 
 
-@contextmanager
-def attempt(steps: float) -> Iterator[None]:
+class _Attempt(Allowance):
+    def __exit__(self, *raised: object) -> bool | None:
+        super().__exit__()
+        return isinstance(raised[1], TooBigError)
+
+
+def attempt(steps: float) -> _Attempt:
     """Work that is given up, and is no error, if it proves too big for so many steps."""
-    with suppress(TooBigError), Allowance(steps):
-        yield
+    return _Attempt(steps)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from dicewright.exact.dice import Sizes, has_final
 from dicewright.exact.methods.enumeration import Enumeration
 from dicewright.exact.plan.one_throw import OneThrow
 from dicewright.exact.plan.question import Depth, Plan, Planning, Question, dependencies
-from dicewright.exact.plan.totals import pairs_joined, ranks_joined
+from dicewright.exact.plan.totals import is_one_rank, pairs_joined, ranks_joined
 from dicewright.exact.weights import Weights, merged
 from dicewright.language.arithmetic import substitute
 from dicewright.language.binding.program import Step
@@ -89,7 +89,7 @@ class Planner:
         from dicewright.exact.plan.operands import Operands, Outermost
 
         links, read = self.links, [*chain(*map(leaves, nodes))]
-        if len(read) >= 2 * len(links.all) and all(map(_is_numbered, self.kinds)):
+        if sum(map(is_one_rank, read)) >= 4 and all(map(_is_numbered, self.kinds)):
             nodes = list(map(pairs_joined, nodes, repeat(self._fewest)))
             read = [*chain(*map(leaves, nodes))]
         splits = any(map(may_split, read, repeat(links), repeat(len(read))))

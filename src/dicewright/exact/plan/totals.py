@@ -7,6 +7,7 @@ of the dice in place of two. Comparing two pools rank by rank, and counting the 
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import permutations, repeat
+from typing import cast
 
 from dicewright.language.arithmetic import COMPARISONS, add, plain_sum
 from dicewright.language.nodes import Node, Op, PairOff, Rank, Sum, Term, Total, View
@@ -69,6 +70,14 @@ def _as_one(term: Term, other: Term, fewest: Callable[[View], int]) -> View | No
     return Rank(view, rank.take, None, rank.from_top) if enough else None
 
 
+def is_one_rank(node: Node) -> bool:
+    """Whether it is the number on the die at some rank."""
+    if not isinstance(node, Total) or len(node.terms) != 1:
+        return False
+    times, view, faces = node.terms[0]
+    return isinstance(view, Rank) and (times, view.take, faces) == (1, 1, None)
+
+
 def pairs_joined(node: Node, fewest: Callable[[View], int]) -> Node:
     """For dice that show plain numbers."""
     if isinstance(node, Op):
@@ -77,12 +86,10 @@ def pairs_joined(node: Node, fewest: Callable[[View], int]) -> Node:
         return node
     alike: dict[tuple[int, str, View, View, bool], dict[int, Node]] = {}
     for times, term in node.terms:
-        match term:
-            case Op(
-                sign,
-                [Total([Term(1, Rank() as ours, None)]), Total([Term(1, Rank() as theirs, None)])],
-            ) if sign in COMPARISONS and ours.take == 1 and replace(ours, of=theirs.of) == theirs:
-                key = times, sign, ours.of, theirs.of, ours.from_top
+        if isinstance(term, Op) and term.name in COMPARISONS and all(map(is_one_rank, term.args)):
+            ours, theirs = (cast("Rank", cast("Total", side).terms[0].of) for side in term.args)
+            if replace(ours, of=theirs.of) == theirs:
+                key = times, term.name, ours.of, theirs.of, ours.from_top
                 alike.setdefault(key, {})[ours.skip] = term
     terms, constant = list(node.terms), node.constant
     for (times, sign, one, other, from_top), ranks in alike.items():
