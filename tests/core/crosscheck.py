@@ -43,7 +43,7 @@ def only_algebra():
 @contextmanager
 def only_enumeration():
     with (
-        patch("dicewright.exact.plan.planner._PLANNING", inf),
+        patch("dicewright.exact.plan.linked._PLANNING", inf),
         patch("dicewright.exact.plan.one_throw._TRIFLING", 0),
     ):
         yield

@@ -6,7 +6,7 @@ from math import prod
 import pytest
 
 import dicewright
-from dicewright.exact.plan import independence, planner
+from dicewright.exact.plan import independence, linked
 from dicewright.support.budget import budget
 from tests.core.crosscheck import only_algebra
 from tests.core.oracle import enumerate_throws, joint
@@ -67,7 +67,7 @@ def test_what_is_written_out_by_hand_is_answered_at_once(pool, rules, by_hand, s
     ],
 )
 def test_spelling_it_again_changes_no_value(pool, tally, monkeypatch):
-    monkeypatch.setattr(planner, "_QUICK", -1)
+    monkeypatch.setattr(linked, "_QUICK", -1)
     monkeypatch.setattr("dicewright.exact.plan.one_throw._TRIFLING", 0)
     monkeypatch.setattr(independence, "_SLICE", 3)
     monkeypatch.setattr(independence, "TABLE_BYTES", 0)

@@ -53,7 +53,7 @@ class Solver:
             self._pools.append(sizes := [0] * len(self._kinds))
             for kind, count in setup.runs:
                 sizes[places[id(kind)]] += count
-                self._endless |= bool(kind.explode or kind.compound)
+                self._endless |= kind.explodes
         self._plans: dict[object, tuple[Sequence[Node], Planner, Plan, set[int]]] = {}
         self._lock = RLock()
         self.methods: set[str] = set()

@@ -30,12 +30,7 @@ from dicewright.exact.weights import (
     where_first_holds,
 )
 from dicewright.language.arithmetic import TRUE, apply, substitute
-from dicewright.language.nodes import (
-    Column,
-    Const,
-    Fault,
-    Node,
-)
+from dicewright.language.nodes import Column, Const, Fault, Node
 from dicewright.support.budget import paced, spend, too_big
 
 if TYPE_CHECKING:

@@ -121,7 +121,7 @@ class Conditioned:
                 found.append(self._combination.of(filter(None, tables)))
         known = merged(found)
         unknown = known.denominator - sum(known.rows.values())
-        if unknown <= 0 or not any(kind.explode or kind.compound for kind in self._kinds):
+        if unknown <= 0 or not any(kind.explodes for kind in self._kinds):
             return known
         # In these throws an explosion leaves the value unsettled, so they could give anything.
         return merged(

@@ -5,39 +5,20 @@ For `max(s0, s1, s2)` over three groups, s0 and s1 are solved apart and their ta
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from operator import attrgetter
 
 from dicewright.exact.dice import Sizes
 from dicewright.exact.plan.question import Plan, components
-from dicewright.exact.plan.stages import Stage, joined_by, stages
+from dicewright.exact.plan.stages import Stage, stages
 from dicewright.exact.weights import Weights, crossed, merged, table_bytes, tabulate
-from dicewright.language.arithmetic import operations, substitute
+from dicewright.language.arithmetic import operations
 from dicewright.language.binding.program import Step
-from dicewright.language.nodes import (
-    NOTHING,
-    Dice,
-    Join,
-    Leaf,
-    Node,
-    Rank,
-    Term,
-    Total,
-    View,
-    dice_read,
-    drawn_from,
-    inputs,
-    is_plain,
-    leaves,
-    remap,
-    sources,
-)
+from dicewright.language.nodes import Leaf, Node, dice_read, sources
 from dicewright.support.budget import TABLE_BYTES, afford, paced, reserve, spend
 
 Groups = frozenset[str]
 
 _GROUP = attrgetter("group")
-_FEW_READINGS = 3
 _SLICE, _MOST_RESULTS = 400_000, 150_000
 
 
@@ -129,90 +110,3 @@ class Independent:
 
     def weights(self, sizes: Sizes) -> Weights:
         return self._combination.of(plan.weights(sizes) for plan in self._plans)
-
-
-def may_split(leaf: Leaf, links: Links, readings: int) -> bool:
-    """Whether `groups_apart` could do anything with it, beside so many readings in all."""
-    if not isinstance(leaf, Total):
-        return False
-    if len(leaf.terms) > 1 and len(set(inputs(leaf))) > 1:
-        return True
-    return _is_costly(leaf, links, readings) and len(links.read_by(leaf)) > 1
-
-
-def _is_costly(total: Total, links: Links, readings: int) -> bool:
-    """Whether a term of it that reads several groups should be split between them."""
-    is_of_many = readings > _FEW_READINGS and len(links.all) > 2
-    return bool(links.by_step) or (is_of_many and type(total.terms[0].of) is Rank)
-
-
-def groups_apart(
-    nodes: Sequence[Node], links: Links, fewest: Callable[[View], int]
-) -> list[Node] | None:
-    """The nodes with their totals split by groups, if that leaves the groups independent.
-
-    Beside `highest(a)` and `highest(b)`, `sum(a) + sum(b)` becomes two totals.
-    A sum of several groups is one product, so it is split only where they are costly to link, or
-    where each group's own sum is read anyway, as in `a + b + c - min(a, b, c)`.
-    With re-rolls or many readings, `sum(a + b)` and `highest(a + b)` are split as well.
-    """
-    found = dict.fromkeys(leaf for node in nodes for leaf in leaves(node))
-    plain = not links.by_step and all(isinstance(one, Total) and is_plain(one) for one in found)
-    ways, finest = dict[Total, str](), dict[Total, Total]()
-    for total in (leaf for leaf in found if isinstance(leaf, Total)):
-        ways[total], finest[total] = "+", total
-        if _is_costly(total, links, len(found)):
-            ways[total] = _way(total, links.all, fewest)
-            finest[total] = _by_group(total, links.all, ways[total])
-    own = {total: _by_groups(finest[total], links.read_by) for total in ways}
-    alone = {_unscaled(total) for total in own}
-    totals = [one for one in own if not plain or alone.issuperset(map(_unscaled, own[one]))]
-    split: dict[Leaf, Sequence[Leaf]] = {total: own[total] for total in totals}
-    read = (part for leaf in found for part in split.get(leaf, [leaf]))
-    linked = links.components(map(links.read_by, read))
-
-    def component(term: Node) -> Groups:
-        return next((one for one in linked if one & links.read_by(term)), frozenset())
-
-    sums: dict[Leaf, Node] = {}
-    for total in totals:
-        if len(parts := _by_groups(finest[total], component)) > 1:
-            sums[total] = joined_by(ways[total], parts if ways[total] == "+" else own[total])
-    return [substitute(node, lambda x: sums.get(x, x)) for node in nodes] if sums else None
-
-
-def _way(total: Total, groups: Groups, fewest: Callable[[View], int]) -> str:
-    """How it comes from each group's own. The highest of no dice is 0, so each must have some."""
-    match total.terms:
-        case [Term(1, Rank(Join(parts), 0, 1, from_top), None)] if all(
-            isinstance(one, Dice) and (one.group not in groups or fewest(one)) for one in parts
-        ):
-            return "max" if from_top else "min"
-    return "+"
-
-
-def _by_group(total: Total, groups: Groups, way: str) -> Total:
-    """With a term for each of these groups, where that way of combining them allows it."""
-    terms = []
-    for term in total.terms:
-        if way != "+" or is_plain(term.of):
-            for group in filter(groups.__contains__, dict.fromkeys(drawn_from(term.of))):
-                terms.append(term._replace(of=remap(term.of, partial(_if_in, group))))
-        else:
-            terms.append(term)
-    return Total(tuple(terms))
-
-
-def _if_in(group: str, dice: Dice) -> View:
-    return dice if dice.group == group else NOTHING
-
-
-def _unscaled(total: Total) -> object:
-    return total.terms[0][1:] if len(total.terms) == 1 else total
-
-
-def _by_groups(total: Total, groups_of: Callable[[Node], Groups]) -> list[Total]:
-    terms: dict[Groups, list[Term]] = {}
-    for term in total.terms:
-        terms.setdefault(groups_of(Total((term,))), []).append(term)
-    return [Total(tuple(own)) for own in terms.values()]

@@ -53,7 +53,7 @@ class Shortcuts:
 
     def explodes_at_once(self, kind: Kind) -> bool:
         """Whether the dice explode, and nothing looks at them before they do."""
-        if not (kind.explode or kind.compound) or self._steps:
+        if not kind.explodes or self._steps:
             return False
         read = (dice for reading in self._readings for dice in sources(reading))
         return all(dice.stage == "final" for dice in read if dice.group == kind.group)

@@ -247,7 +247,7 @@ class _Unfolding:
         """Each exploding face that is lying there starts a chain, in a part of a guessed size."""
         guesses = self._mixture.guesses
         for at, (kind, stages) in enumerate(zip(self._kinds, self._stages, strict=True)):
-            if not (kind.explode or kind.compound) or self._shortcuts.explodes_at_once(kind):
+            if not kind.explodes or self._shortcuts.explodes_at_once(kind):
                 continue
             lying = stages.final
             if kind.explode or self._shortcuts.only_summed(kind):

@@ -114,7 +114,7 @@ def small_throw(setup: Setup, nodes: Sequence[Node]) -> Weights | None:
 
 def _paired(setup: Setup, node: PairOff) -> Weights | None:
     kinds, sizes = [kind for kind, _ in setup.runs], [count for _, count in setup.runs]
-    sides: list[View] = [Dice(kind.group) for kind in kinds if not (kind.explode or kind.compound)]
+    sides: list[View] = [Dice(kind.group) for kind in kinds if not kind.explodes]
     if node.ties or len(kinds) != 2 or sides not in ([node.of, node.by], [node.by, node.of]):
         return None
     ours, parts = sides.index(node.of), [identical(landing(kind)) for kind in kinds]

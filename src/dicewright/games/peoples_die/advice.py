@@ -52,5 +52,5 @@ def as_they_lie(setup: Setup, throw: Throw) -> Chances:
 
 
 def _require_finite(setup: Setup) -> None:
-    if any(kind.explode or kind.compound for kind in setup.kinds):
+    if any(kind.explodes for kind in setup.kinds):
         raise InexactError("Re-rolls have no exact advice when dice explode.")

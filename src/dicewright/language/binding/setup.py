@@ -37,6 +37,11 @@ class Kind(NamedTuple):
     """If there are any, they are the faces that compound."""
 
     @property
+    def explodes(self) -> bool:
+        """Whether any face adds a die, or adds to its own."""
+        return bool(self.explode or self.compound)
+
+    @property
     def deduction(self) -> int:
         """What comes off each further throw of a die that compounds. Its modifier counts once."""
         return self.die.bonus + bool(self.penetrate)
@@ -56,7 +61,7 @@ def kind_of(group: str, die: Die, triggers: tuple[tuple[str, FaceChoice], ...]) 
         raise DicewrightError(
             f"Every face of the {die.label} is re-rolled, so it would never stop."
         )
-    if (kind.explode or kind.compound) and lasting <= kind.explode | kind.compound:
+    if kind.explodes and lasting <= kind.explode | kind.compound:
         raise DicewrightError(f"The {die.label} always explodes, so it would never stop.")
     if kind.explode and kind.compound:
         raise DicewrightError(f"The {die.label} can explode or compound, but not both.")

@@ -30,7 +30,7 @@ from dicewright.language.nodes import (
     views_under,
 )
 from dicewright.language.parsing.syntax import Formula
-from dicewright.language.rulefile.dice import court_cards
+from dicewright.language.rulefile.faces import court_cards
 from dicewright.language.rulefile.model import RuleFile
 from dicewright.language.throwing.throw import picked
 from dicewright.support.names import listed, shorten

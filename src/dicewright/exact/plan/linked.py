@@ -1,0 +1,180 @@
+"""Dice that have to be worked out together: by enumeration or by algebra, as is cheaper.
+
+Enumeration's cost is known well, and algebra's only roughly. So where enumeration is within the
+budget, algebra is stopped once it has cost as much, and a small question is never refused.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+from dicewright.errors import TooBigError
+from dicewright.exact.dice import Sizes
+from dicewright.exact.methods.enumeration import Enumeration
+from dicewright.exact.plan.one_throw import OneThrow
+from dicewright.exact.plan.question import Depth, Plan, Question, dependencies
+from dicewright.exact.weights import Weights, merged
+from dicewright.language.binding.program import Step
+from dicewright.language.binding.setup import Kind
+from dicewright.language.nodes import Node, is_plain
+from dicewright.support.budget import attempt, spare_attempt, steps_left
+
+if TYPE_CHECKING:
+    from dicewright.exact.plan.branch import BranchPlan
+    from dicewright.exact.plan.by_faces import ByFaces
+    from dicewright.exact.plan.conditioning import Conditioned
+    from dicewright.exact.plan.independence import Links
+
+_REROLLS = "re-rolls as further dice, case by case"
+
+# Enumeration that takes fewer steps than this is over before anything else could be planned.
+_PLANNING = 300
+_QUICK = 30_000
+_STEPS_A_VALUE = 150
+
+
+class Planner(Protocol):
+    """What is asked here of `planner.Planner`, which says what each of these is."""
+
+    steps: Sequence[Step]
+    pools: Sequence[Sizes]
+    methods: set[str]
+    depth: Depth
+
+    @property
+    def links(self) -> "Links": ...
+    def plan(self, nodes: Sequence[Node]) -> Plan: ...
+    def for_dice(
+        self, kinds: Sequence[Kind], steps: Sequence[Step], pools: Sequence[Sizes]
+    ) -> "Planner": ...
+
+
+class LinkedDice:
+    def __init__(
+        self,
+        planner: Planner,
+        kinds: Sequence[Kind],
+        nodes: Sequence[Node],
+        question: Question,
+        throw: OneThrow | None = None,
+    ) -> None:
+        self._planner, self._steps, self._kinds = planner, planner.steps, kinds
+        self._nodes, self._question, self._throw = nodes, question, throw
+        endless = any(kind.explodes for kind in kinds)
+        self._enumeration = None if endless else _enumeration(kinds, self._steps, nodes)
+        self._dependencies = set(dependencies(list(question.leaves)))
+        self._all_by_algebra = len(planner.pools) > 1 and not (endless or self._dependencies)
+
+    def weights(self, sizes: Sizes) -> Weights:
+        if self._all_by_algebra:
+            self._all_by_algebra = False
+            with attempt(min(3 * _QUICK, steps_left() / 4)):
+                if self._is_quick_for_all:
+                    table, self._all_by_algebra = self._by_branches(sizes), True
+                    return table
+        enumeration = self._enumeration
+        if enumeration is None or (least := enumeration.least_cost(sizes)) > steps_left():
+            return self._by_algebra(sizes)
+        likely = enumeration.likely_cost(sizes) if self._steps else least
+        if likely * len(self._planner.pools) > _PLANNING:
+            allowed = min(2 * likely + 5 * _PLANNING, (steps_left() - least) / 2)
+            short = max(_QUICK / 3, 2 * least)
+            # Re-rolls may lead to far fewer throws than is likely, so each first gets a short try.
+            for steps in [short, allowed] if self._steps and short < allowed / 4 else [allowed]:
+                with attempt(steps):
+                    if self._algebra_cost(sizes) < likely:
+                        return self._by_algebra(sizes)
+                if steps < allowed:
+                    with attempt(4 * short):
+                        return self._enumerated(enumeration, sizes)
+        with suppress(TooBigError):  # Its re-rolls may lead to far more throws than was likely.
+            return self._enumerated(enumeration, sizes)
+        return self._by_algebra(sizes)
+
+    def _enumerated(self, enumeration: Enumeration, sizes: Sizes) -> Weights:
+        table = enumeration.weights(sizes)
+        self._planner.methods.add(enumeration.name)
+        return table
+
+    @cached_property
+    def _is_quick_for_all(self) -> bool:
+        """Pools share algebra's work, so if it suits the largest, none need be compared."""
+        assert self._enumeration
+        throws = self._enumeration.first_throws(largest := list(map(max, *self._planner.pools)))
+        return throws > _PLANNING and self._algebra_cost(largest) < min(_QUICK, 2 * throws)
+
+    def _algebra_cost(self, sizes: Sizes) -> float:
+        if self._dependencies:
+            sides = max((kind.die.sides for kind in self._kinds), default=1)
+            return float(_STEPS_A_VALUE * sides ** min(4, len(self._dependencies)))
+        return sum([branch.cost(sizes) for branch in self._branches])
+
+    def _by_algebra(self, sizes: Sizes) -> Weights:
+        if self._dependencies:
+            table = self._conditioned.weights(sizes)
+            self._planner.methods.add(self._conditioned.name)
+            return table
+        if self._throw and (cost := self._throw.cost(sizes)) > _QUICK and self._by_faces:
+            with spare_attempt(cost):
+                table = self._by_faces.weights(sizes)
+                self._planner.methods.add(self._by_faces.name)
+                return table
+        return self._by_branches(sizes)
+
+    def _by_branches(self, sizes: Sizes) -> Weights:
+        tables, methods = [], [_REROLLS] if self._steps else []
+        for branch in self._branches:
+            tables.append(branch.weights(sizes))
+            methods += branch.methods
+        self._planner.methods.update(methods)
+        return merged(tables)
+
+    @cached_property
+    def _by_faces(self) -> "ByFaces | None":
+        """If its tables would have fewer columns than one of all the counts."""
+        readings = self._question.readings
+        if len(readings) < 3 or not all(map(is_plain, readings)):
+            return None
+        from dicewright.exact.plan.by_faces import ByFaces
+
+        plan = ByFaces(self._kinds, self._question)
+        return plan if plan.width < len(readings) else None
+
+    @cached_property
+    def _conditioned(self) -> "Conditioned":
+        from dicewright.exact.plan.conditioning import Conditioned
+
+        return Conditioned(self._nodes, self._planner.plan, self._planner.links, self._kinds)
+
+    @cached_property
+    def _branches(self) -> "Sequence[BranchPlan | OneThrow]":
+        if self._throw:
+            return [self._throw]
+        from dicewright.exact.plan.branch import BranchPlan, alternatives
+        from dicewright.exact.plan.unfolding import branches
+
+        pools, depth, steps = self._planner.pools, self._planner.depth, self._steps
+        first = list(map(unexploded, self._kinds))
+        each = [
+            alternatives(step.when, self._planner.for_dice(first, steps[:done], pools).plan, pools)
+            for done, step in enumerate(steps)
+        ]
+        found = branches(self._kinds, steps, each, list(self._question.leaves), depth)
+        return [BranchPlan(branch, self._question, pools) for branch in found]
+
+
+def _enumeration(
+    kinds: Sequence[Kind], steps: Sequence[Step], nodes: Sequence[Node]
+) -> Enumeration:
+    if steps:
+        from dicewright.exact.methods.symmetry import Patterns, is_symmetric
+
+        if is_symmetric(kinds, steps, nodes):
+            return Patterns(kinds, steps, nodes)
+    return Enumeration(kinds, steps, nodes)
+
+
+def unexploded(kind: Kind) -> Kind:
+    """The same dice, for a question that is about them only before they explode."""
+    return kind._replace(explode=frozenset(), compound=frozenset())
