@@ -4,14 +4,14 @@ import json
 from collections import Counter
 from fractions import Fraction
 from functools import reduce
-from math import comb
+from math import comb, inf
 
 import icepool
 import pytest
 
 import dicewright
 from dicewright.exact.methods.symmetry import Patterns
-from dicewright.exact.plan import shared
+from dicewright.exact.plan import either, shared
 from dicewright.exact.solver import Solver
 from dicewright.support.budget import budget
 from tests.core.brute_force import BruteForce
@@ -141,16 +141,16 @@ def check(shape, seed):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_generated_rules_equal_brute_force(shape, monkeypatch):
-    monkeypatch.setattr(shared, "_STEPS_A_CASE", 0)
+    monkeypatch.setattr(either, "_TURNS", [inf])
     seeds = range(60 if shape == "matches" else 25)
     used = Counter(method for seed in seeds for method in check(shape, seed))
     assert (method := SHAPES[shape][1]) is None or used[method] > 5
 
 
-def answer(dice, tally, more=""):
+def answer(dice, tally, more="", seconds=0.2):
     groups = "\n".join(f'g{n} = "{written}"' for n, written in enumerate(dice))
     text = f'format = 1\n[groups]\n{groups}\n[tallies]\nt = "{tally}"\n{more}'
-    with budget(0.2):
+    with budget(seconds):
         return dict(dicewright.loads(text).odds().distribution("t"))
 
 
@@ -206,3 +206,20 @@ def test_keeping_the_largest_set_through_two_rerolls():
             f'format = 1\ntallies.t = "largest_set"\n{rerolls}'.replace("g0", "pool")
         )
         assert min(odds.odds("19d6").distribution("t")) == 4
+
+
+@pytest.mark.parametrize(
+    ("dice", "tally"),
+    [
+        (["200d6"] * 2, over(2, "(nth_highest(g0, # + 1) > nth_highest(g1, # + 1))")),
+        (
+            ["2d20"] * 4,
+            "(highest(g0 + g1) > highest(g2 + g3)) + (lowest(g0 + g1) > lowest(g2 + g3))",
+        ),
+        (["8d6"] * 3, over(3, f"abs(sum(g#) - ({over(3, 'sum(g#)')}) / 3)")),
+    ],
+)
+def test_another_way_to_put_it_costs_no_answer(dice, tally, monkeypatch):
+    found = answer(dice, tally, seconds=0.5)
+    monkeypatch.setattr(either, "_TURNS", [])
+    assert found == answer(dice, tally, seconds=0.5)

@@ -233,3 +233,10 @@ def test_bounds_that_overlap_are_no_reversal(write):
         outcomes.loss = { when = "true", good = false }
     """
     assert not found(lab.check(game(write, rule), pools="9..12"), "reversal")
+
+
+def test_an_outcome_whose_bounds_allow_zero_is_pointed_out(write):
+    never = 'outcomes.never = "sum(pool) - sum(foe) == 0 and sum(pool) > sum(foe)"\noutcomes.win'
+    rule = (OPPOSED_EXPLOSIONS % ">").replace("outcomes.win", never)
+    notes = lab.check(game(write, rule), pools="1").notes
+    assert "The chance of never is only bounded, and may be 0 on some pool." in notes

@@ -370,3 +370,14 @@ def test_a_roll_of_one_step_shows_its_choice():
         set.hand = "cancel(hand, toss) + new"
     """)
     assert "chose 2 for toss (worth 16.7%)" in str(game.roll(faces=[2, 5, 5], pick="2"))
+
+
+@pytest.mark.parametrize("dice", ["count(a, 'S') Coin", "count(a, 'S') coin + 0D6"])
+def test_a_count_of_dice_keeps_the_case_of_its_symbol(dice):
+    game = rule(f"""
+        dice = {{ marks = "S S S s", coin = "0 1" }}
+        tallies.thrown = "dice(b)"
+        [[steps]]
+        throw = {{ a = "marks", b = "{dice}" }}
+    """)
+    assert game.odds().mean("thrown") == Fraction(3, 4)

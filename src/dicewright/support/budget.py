@@ -90,7 +90,7 @@ def spare_attempt(steps: float) -> Iterator[None]:
         try:
             yield
         except TooBigError:
-            whole.spare, trial.spent = whole.spare - trial.spent, 0
+            whole.spare, trial.spent = whole.spare - min(trial.spent, trial.steps), 0
 
 
 class _StoppedError(Exception):

@@ -4,12 +4,13 @@ Most questions are about one group that is thrown once, so the other plans are i
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, compress, repeat
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dicewright.exact.dice import Sizes, has_final
+from dicewright.exact.plan.either import Either
 from dicewright.exact.plan.linked import LinkedDice, unexploded
 from dicewright.exact.plan.one_throw import OneThrow
 from dicewright.exact.plan.question import Depth, Plan, Planning, Question
@@ -34,10 +35,12 @@ from dicewright.language.nodes import (
 
 if TYPE_CHECKING:
     from dicewright.exact.plan.independence import Groups, Links
+    from dicewright.exact.plan.shared import SharedDice, SharedValue
 
 # So few groups, or values kept from them, can be worked out together.
 _NARROW = 2
-_TWO_PAIRS = 4
+# Only a question with more readings or groups than this is worth putting another way.
+_MANY = 3
 _WITHOUT_GROUP = itemgetter(slice(1, None))
 
 
@@ -73,17 +76,25 @@ class Planner:
         return self._by_groups(nodes)
 
     def _by_groups(self, nodes: Sequence[Node]) -> Plan:
-        from dicewright.exact.plan.independence import Combination, Independent
-        from dicewright.exact.plan.operands import Operands, Outermost
-        from dicewright.exact.plan.splitting import groups_apart, may_split
+        from dicewright.exact.plan.splitting import adds_views, groups_apart
 
         links, read = self.links, [*chain(*map(leaves, nodes))]
-        if sum(map(is_one_rank, read)) >= _TWO_PAIRS and self._has_plain_numbers:
-            nodes = list(map(pairs_joined, nodes, repeat(self._fewest)))
-            read = [*chain(*map(leaves, nodes))]
-        splits = any(map(may_split, read, repeat(links), repeat(len(read))))
-        if splits and (apart := groups_apart(nodes, links, self._fewest)):
+        if any(map(adds_views, read)) and (apart := groups_apart(nodes, links)):
             return self.plan(apart)
+        ranks, other = sum(map(is_one_rank, read)), None
+        if self.steps or (ranks and len(read) > _MANY and len(self._groups) > _NARROW):
+            other = groups_apart(nodes, links, self._fewest)
+        if not other and ranks > _MANY and self._has_plain_numbers:
+            other = list(map(pairs_joined, nodes, repeat(self._fewest)))
+        if other and other != nodes:
+            return Either(partial(self._as_written, nodes, read), partial(self.plan, other))
+        return self._as_written(nodes, read)
+
+    def _as_written(self, nodes: Sequence[Node], read: Sequence[Leaf]) -> Plan:
+        from dicewright.exact.plan.independence import Combination, Independent
+        from dicewright.exact.plan.operands import Operands, Outermost
+
+        links = self.links
         if len(linked := links.components(map(links.read_by, read))) < 2:
             if (groups := frozenset().union(*linked)) != links.all:
                 return self._part(groups, nodes)
@@ -98,23 +109,28 @@ class Planner:
         linked = wholes if len(wholes) > 1 else linked
         combination = Combination(nodes, linked, links.read_by)
         plan = Independent(combination, list(map(self._part, linked, combination.asked)))
-        if combination.width > _NARROW and not self._explodes:
-            from dicewright.exact.plan.shared import ByCases, SharedValue
+        if combination.width <= _NARROW or self._explodes:
+            return plan
+        from dicewright.exact.plan.shared import SharedValue
 
-            if cases := SharedValue.fitting(nodes, linked, combination.width, links, self.plan):
-                return ByCases(plan, cases, self.methods)
-        return plan
+        return self._or(
+            plan, SharedValue.fitting(nodes, linked, combination.width, links, self.plan)
+        )
 
     def _or_by_shared_dice(self, plan: Plan, nodes: Sequence[Node], read: Sequence[Leaf]) -> Plan:
-        if len(self._groups) <= _NARROW + 1 or self.steps or self._explodes:
+        if len(self._groups) <= _MANY or self.steps or self._explodes:
             return plan
-        from dicewright.exact.plan.shared import ByCases, SharedDice
+        from dicewright.exact.plan.shared import SharedDice
 
         def planning(kinds: Sequence[Kind], sizes: Sizes) -> Planning:
             return self.for_dice(kinds, (), [sizes]).plan
 
-        cases = SharedDice.fitting(self.kinds, nodes, read, self.links, planning)
-        return ByCases(plan, cases, self.methods) if cases else plan
+        return self._or(plan, SharedDice.fitting(self.kinds, nodes, read, self.links, planning))
+
+    def _or(self, plan: Plan, cases: "SharedValue | SharedDice | None") -> Plan:
+        return (
+            Either(lambda: plan, lambda: _Named(cases, cases.name, self.methods)) if cases else plan
+        )
 
     def for_dice(
         self, kinds: Sequence[Kind], steps: Sequence[Step], pools: Sequence[Sizes]
@@ -131,6 +147,7 @@ class Planner:
             return remap_reading(leaf, renamed) if isinstance(leaf, Reading) else leaf
 
         def renamed(dice: Dice) -> Dice:
+            """Known by its place in this part, as the parts of a method are."""
             place = names.index(dice.group) if dice.group in groups else None
             return dice if place is None else Dice("", dice.stage, place, dice.sides)
 
@@ -179,6 +196,19 @@ class Planner:
         read = sources(view) if is_whole(view) else ()
         own = [any(dice.has(kind.group, kind.die) for dice in read) for kind in self.kinds]
         return min(sum(compress(sizes, own)) for sizes in self.pools)
+
+
+class _Named(NamedTuple):
+    """A plan that is listed among the methods only if it is used."""
+
+    plan: Plan
+    name: str
+    methods: set[str]
+
+    def weights(self, sizes: Sizes) -> Weights:
+        table = self.plan.weights(sizes)
+        self.methods.add(self.name)
+        return table
 
 
 class _Part:

@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations_with_replacement, product
 from math import comb, prod
-from typing import Protocol
+from typing import TypeVar
 
 from dicewright.dice.die import Die, Face
 from dicewright.exact.dice import Sizes, landing, orderings
 from dicewright.exact.plan.independence import Combination, Groups, Links
-from dicewright.exact.plan.question import Plan, Planning
-from dicewright.exact.weights import Weights, merged, where_first_holds
+from dicewright.exact.plan.question import Planning
+from dicewright.exact.weights import Row, Weights, merged, where_first_holds
 from dicewright.language.arithmetic import apply, operations, substitute
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
@@ -29,35 +29,24 @@ from dicewright.language.nodes import (
     remap_reading,
     sources,
 )
-from dicewright.support.budget import attempt, paced, spend, steps_left
+from dicewright.support.budget import afford, spend, steps_left, too_big
 
-# About what it takes to plan and solve a small case.
-_STEPS_A_CASE = 1_000
+T = TypeVar("T")
+
 _MANY_GROUPS = 3
+# Less than it takes to plan and solve any case.
+_STEPS_A_CASE = 300
 
 
-class Cases(Plan, Protocol):
-    name: str
-
-    def count(self, sizes: Sizes) -> float:
-        """How many cases there are. It is infinite if they cannot be listed."""
-
-
-class ByCases:
-    """The plain plan is given as long as the cases would take, and is also the last resort."""
-
-    def __init__(self, plain: Plan, cases: Cases, methods: set[str]) -> None:
-        self._plain, self._cases, self._methods = plain, cases, methods
-
-    def weights(self, sizes: Sizes) -> Weights:
-        with attempt(steps_left() / 2):
-            if (steps := self._cases.count(sizes) * _STEPS_A_CASE) < steps_left() / 2:
-                with attempt(steps / 2):
-                    return self._plain.weights(sizes)
-                table = self._cases.weights(sizes)
-                self._methods.add(self._cases.name)
-                return table
-        return self._plain.weights(sizes)
+def _each(cases: Sequence[T], solve: Callable[[T], Weights], what: str) -> Weights:
+    """The cases cost much the same, so each shows whether the rest can be paid for."""
+    tables, start = list[Weights](), steps_left()
+    for done, case in enumerate(cases):
+        each = (start - steps_left()) / done if done else _STEPS_A_CASE
+        afford(each * (len(cases) - done), f"{len(cases):,} {what}")
+        spend(_STEPS_A_CASE, "Going through the cases", done / len(cases))
+        tables.append(solve(case))
+    return merged(tables)
 
 
 class SharedValue:
@@ -65,7 +54,6 @@ class SharedValue:
 
     def __init__(self, value: Node, nodes: Sequence[Node], plan: Planning) -> None:
         self._value, self._nodes, self._plan = value, nodes, plan
-        self._values = plan([value])
 
     @classmethod
     def fitting(
@@ -86,14 +74,14 @@ class SharedValue:
             return cls(value, nodes, plan)
         return None
 
-    def count(self, sizes: Sizes) -> float:
-        table = self._values.weights(sizes)
-        return len(table.rows) if table.whole else float("inf")
-
     def weights(self, sizes: Sizes) -> Weights:
-        values = paced(list(self._values.weights(sizes).rows), "values that many groups share")
-        plans = (self._plan(_supposing(self._value, value, self._nodes)) for (value,) in values)
-        return merged([where_first_holds(plan.weights(sizes)) for plan in plans])
+        def solve(row: Row) -> Weights:
+            plan = self._plan(_supposing(self._value, row[0], self._nodes))
+            return where_first_holds(plan.weights(sizes))
+
+        if not (values := self._plan([self._value]).weights(sizes)).whole:
+            raise too_big("too long, for many groups that share a value which can fail")
+        return _each(list(values.rows), solve, "values that many groups are compared with")
 
 
 def _parts(node: Node) -> Iterator[Node]:
@@ -172,26 +160,27 @@ class SharedDice:
         copy_for = {leaf: f"{group} (beside {min(groups)})" for leaf, groups in beside.items()}
         return cls(group, kinds, nodes, copy_for, planning)
 
-    def count(self, sizes: Sizes) -> float:
-        dice = [(sizes[at], len(landing(self._kinds[at]))) for at in self._shared]
-        return prod([comb(count + faces - 1, count) for count, faces in dice])
-
     def weights(self, sizes: Sizes) -> Weights:
+        dice = [(landing(self._kinds[at]), sizes[at]) for at in self._shared]
+        throws = prod([comb(count + len(die) - 1, count) for die, count in dice])
+        what, total = "throws of dice that many groups share", 1
+        afford(throws * _STEPS_A_CASE, f"{throws:,} {what}")
         each = []
-        for at in self._shared:
-            die = landing(self._kinds[at])
-            hands = list(combinations_with_replacement(die, sizes[at]))
-            each.append(list(zip(hands, orderings(die, hands, sizes[at]), strict=True)))
-        total, tables = prod([sum(ways for _, ways in hands) for hands in each]), []
-        for throw in paced(list(product(*each)), "throws of the dice that many groups share"):
+        for die, count in dice:
+            hands = list(combinations_with_replacement(die, count))
+            each.append(list(zip(hands, orderings(die, hands, count), strict=True)))
+            total *= sum(die.values()) ** count
+
+        def solve(throw: Sequence[tuple[tuple[Face, ...], int]]) -> Weights:
             shown = Counter(face for hand, _ in throw for face in hand)
             fixed = [Kind(copy, _fixed(face)) for copy in self._copies for face in shown]
             pool = [*sizes, *list(shown.values()) * len(self._copies)]
             table = self._planning([*self._kinds, *fixed], pool)(self._nodes).weights(pool)
             ways = prod([ways for _, ways in throw])
             rows = {row: weight * ways for row, weight in table.rows.items()}
-            tables.append(Weights(rows, table.denominator * total, table.whole))
-        return merged(tables)
+            return Weights(rows, table.denominator * total, table.whole)
+
+        return _each(list(product(*each)), solve, what)
 
 
 def _by_size(reading: Reading) -> bool:

@@ -26,40 +26,27 @@ from dicewright.language.nodes import (
     remap,
 )
 
-_FEW_READINGS = 3
 
-
-def may_split(leaf: Leaf, links: Links, readings: int) -> bool:
-    """Whether `groups_apart` could do anything with it, beside so many readings in all."""
-    if not isinstance(leaf, Total):
-        return False
-    if len(leaf.terms) > 1 and len(set(inputs(leaf))) > 1:
-        return True
-    return _is_costly(leaf, links, readings) and len(links.read_by(leaf)) > 1
-
-
-def _is_costly(total: Total, links: Links, readings: int) -> bool:
-    """Whether a term of it that reads several groups should be split between them."""
-    is_of_many = readings > _FEW_READINGS and len(links.all) > 2
-    return bool(links.by_step) or (is_of_many and type(total.terms[0].of) is Rank)
+def adds_views(leaf: Leaf) -> bool:
+    return isinstance(leaf, Total) and len(leaf.terms) > 1 and len(set(inputs(leaf))) > 1
 
 
 def groups_apart(
-    nodes: Sequence[Node], links: Links, fewest: Callable[[View], int]
+    nodes: Sequence[Node], links: Links, fewest: Callable[[View], int] | None = None
 ) -> list[Node] | None:
     """The nodes with their totals split by groups, if that leaves the groups independent.
 
     Beside `highest(a)` and `highest(b)`, `sum(a) + sum(b)` becomes two totals.
     A sum of several groups is one product, so it is split only where they are costly to link, or
     where each group's own sum is read anyway, as in `a + b + c - min(a, b, c)`.
-    One term is split only beside re-rolls, or if it is a highest or lowest beside many readings.
+    Given the `fewest` dice in a view, it splits all that it can, even within a term.
     """
     found = dict.fromkeys(leaf for node in nodes for leaf in leaves(node))
-    plain = not links.by_step and all(isinstance(one, Total) and is_plain(one) for one in found)
+    plain = not fewest and all(isinstance(one, Total) and is_plain(one) for one in found)
     ways, finest = dict[Total, str](), dict[Total, Total]()
     for total in (leaf for leaf in found if isinstance(leaf, Total)):
         ways[total], finest[total] = "+", total
-        if _is_costly(total, links, len(found)):
+        if fewest:
             ways[total] = _way(total, links.all, fewest)
             finest[total] = _by_group(total, links.all, ways[total])
     own = {total: _by_groups(finest[total], links.read_by) for total in ways}

@@ -40,7 +40,7 @@ from dicewright.language.procedures.names import OWN
 from dicewright.language.procedures.procedure import Procedure
 
 # How many names in turn dice are followed back through.
-_MOST_SETS = 2
+_MOST_NAMES = 2
 
 
 class Sorting(NamedTuple):
@@ -221,7 +221,7 @@ def _seen_whole(
         for view in inputs(item):
             yield from _seen_whole(readings, view, met)
     elif (key := readings.names.holder(item)[0]) not in met:
-        if key == OWN or readings.procedure.start.get(key) or len(met) > _MOST_SETS:
+        if key == OWN or readings.procedure.start.get(key) or len(met) > _MOST_NAMES:
             raise _EveryFaceError
         for one in (one for one in readings.code if key in one.writes):
             if not (type(one) is do.Assign and isinstance(source := one.inputs[0], View)):

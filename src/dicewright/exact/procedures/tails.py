@@ -16,7 +16,7 @@ from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.states import FIELD
 from dicewright.exact.solver import reach_of
-from dicewright.language.arithmetic import evaluate
+from dicewright.language.arithmetic import FALSE, evaluate
 from dicewright.language.nodes import Column, Leaf, Node
 
 _NEGLIGIBLE = Fraction(1, 10**16)
@@ -73,8 +73,8 @@ def bounds_at_end(readings: Readings, nodes: Sequence[Node]) -> tuple[ValueBound
 
     for key, start in readings.procedure.start.items():
         places = [place for place, one in enumerate(readings.code) if key in one.writes]
-        changes = [readings.changes.get(place) for place in places]
-        gains = [ends(bounds(one[0]) if one and not one[1] else ANY) for one in changes]
+        changes = [readings.changes.get(place, (FALSE, True)) for place in places]
+        gains = [ends(ANY if anew else bounds(gain)) for gain, anew in changes]
         falls, rises = any(low < 0 for low, _ in gains), any(high > 0 for _, high in gains)
         if type(start) is int and falls != rises:
             known[key] = ValueBounds(-inf, start) if falls else ValueBounds(start, inf)

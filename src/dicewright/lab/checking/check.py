@@ -8,7 +8,7 @@ from typing import Any
 from dicewright.lab.checking.findings import Finding, gather, on
 from dicewright.lab.checking.idle import idle_rules
 from dicewright.lab.checking.reversals import reversals
-from dicewright.lab.checking.survey import Survey, describe, survey
+from dicewright.lab.checking.survey import Point, Survey, describe, survey
 from dicewright.lab.checking.trends import endless_loops, errors, extremes, growth
 from dicewright.lab.common.document import Block, Heading, Points, Shown, Text
 from dicewright.lab.common.pools import Pools
@@ -75,6 +75,11 @@ def examine(swept: Survey) -> Check:
     )
 
 
+def _may_be_zero(point: Point, outcome: str) -> bool:
+    least, most = point.odds.outcome_bounds[outcome]
+    return least == 0 < most
+
+
 def _notes(swept: Survey) -> tuple[str, ...]:
     rules, notes = swept.rules, []
     if swept.skipped:
@@ -94,6 +99,8 @@ def _notes(swept: Survey) -> tuple[str, ...]:
     ending = [point for point in points if not point.odds.never_ends_at_least]
     if endless := [n for n in rules.tallies if any(n not in point.means for point in ending)]:
         notes.append(f"The mean of {listed(endless)} is known only as a bound, and is not checked.")
+    if unsure := [n for n in rules.outcomes if any(_may_be_zero(point, n) for point in points)]:
+        notes.append(f"The chance of {listed(unsure)} is only bounded, and may be 0 on some pool.")
     unrated = [name for name, tally in rules.tallies.items() if not tally.better]
     if all(outcome.good is None for outcome in rules.outcomes.values()):
         unrated += rules.outcomes

@@ -20,7 +20,7 @@ from dicewright.language.rulefile.templates import (
     several_kinds,
     template_of,
 )
-from dicewright.support.names import choose, fold, hint, shorten
+from dicewright.support.names import choose, fold, hint, plain, shorten
 
 TRIGGERS = ("reroll", "reroll_once", "explode", "compound", "penetrate")
 
@@ -94,7 +94,7 @@ class Dice:
             self.pool_is_thrown = True
             return model.GroupRule(name)
         own = "|".join(map(re.escape, self.named)) or "(?!)"
-        if kinds := several_kinds(lowered(text), own):
+        if kinds := several_kinds(plain(text), own):
             counts, dice = zip(*kinds, strict=True)
             if not all(re.fullmatch("[0-9]*", count) for count in counts):
                 each = tuple(throw.written(count or "1", name, what) for count in counts)
@@ -103,10 +103,10 @@ class Dice:
             if self.named.keys() & dice:
                 with throw.at(name):
                     return model.GroupRule(name, _pool(text, self.named))
-        counted = re.fullmatch(rf"(.*?)\s*(?<![^\W\d])({own})", lowered(text), re.S)
+        counted = re.fullmatch(rf"(.*?)\s*(?<![^\W\d])({own})", plain(text).strip(), re.S | re.I)
         if counted and not re.search(HAS_DICE, counted[1]):
             count = throw.written(counted[1], name, what) if counted[1] else None
-            return model.GroupRule(name, Pool((self.named[counted[2]],)), None, count)
+            return model.GroupRule(name, Pool((self.named[counted[2].lower()],)), None, count)
         if re.search(r"\b(then|else)\s+\(*[0-9]*d[0-9]", lowered(text)):
             raise throw.error(
                 "An 'if' can give the number of dice, as in (if crit then 4 else 2)d6. For "

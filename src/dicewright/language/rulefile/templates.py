@@ -30,11 +30,11 @@ def several_kinds(text: str, own: str) -> list[tuple[str, str]]:
     for plus in re.finditer(r"\+|$", text):
         part = text[start : plus.start()]
         if part.count("(") == part.count(")") or not plus[0]:
-            if not (kind := re.fullmatch(one, part, re.S)) or re.search(HAS_DICE, kind[1]):
+            if not (kind := re.fullmatch(one, part, re.S | re.I)) or re.search(HAS_DICE, kind[1]):
                 return []
             if "(" in kind[1] and _closing(kind[1], kind[1].index("(") + 1) < len(kind[1]):
                 return []
-            found.append((kind[1], kind[2]))
+            found.append((kind[1], kind[2].lower()))
             start = plus.end()
     return found if found[1:] else []
 
