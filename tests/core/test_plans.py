@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 from math import comb, inf
 
 import icepool
@@ -11,6 +12,7 @@ import pytest
 
 import dicewright
 from dicewright.exact.methods.symmetry import Patterns
+from dicewright.exact.methods.two_ranks import TwoRanks
 from dicewright.exact.plan import either, shared
 from dicewright.exact.solver import Solver
 from dicewright.support.budget import budget
@@ -106,6 +108,15 @@ class ManyGroups(Rules):
         sums = [call("sum", call(keep, dice, constant(self.random.randrange(6)))) for _ in "ab"]
         return infix(sums[0], "-", sums[1])
 
+    def two_ranks(self):
+        def rank():
+            dice, place = self.group("g0"), constant(self.random.randrange(1, 5))
+            if self.often(0.3):
+                dice = call(self.pick(["best", "worst"]), dice, constant(self.pick([2, 3])))
+            return call(self.pick(["nth_highest", "nth_lowest"]), dice, place)
+
+        return infix(rank(), self.pick(["-", "*", "=="]), rank())
+
 
 def added(parts):
     return reduce(lambda left, right: infix(left, "+", right), parts)
@@ -123,6 +134,7 @@ SHAPES = {
     "fresh_throw": ([SOME, ["d2"]], "a re-roll of all the dice, as an independent throw"),
     "rank_by_rank": ([["3d3", "4d3", "2d3+d4", "3 odd"], ["2d4", "3d3", "4d2"]], None),
     "matches": ([["3d3", "3d4", "4d2"]], Patterns.name),
+    "two_ranks": ([["4d4", "5d3", "3 odd", "4 odd", "2d6", "4dF"]], TwoRanks.name),
     "fewer_kept": ([["4d3", "2d3+d4"]], None),
 }
 
@@ -196,6 +208,21 @@ def test_two_pools_compared_rank_by_rank():
 def test_a_rank_as_the_difference_of_two_keeps():
     found = answer(["100d100"], "sum(best(30)) - sum(best(29))")
     assert found == answer(["100d100"], "nth_highest(30)")
+
+
+def test_the_gap_between_the_highest_and_the_lowest_of_large_dice():
+    ways = {gap: (300 - gap) * 6 * gap for gap in range(1, 300)} | {0: 300}
+    found = answer(["3d300"], "highest - lowest")
+    assert found == {gap: Fraction(weight, 300**3) for gap, weight in ways.items()}
+    assert answer(["100d100"], "highest - lowest")[0] == Fraction(100, 100**100)
+
+
+def test_two_ranks_over_a_range_of_pools_that_may_lack_them():
+    rule = 'format = 1\ndie = "d6"\ntallies = { a = "nth_highest(2)", b = "nth_lowest(3)" }'
+    for size, odds in enumerate(dicewright.loads(rule).sweep(range(1, 6)), 1):
+        throws = map(sorted, product(range(1, 7), repeat=size))
+        ways = Counter(([0, *one][-2], [*one, 0, 0][2]) for one in throws)
+        assert odds.joint("a", "b") == {pair: Fraction(n, 6**size) for pair, n in ways.items()}
 
 
 def test_keeping_the_largest_set_through_two_rerolls():

@@ -19,12 +19,13 @@ def cheapest_formula(problem: Problem) -> Method | None:
         from dicewright.exact.methods.keep import Keep
         from dicewright.exact.methods.ranks import SingleRank
 
-        # Where two of the three fit, the first is the quicker.
+        # Where two of these fit, the first is the quicker.
         if found := SingleRank.fitting(problem) or Keep.fitting(problem):
             return found
         from dicewright.exact.methods.highest import Highest
+        from dicewright.exact.methods.two_ranks import TwoRanks
 
-        return Highest.fitting(problem)
+        return Highest.fitting(problem) or TwoRanks.fitting(problem)
     if scored == {PairOff}:
         from dicewright.exact.methods.pairing import Pairing
 

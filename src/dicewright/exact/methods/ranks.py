@@ -34,12 +34,7 @@ class SingleRank:
 
     @classmethod
     def fitting(cls, problem: Problem) -> "SingleRank | None":
-        ranks: list[Rank] = []
-        view = problem.only_view()
-        while isinstance(view, Rank):
-            ranks, view = [view, *ranks], view.of
-        start, stop = _window(ranks, max(map(sum, problem.limits)))
-        if not ranks or not (stop - start <= 1 or 1 in map(attrgetter("take"), ranks)):
+        if not (ranks := one_rank(problem.only_view(), problem)):
             return None
         if not is_plain(dice := ranks[0].of):
             return None
@@ -53,7 +48,7 @@ class SingleRank:
         for index, total, _ in self._parts:
             dice, kinds = dice + sizes[index], kinds + (sizes[index] > 0)
             bits += sizes[index] * total.bit_length()
-        start = _window(self._ranks, dice)[0]
+        start = window(self._ranks, dice)[0]
         terms = max(1, min(start + 1, dice - start))
         products = (kinds + (kinds > 1) * (kinds - 1) * terms / 2) * (0.1 + (bits / 1_500) ** 2)
         each = terms * (products if kinds > 1 else 0.06 + bits / 15_000)
@@ -64,7 +59,7 @@ class SingleRank:
             (sizes[index], total, ahead) for index, total, ahead in self._parts if sizes[index]
         ]
         dice, throws = sum([n for n, _, _ in parts]), prod([total**n for n, total, _ in parts])
-        start, stop = _window(self._ranks, dice)
+        start, stop = window(self._ranks, dice)
         if start >= stop:
             return Columns([[0] for _ in self._values], [1], 1)
         afford(steps := self.cost(sizes), f"rank {start + 1:,} among {dice:,} mixed dice")
@@ -80,6 +75,15 @@ class SingleRank:
         return Columns(values, list(filter(None, weights)), throws)
 
 
+def one_rank(view: object, problem: Problem) -> list[Rank]:
+    """The ranks that a view takes one after another, if they leave at most one die. Else none."""
+    ranks: list[Rank] = []
+    while isinstance(view, Rank):
+        ranks, view = [view, *ranks], view.of
+    start, stop = window(ranks, max(map(sum, problem.limits)))
+    return ranks if stop - start <= 1 or 1 in map(attrgetter("take"), ranks) else []
+
+
 def _filters_alike(ranks: Sequence[Rank], dice: View, problem: Problem) -> bool:
     """Whether one rank is taken of a choice of faces that is the same for every part."""
     faces = problem.points[0][ranks[-1]]
@@ -91,7 +95,7 @@ def _filters_alike(ranks: Sequence[Rank], dice: View, problem: Problem) -> bool:
     )
 
 
-def _window(ranks: Sequence[Rank], dice: int) -> tuple[int, int]:
+def window(ranks: Sequence[Rank], dice: int) -> tuple[int, int]:
     """The places that are left of so many dice, counted from the end that the first rank is."""
     start, stop = 0, dice
     for rank in ranks:
