@@ -6,20 +6,24 @@ From the highest down, `largest_set` is shown two 9s and remembers 2, then one 7
 from collections.abc import Callable, Mapping
 from math import inf
 from operator import add, itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 from dicewright.dice.die import Face
 from dicewright.language.nodes import (
+    Cancel,
     Commonest,
     Dice,
     Join,
     Node,
     Only,
     Pattern,
+    PatternKind,
     Rank,
+    Sets,
     Term,
     Total,
     View,
+    inputs,
     is_whole,
     views_under,
 )
@@ -73,20 +77,38 @@ def _counts_cards(total: Total) -> bool:
 
 def _is_local(view: View) -> bool:
     """Whether the cards of one number are in or out whatever the others are."""
-    return not any(isinstance(part, Rank | Commonest) for part in views_under(view))
+    match view:
+        case Rank() | Commonest():
+            return False
+        case Dice() | Join() | Only() | Sets() | Cancel():
+            return all(map(_is_local, inputs(view)))
+        case _:
+            assert_never(view)
 
 
-def _pattern(kind: str, view: View, floor: Any) -> Tracker:
+def _pattern(kind: PatternKind, view: View, floor: Any) -> Tracker:
     """The `floor` is None if the view has cards that are not dealt."""
-    if kind == "largest_set":
-        return Tracker(0, lambda reader, _: len(reader.dice(view)), max)
 
-    def sees(reader: DiceReader, face: Face) -> tuple[int, int]:
-        cards = len(reader.dice(view))
-        return cards if kind == "set_face" else min(cards, 1), face.value
+    def cards(reader: DiceReader, face: Face) -> tuple[int, int]:
+        return len(reader.dice(view)), face.value
 
     def larger(best: tuple[int, int], seen: tuple[int, int]) -> tuple[int, int]:
         return seen if seen[0] > best[0] else best
+
+    match kind:
+        case "largest_set":
+            return Tracker(0, lambda reader, _: len(reader.dice(view)), max)
+        case "set_face":
+            return Tracker((0, 0), cards, larger, itemgetter(1))
+        case "straight":
+            return _straight(view, floor)
+        case _:
+            assert_never(kind)
+
+
+def _straight(view: View, floor: Any) -> Tracker:
+    def sees(reader: DiceReader, face: Face) -> tuple[int, int]:
+        return min(len(reader.dice(view)), 1), face.value
 
     def run_on(state: tuple[int, int, int], seen: tuple[int, int]) -> tuple[int, int, int]:
         (last, run, longest), (cards, value) = state, seen
@@ -100,8 +122,6 @@ def _pattern(kind: str, view: View, floor: Any) -> Tracker:
         longest = longest if longest > floor else 0
         return (last, run, longest) if run + left > max(longest, floor) else (0, 0, longest)
 
-    if kind == "set_face":
-        return Tracker((0, 0), sees, larger, itemgetter(1))
     return Tracker((0, 0, 0), sees, run_on, itemgetter(2), None if floor is None else forget)
 
 
