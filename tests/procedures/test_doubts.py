@@ -21,6 +21,23 @@ RED = """
 """
 DOUBTS = [
     (
+        "'compound' sees each face with the modifier added",
+        """
+        groups.wild = { die = "d6", modifier = 2, compound = 6 } # here
+        tallies.total = "sum"
+        """,
+        ("compound = 6", 'compound = "top"'),
+    ),
+    (
+        "'reroll_once' sees each face with the modifier added",
+        """
+        tallies.total = "hit"
+        [[steps]]
+        throw.hit = { die = "d6", modifier = 1, reroll_once = "1..2" } # here
+        """,
+        ("1..2", "1 + 1 .. 2 + 1"),
+    ),
+    (
         "so bolt equals claw",
         """
         dice.monster = "1 2 3 claw bolt"
