@@ -8,7 +8,7 @@ import pytest
 
 from dicewright import TooBigError
 from dicewright.exact.methods import polynomials
-from dicewright.exact.procedures import moves, small_throws, subsets, totals
+from dicewright.exact.procedures import small_throws, subsets, totals, transitions
 from dicewright.support.budget import budget
 from tests.procedures.conftest import by_rolling, example, rule
 
@@ -180,7 +180,7 @@ def test_each_short_cut_agrees_with_every_possible_roll(written, seed):
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("written", [successes_thrown_again, separate_changes])
 def test_so_do_the_methods_for_large_cases(written, seed, monkeypatch):
-    monkeypatch.setattr(moves, "_MOST_KEPT", 5)
+    monkeypatch.setattr(transitions, "_MOST_KEPT", 5)
     monkeypatch.setattr(small_throws, "_MOST_BITS", 0)
     monkeypatch.setattr(totals.Rings, "choose", lambda *_: polynomials.Dense())
     game = rule(written(Random(seed)))
@@ -202,8 +202,10 @@ def test_so_do_the_methods_for_large_cases(written, seed, monkeypatch):
     ],
 )
 def test_the_generated_rules_reach_their_short_cut(written, method, monkeypatch):
-    answers, real = [], getattr(moves, method)
-    monkeypatch.setattr(moves, method, lambda *given: answers.append(real(*given)) or answers[-1])
+    answers, real = [], getattr(transitions, method)
+    monkeypatch.setattr(
+        transitions, method, lambda *given: answers.append(real(*given)) or answers[-1]
+    )
     for seed in range(8):
         game = rule(written(Random(seed)))
         game.odds().joint(*game.tallies)
@@ -217,7 +219,7 @@ def test_a_choice_by_its_scores_is_the_choice_among_every_option(seed, monkeypat
         return dict(odds.distribution("total")), dict(odds.joint("total", "left")), odds.policy()
 
     found = answers()
-    monkeypatch.setattr(moves, "by_scores", lambda *_: None)
+    monkeypatch.setattr(transitions, "by_scores", lambda *_: None)
     assert found == answers()
     monkeypatch.setattr(subsets.Subsets, "choices", lambda *_: None)
     assert found == answers()

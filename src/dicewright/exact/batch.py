@@ -15,7 +15,7 @@ from dicewright.dice.die import Face
 from dicewright.exact.weights import computed_column, one_by_one
 from dicewright.language import nodes
 from dicewright.language.arithmetic import operations, substitute
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import Column, Fault, Leaf, Node, PatternKind, Stage, View
 from dicewright.language.throwing.reading import longest_run
@@ -206,10 +206,10 @@ class Batch:
     def _joined(self, parts: Sequence[Hands]) -> Hands:
         return reduce(together, parts) if parts else [()] * self._size
 
-    def picked_up(self, step: Step) -> dict[int, Hands]:
+    def picked_up(self, reroll: Reroll) -> dict[int, Hands]:
         """The dice that a re-roll takes in each throw, by the place of their kind."""
-        happens, taken = self.numbers(step.when), self.hands(picked(step, step.eligible))
-        return self._shared_out(self._by_kind(step.eligible), list(map(mul, taken, happens)))
+        happens, taken = self.numbers(reroll.when), self.hands(picked(reroll, reroll.eligible))
+        return self._shared_out(self._by_kind(reroll.eligible), list(map(mul, taken, happens)))
 
     def less(self, gone: Mapping[int, Hands]) -> "Batch":
         """The same throws, with these dice of each kind taken off the table."""

@@ -32,10 +32,10 @@ def sample(setup: Setup, wanted: Sequence[Node], throws: int, seed: int) -> list
         final = [one.throw([setup.kinds[one.kind]] * size) for one in throwers]
         thrown = list(final)
         stages: dict[Stage, list[Hands]] = {"first": list(final), "final": final, "thrown": thrown}
-        for step in setup.steps:
-            for at, gone in Batch(codes, kinds, stages, size).picked_up(step).items():
+        for reroll in setup.rerolls:
+            for at, gone in Batch(codes, kinds, stages, size).picked_up(reroll).items():
                 new = throwers[at].throw(list(map(len, gone)))
-                left = final[at] if step.keep_old else list(map(without, final[at], gone))
+                left = final[at] if reroll.keep_old else list(map(without, final[at], gone))
                 final[at], thrown[at] = together(left, new), together(thrown[at], new)
         final[:] = [one.explode(hands) for one, hands in zip(throwers, final, strict=True)]
         batch = Batch(codes, kinds, stages, size)

@@ -41,7 +41,7 @@ class Solver:
     """The setups share a program. What is worked out for one pool is kept for the next."""
 
     def __init__(self, setups: Sequence[Setup]) -> None:
-        self._steps = setups[0].steps
+        self._rerolls = setups[0].rerolls
         # Equal kinds are nearly always one object, and an id is far quicker to hash.
         kinds = {id(kind): kind for setup in setups for kind, _ in setup.runs}
         self._kinds = in_order(kinds.values(), setups[0].program)
@@ -103,7 +103,7 @@ class Solver:
         if (known := self._plans.get(key)) is None:
             if len(self._plans) >= _MOST_PLANS:
                 del self._plans[next(iter(self._plans))]
-            planner = Planner(self._kinds, self._steps, self._pools, depth)
+            planner = Planner(self._kinds, self._rerolls, self._pools, depth)
             known = self._plans[key] = nodes, planner, planner.plan(nodes), set()
         _, planner, plan, served = known
         # A plan's working can be large, and is of no more use once every pool has been asked.

@@ -136,12 +136,12 @@ class Asked(About, ABC):
 
     def assumptions(self) -> list[str]:
         found = super().assumptions()
-        for step in self.setup.steps:
-            if step.most is not None:
-                dice = counted(step.most, "die", "dice")
-                found.append(f"{step.why} re-rolls {dice}, taking {POLICIES[step.pick]}.")
-            elif step.optional:
-                found.append(f"{step.why} is always taken, with every die that it allows.")
+        for reroll in self.setup.rerolls:
+            if reroll.most is not None:
+                dice = counted(reroll.most, "die", "dice")
+                found.append(f"{reroll.why} re-rolls {dice}, taking {POLICIES[reroll.pick]}.")
+            elif reroll.optional:
+                found.append(f"{reroll.why} is always taken, with every die that it allows.")
         found += self._about_steps()
         if self.condition:
             chance = self.given_figure().chance_text()

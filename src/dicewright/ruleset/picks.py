@@ -48,7 +48,7 @@ class Picks:
     """Choices given beforehand: one for each re-roll that is the player's, split by `/`."""
 
     def __init__(self, pick: Pick, setup: Setup) -> None:
-        if not (setup.has_steps or any(step.optional for step in setup.steps)):
+        if not (setup.has_steps or any(reroll.optional for reroll in setup.rerolls)):
             raise DicewrightError("This roll has no re-roll that is the player's to pick.")
         self._what = "choice" if setup.has_steps else "re-roll"
         words = [str(pick)] if isinstance(pick, int | str) else split_faces(pick)

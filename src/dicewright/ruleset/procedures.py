@@ -81,7 +81,10 @@ class _UntilFirstThrow(Roller):
 
 @lru_cache(maxsize=2)
 def _solver(procedure: Procedure) -> "ProcedureSolver":
-    """Kept, so that best play is not worked out again for the next choice, or the next roll."""
+    """Kept, so that best play is not worked out again for the next choice, or the next roll.
+
+    A later roll may so have advice that was too costly for the first. No figure differs.
+    """
     from dicewright.exact.procedures.solver import ProcedureSolver
 
     return ProcedureSolver(procedure)

@@ -33,7 +33,7 @@ def explosion_excess(setup: Setup, node: Node, within: Fraction) -> Excess:
         root = sqrt(max(map(_goes_on, setup.kinds), default=0))
         if not root or not within:
             return None
-        dice = sum(setup.kinds.values()) * 2 ** sum(step.keep_old for step in setup.steps)
+        dice = sum(setup.kinds.values()) * 2 ** sum(reroll.keep_old for reroll in setup.rerolls)
         head = dice * log(1 + root) - _log(within)
         further = ceil((head - _log(chance) + log(1e3)) / -log(root))
         sizes = [_largest(setup, node, dice + further * 2**n) for n in range(_DOUBLINGS + 1)]

@@ -1,4 +1,8 @@
-"""Values known only to lie between two ends, which is what unfinished explosions leave."""
+"""Values known only to lie between two ends, which is what unfinished explosions leave.
+
+A d6 that has shown 6 and 6, and is still exploding, totals from 13 up. That is enough to say that
+`total >= 10` is 1, but `total >= 20` is only known to be from 0 to 1.
+"""
 
 from collections.abc import Sequence
 from itertools import repeat

@@ -1,4 +1,8 @@
-"""Exact means of endless totals, where each die's average can be had by itself."""
+"""Exact means of endless totals, where each die's average can be had by itself.
+
+A d6 that explodes on 6 stops on five throws in six, so it is thrown 6/5 times on average. Each
+throw averages 7/2, so the total averages 21/5.
+"""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -17,7 +21,7 @@ def linear_mean(
         if any(mean is None for _, mean in parts):
             return None
         return Fraction(node.constant + sum(times * (mean or 0) for times, mean in parts))
-    if isinstance(node, Total) and not setup.steps:
+    if isinstance(node, Total) and not setup.rerolls:
         means = [_term_mean(setup, term) for term in node.terms]
         if None not in means:
             return Fraction(sum(mean or 0 for mean in means))

@@ -13,7 +13,7 @@ from typing import get_args
 from dicewright.exact.batch import MOST_DICE, Batch, FaceCodes, Throw, reading_steps
 from dicewright.exact.dice import Sizes, identical, landing, orderings
 from dicewright.exact.weights import Columns, Weights, collapsed
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import Node, Stage, Term, Total, dice_read
 from dicewright.language.throwing.throw import picked
@@ -29,8 +29,10 @@ _REROLL = 4
 class Enumeration:
     name = "every sorted throw, one by one"
 
-    def __init__(self, kinds: Sequence[Kind], steps: Sequence[Step], nodes: Sequence[Node]) -> None:
-        self._kinds, self._steps, self._nodes = kinds, steps, nodes
+    def __init__(
+        self, kinds: Sequence[Kind], rerolls: Sequence[Reroll], nodes: Sequence[Node]
+    ) -> None:
+        self._kinds, self._rerolls, self._nodes = kinds, rerolls, nodes
         self._sides = [len(landing(kind)) for kind in kinds]
 
     @cached_property
@@ -56,13 +58,15 @@ class Enumeration:
         """With re-rolls, the throws that they lead to can only be guessed at."""
         throws, dice = self.first_throws(sizes), sum(sizes)
         cost = self.least_cost(sizes)
-        read = [dice_read(node) for node in (*self._nodes, *(step.when for step in self._steps))]
+        read = [
+            dice_read(node) for node in (*self._nodes, *(reroll.when for reroll in self._rerolls))
+        ]
         earlier = any(one is None or any(d.stage != "final" for d in one) for one in read)
-        for step in self._steps:
-            choice = Total((Term(1, picked(step, step.eligible), None),))
-            cost += throws * _REROLL * (2 + reading_steps([step.when, choice], dice))
-            again = dice if step.most is None else min(dice, step.most)
-            cost *= 1 + again * max(self._sides, default=0) * (earlier or step.keep_old)
+        for reroll in self._rerolls:
+            choice = Total((Term(1, picked(reroll, reroll.eligible), None),))
+            cost += throws * _REROLL * (2 + reading_steps([reroll.when, choice], dice))
+            again = dice if reroll.most is None else min(dice, reroll.most)
+            cost *= 1 + again * max(self._sides, default=0) * (earlier or reroll.keep_old)
         return cost
 
     def weights(self, sizes: Sizes) -> Weights:
@@ -71,15 +75,17 @@ class Enumeration:
         first, weights = self._listed(sizes)
         total, nodes = sum(weights), self._nodes
         batches = _batches(first, sum(sizes), self._first_batch)
-        if self._steps and any(sizes):
+        if self._rerolls and any(sizes):
             from dicewright.exact.methods.rerolls import rerolled
             from dicewright.exact.methods.summary import Summary, groups_taken, terms_apart
 
             nodes = list(map(terms_apart, nodes))
-            steps = [step._replace(when=terms_apart(step.when)) for step in self._steps]
-            for done, step in enumerate(steps, 1):
-                after = Summary(self._codes, self._kinds, nodes, steps[done:], groups_taken([step]))
-                throws, times = rerolled(batches, weights, step, after, self._dice, self._merged)
+            rerolls = [reroll._replace(when=terms_apart(reroll.when)) for reroll in self._rerolls]
+            for done, reroll in enumerate(rerolls, 1):
+                after = Summary(
+                    self._codes, self._kinds, nodes, rerolls[done:], groups_taken([reroll])
+                )
+                throws, times = rerolled(batches, weights, reroll, after, self._dice, self._merged)
                 weights, total = list(throws.values()), total * times
                 batches = _batches(list(throws), sum(sizes), after.batch)
         results: list[list[object]] = [[] for _ in nodes]

@@ -157,7 +157,7 @@ def flint_product(size: float) -> float:
 
 
 class Rings:
-    """Chooses a ring by size alone. FLINT is brought in once going without has cost as much."""
+    """Chooses a ring for one plan. FLINT is brought in once going without has cost as much."""
 
     def __init__(self) -> None:
         self._in_python = 0.0

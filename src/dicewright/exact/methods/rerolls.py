@@ -13,7 +13,7 @@ from operator import call
 
 from dicewright.exact.batch import Batch
 from dicewright.exact.methods.summary import Landing, Summary, Throws
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.support.budget import afford, reserve, spend
 
 InTheAir = tuple[int, ...]
@@ -23,7 +23,7 @@ InTheAir = tuple[int, ...]
 def rerolled(
     batches: Iterable[Batch],
     weights: Sequence[int],
-    step: Step,
+    reroll: Reroll,
     after: Summary,
     dice: Sequence[Mapping[int, int]],
     merged: Callable[[Throws], Throws],
@@ -32,7 +32,7 @@ def rerolled(
 
     Dice land one at a time, the most first, so that throws merge as early as they can.
     """
-    waiting = _in_the_air(batches, weights, step, after)
+    waiting = _in_the_air(batches, weights, reroll, after)
     totals = [sum(die.values()) for die in dice]
     most = list(map(max, repeat(0), *waiting))
     for in_air, throws in waiting.items():
@@ -48,16 +48,16 @@ def rerolled(
 
 
 def _in_the_air(
-    batches: Iterable[Batch], weights: Sequence[int], step: Step, after: Summary
+    batches: Iterable[Batch], weights: Sequence[int], reroll: Reroll, after: Summary
 ) -> dict[InTheAir, Throws]:
     """The throws once a re-roll has picked up its dice."""
     waiting: dict[InTheAir, Throws] = defaultdict(dict)
     each = iter(weights)
     for batch in batches:
-        gone, final = batch.picked_up(step), batch.stages["final"]
+        gone, final = batch.picked_up(reroll), batch.stages["final"]
         spend(len(final[0]) * (1.5 + len(gone)), "Following re-rolls")
         counts = [map(len, gone.get(at, repeat(()))) for at in range(len(final))]
-        left = after.of(batch if step.keep_old else batch.less(gone))
+        left = after.of(batch if reroll.keep_old else batch.less(gone))
         for throw, in_air, weight in zip(left, zip(*counts, strict=False), each, strict=False):
             alike = waiting[in_air]
             alike[throw] = alike.get(throw, 0) + weight

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, get_args
 
 from dicewright.exact.batch import Batch, FaceCodes, Hand, Hands, Throw
 from dicewright.language.arithmetic import substitute
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
     Column,
@@ -72,8 +72,8 @@ def _wanted_by(item: View | Leaf) -> _Wanted:
     return _Wanted(alike=1 if isinstance(item, Pattern) and item.kind == "straight" else inf)
 
 
-def groups_taken(steps: Iterable[Step]) -> set[str]:
-    return {dice.group for step in steps for dice in sources(step.eligible)}
+def groups_taken(rerolls: Iterable[Reroll]) -> set[str]:
+    return {dice.group for reroll in rerolls for dice in sources(reroll.eligible)}
 
 
 class Summary:
@@ -82,20 +82,20 @@ class Summary:
         codes: FaceCodes,
         kinds: Sequence[Kind],
         nodes: Sequence[Node],
-        steps: Sequence[Step],
+        rerolls: Sequence[Reroll],
         landing: set[str],
     ) -> None:
-        """The `steps` are still to come, and dice of the groups in `landing` are in the air."""
-        self._codes, self._kinds, self._taken = codes, kinds, groups_taken(steps)
+        """The `rerolls` are still to come, and dice of the groups in `landing` are in the air."""
+        self._codes, self._kinds, self._taken = codes, kinds, groups_taken(rerolls)
         self._changing = self._taken | landing
         self._hands: dict[tuple[Stage, int], None] = {}
         self._views: dict[View, _Wanted] = {}
         self._values: dict[Leaf, None] = {}
         self._fixed: set[View | Leaf] = set()
-        for step in steps:
-            self._keep_hands(sources(step.eligible))
-            self._select(step.eligible, _Wanted(alike=inf))
-        for node in (*nodes, *(step.when for step in steps)):
+        for reroll in rerolls:
+            self._keep_hands(sources(reroll.eligible))
+            self._select(reroll.eligible, _Wanted(alike=inf))
+        for node in (*nodes, *(reroll.when for reroll in rerolls)):
             self._read(node)
         if not (self._hands or self._views or self._values):
             self._read(Total(()))  # A throw is never empty.

@@ -12,7 +12,7 @@ from dicewright.dice.faces import EVERY
 from dicewright.exact.batch import Throw
 from dicewright.exact.dice import Sizes, landing
 from dicewright.exact.methods.enumeration import Enumeration
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
     Cancel,
@@ -37,11 +37,11 @@ _BY_MATCHES = (Dice, Join, Sets, Cancel)
 _MOST_SETS = 100
 
 
-def is_symmetric(kinds: Sequence[Kind], steps: Sequence[Step], nodes: Sequence[Node]) -> bool:
+def is_symmetric(kinds: Sequence[Kind], rerolls: Sequence[Reroll], nodes: Sequence[Node]) -> bool:
     if len(kinds) != 1 or len(set(landing(kinds[0]).values())) > 1:
         return False
-    read = chain.from_iterable(map(leaves, [*nodes, *(step.when for step in steps)]))
-    taken = (picked(step, step.eligible) for step in steps)
+    read = chain.from_iterable(map(leaves, [*nodes, *(reroll.when for reroll in rerolls)]))
+    taken = (picked(reroll, reroll.eligible) for reroll in rerolls)
     return all(map(_reads_a_pattern, read)) and all(map(_treats_faces_alike, taken))
 
 

@@ -1,4 +1,8 @@
-"""One branch of a question whose dice are re-rolled or explode, solved case by case."""
+"""One branch of a question whose dice are re-rolled or explode, solved case by case.
+
+If 2d6 re-roll their 1s, the new dice are a second part, of 0, 1 or 2 dice. The case of one new die
+counts the throws of three dice, and keeps those whose first two have exactly one 1.
+"""
 
 from collections.abc import Sequence
 from functools import reduce

@@ -12,7 +12,7 @@ from dicewright.exact.plan.question import Plan, components
 from dicewright.exact.plan.stages import Stage, stages
 from dicewright.exact.weights import Weights, crossed, merged, table_bytes, tabulate
 from dicewright.language.arithmetic import operations
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.language.nodes import Leaf, Node, dice_read, sources
 from dicewright.support.budget import TABLE_BYTES, afford, paced, reserve, spend
 
@@ -25,12 +25,12 @@ _SLICE, _MOST_RESULTS = 400_000, 150_000
 class Links:
     """Which of a roll's groups a value reads, and which its re-rolls tie together."""
 
-    def __init__(self, groups: Groups, steps: Sequence[Step]) -> None:
+    def __init__(self, groups: Groups, rerolls: Sequence[Reroll]) -> None:
         self.all = groups
         self._read: dict[int, tuple[Node, Groups]] = {}
-        self.by_step = [
-            self.read_by(step.when) | groups & {dice.group for dice in sources(step.eligible)}
-            for step in steps
+        self.by_reroll = [
+            self.read_by(reroll.when) | groups & {dice.group for dice in sources(reroll.eligible)}
+            for reroll in rerolls
         ]
 
     def read_by(self, node: Node) -> Groups:
@@ -45,7 +45,7 @@ class Links:
         """The groups that these sets link, directly or not, in the order first met."""
         sets = dict.fromkeys(read)
         wanted = set().union(*sets)
-        return [groups for groups in components([*sets, *self.by_step]) if groups & wanted]
+        return [groups for groups in components([*sets, *self.by_reroll]) if groups & wanted]
 
 
 class Combination:

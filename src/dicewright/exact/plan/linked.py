@@ -1,7 +1,8 @@
 """Dice that have to be worked out together: by enumeration or by algebra, as is cheaper.
 
-Enumeration's cost is known well, and algebra's only roughly. So where enumeration is within the
-budget, algebra is stopped once it has cost as much, and a small question is never refused.
+*Algebra* is any method that counts throws without listing them. Enumeration's cost is known well,
+and algebra's only roughly. So where enumeration is within the budget, algebra is stopped once it
+has cost about twice as much, and a small question is never refused.
 """
 
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from dicewright.exact.methods.enumeration import Enumeration
 from dicewright.exact.plan.one_throw import OneThrow
 from dicewright.exact.plan.question import Depth, Plan, Question, dependencies
 from dicewright.exact.weights import Weights, merged
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import Node, is_plain
 from dicewright.support.budget import attempt, spare_attempt, steps_left
@@ -37,7 +38,7 @@ _STEPS_A_VALUE = 150
 class Planner(Protocol):
     """What is asked here of `planner.Planner`, which says what each of these is."""
 
-    steps: Sequence[Step]
+    rerolls: Sequence[Reroll]
     pools: Sequence[Sizes]
     methods: set[str]
     depth: Depth
@@ -46,7 +47,7 @@ class Planner(Protocol):
     def links(self) -> "Links": ...
     def plan(self, nodes: Sequence[Node]) -> Plan: ...
     def for_dice(
-        self, kinds: Sequence[Kind], steps: Sequence[Step], pools: Sequence[Sizes]
+        self, kinds: Sequence[Kind], rerolls: Sequence[Reroll], pools: Sequence[Sizes]
     ) -> "Planner": ...
 
 
@@ -59,10 +60,10 @@ class LinkedDice:
         question: Question,
         throw: OneThrow | None = None,
     ) -> None:
-        self._planner, self._steps, self._kinds = planner, planner.steps, kinds
+        self._planner, self._rerolls, self._kinds = planner, planner.rerolls, kinds
         self._nodes, self._question, self._throw = nodes, question, throw
         endless = any(kind.explodes for kind in kinds)
-        self._enumeration = None if endless else _enumeration(kinds, self._steps, nodes)
+        self._enumeration = None if endless else _enumeration(kinds, self._rerolls, nodes)
         self._dependencies = set(dependencies(list(question.leaves)))
         self._all_by_algebra = len(planner.pools) > 1 and not (endless or self._dependencies)
 
@@ -76,16 +77,18 @@ class LinkedDice:
         enumeration = self._enumeration
         if enumeration is None or (least := enumeration.least_cost(sizes)) > steps_left():
             return self._by_algebra(sizes)
-        likely = enumeration.likely_cost(sizes) if self._steps else least
+        likely = enumeration.likely_cost(sizes) if self._rerolls else least
         if likely * len(self._planner.pools) > _PLANNING:
             allowed = min(2 * likely + 5 * _PLANNING, (steps_left() - least) / 2)
             short = max(_QUICK / 3, 2 * least)
             # Re-rolls may lead to far fewer throws than is likely, so each first gets a short try.
-            for steps in [short, allowed] if self._steps and short < allowed / 4 else [allowed]:
-                with attempt(steps):
+            for allowance in (
+                [short, allowed] if self._rerolls and short < allowed / 4 else [allowed]
+            ):
+                with attempt(allowance):
                     if self._algebra_cost(sizes) < likely:
                         return self._by_algebra(sizes)
-                if steps < allowed:
+                if allowance < allowed:
                     with attempt(4 * short):
                         return self._enumerated(enumeration, sizes)
         with suppress(TooBigError):  # Its re-rolls may lead to far more throws than was likely.
@@ -123,7 +126,7 @@ class LinkedDice:
         return self._by_branches(sizes)
 
     def _by_branches(self, sizes: Sizes) -> Weights:
-        tables, methods = [], [_REROLLS] if self._steps else []
+        tables, methods = [], [_REROLLS] if self._rerolls else []
         for branch in self._branches:
             tables.append(branch.weights(sizes))
             methods += branch.methods
@@ -154,25 +157,27 @@ class LinkedDice:
         from dicewright.exact.plan.branch import BranchPlan, alternatives
         from dicewright.exact.plan.unfolding import branches
 
-        pools, depth, steps = self._planner.pools, self._planner.depth, self._steps
+        pools, depth, rerolls = self._planner.pools, self._planner.depth, self._rerolls
         first = list(map(unexploded, self._kinds))
         each = [
-            alternatives(step.when, self._planner.for_dice(first, steps[:done], pools).plan, pools)
-            for done, step in enumerate(steps)
+            alternatives(
+                reroll.when, self._planner.for_dice(first, rerolls[:done], pools).plan, pools
+            )
+            for done, reroll in enumerate(rerolls)
         ]
-        found = branches(self._kinds, steps, each, list(self._question.leaves), depth)
+        found = branches(self._kinds, rerolls, each, list(self._question.leaves), depth)
         return [BranchPlan(branch, self._question, pools) for branch in found]
 
 
 def _enumeration(
-    kinds: Sequence[Kind], steps: Sequence[Step], nodes: Sequence[Node]
+    kinds: Sequence[Kind], rerolls: Sequence[Reroll], nodes: Sequence[Node]
 ) -> Enumeration:
-    if steps:
+    if rerolls:
         from dicewright.exact.methods.symmetry import Patterns, is_symmetric
 
-        if is_symmetric(kinds, steps, nodes):
-            return Patterns(kinds, steps, nodes)
-    return Enumeration(kinds, steps, nodes)
+        if is_symmetric(kinds, rerolls, nodes):
+            return Patterns(kinds, rerolls, nodes)
+    return Enumeration(kinds, rerolls, nodes)
 
 
 def unexploded(kind: Kind) -> Kind:

@@ -36,9 +36,10 @@ class SizeGuess(NamedTuple):
     part: int
     kind: int
     reading: Total
-    step: int
+    turn: int
+    """The number of the re-roll that it belongs to. Explosions come after the last."""
     most: int | None = None
-    """The most that the guesses of one `step` come to."""
+    """The most that the guesses of one `turn` come to."""
     adds: bool = False
     """Whether the new dice lie beside the old."""
 
@@ -142,7 +143,7 @@ class Mixture:
         for earlier in self.guesses[:index]:
             made = case.sizes[earlier.part]
             most += made * (earlier.adds and earlier.kind == guess.kind)
-            spent += made * (earlier.step == guess.step)
+            spent += made * (earlier.turn == guess.turn)
         for number in range(1 + (most if guess.most is None else min(most, guess.most - spent))):
             yield _with(case, {guess.part: number}, 1)
 

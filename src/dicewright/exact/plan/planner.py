@@ -17,7 +17,7 @@ from dicewright.exact.plan.question import Depth, Plan, Planning, Question
 from dicewright.exact.plan.totals import is_one_rank, pairs_joined, ranks_joined
 from dicewright.exact.weights import Weights
 from dicewright.language.arithmetic import substitute
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
     Dependent,
@@ -48,10 +48,10 @@ class Planner:
     """Plans for one roll, with explosions followed to one depth."""
 
     def __init__(
-        self, kinds: Sequence[Kind], steps: Sequence[Step], pools: Sequence[Sizes], depth: Depth
+        self, kinds: Sequence[Kind], rerolls: Sequence[Reroll], pools: Sequence[Sizes], depth: Depth
     ) -> None:
         """`pools` lists the numbers of dice, kind by kind, that will be asked about."""
-        self.kinds, self.steps, self.pools, self.depth = kinds, steps, pools, depth
+        self.kinds, self.rerolls, self.pools, self.depth = kinds, rerolls, pools, depth
         self.methods: set[str] = set()
         """The names of the methods that its plans have used."""
         self._explodes = any(kind.explodes for kind in kinds)
@@ -63,7 +63,7 @@ class Planner:
     def links(self) -> "Links":
         from dicewright.exact.plan.independence import Links
 
-        return Links(self._groups, self.steps)
+        return Links(self._groups, self.rerolls)
 
     @property
     def _has_plain_numbers(self) -> bool:
@@ -82,7 +82,7 @@ class Planner:
         if any(map(adds_views, read)) and (apart := groups_apart(nodes, links)):
             return self.plan(apart)
         ranks, other = sum(map(is_one_rank, read)), None
-        if self.steps or (ranks and len(read) > _MANY and len(self._groups) > _NARROW):
+        if self.rerolls or (ranks and len(read) > _MANY and len(self._groups) > _NARROW):
             other = groups_apart(nodes, links, self._fewest)
         if not other and ranks > _MANY and self._has_plain_numbers:
             other = list(map(pairs_joined, nodes, repeat(self._fewest)))
@@ -118,7 +118,7 @@ class Planner:
         )
 
     def _or_by_shared_dice(self, plan: Plan, nodes: Sequence[Node], read: Sequence[Leaf]) -> Plan:
-        if len(self._groups) <= _MANY or self.steps or self._explodes:
+        if len(self._groups) <= _MANY or self.rerolls or self._explodes:
             return plan
         from dicewright.exact.plan.shared import SharedDice
 
@@ -133,10 +133,10 @@ class Planner:
         )
 
     def for_dice(
-        self, kinds: Sequence[Kind], steps: Sequence[Step], pools: Sequence[Sizes]
+        self, kinds: Sequence[Kind], rerolls: Sequence[Reroll], pools: Sequence[Sizes]
     ) -> "Planner":
         """A planner for other dice, whose plans are parts of this one's."""
-        planner = Planner(kinds, steps, pools, self.depth)
+        planner = Planner(kinds, rerolls, pools, self.depth)
         planner.methods = self.methods
         return planner
 
@@ -154,14 +154,14 @@ class Planner:
         own = list(map(groups.__contains__, self._group_of))
         kinds, names = list(compress(self.kinds, own)), list(compress(self._group_of, own))
         pools = list(map(tuple, map(compress, self.pools, repeat(own))))
-        steps = list(compress(self.steps, map(groups.intersection, self.links.by_step)))
+        rerolls = list(compress(self.rerolls, map(groups.intersection, self.links.by_reroll)))
         asked = list(map(substitute, nodes, repeat(unnamed)))
         key = (*map(_WITHOUT_GROUP, kinds), *map(names.index, names), *pools)
-        alike = [] if steps else self._parts.setdefault(key, [])
+        alike = [] if rerolls else self._parts.setdefault(key, [])
         for earlier, found in alike:
             if earlier == asked:
                 return found
-        alike.append((asked, found := _Part(self.for_dice(kinds, steps, pools).plan(nodes), own)))
+        alike.append((asked, found := _Part(self.for_dice(kinds, rerolls, pools).plan(nodes), own)))
         return found
 
     def _cheapest(self, nodes: Sequence[Node], question: Question) -> Plan:
@@ -171,9 +171,9 @@ class Planner:
             final = [any(one is None or has_final(one, kind) for one in read) for kind in kinds]
             kinds = [k if seen else unexploded(k) for k, seen in zip(kinds, final, strict=True)]
             endless = any(kind.explodes for kind in kinds)
-        if self.steps and not self._explodes and (plan := self._rethrown(nodes)):
+        if self.rerolls and not self._explodes and (plan := self._rethrown(nodes)):
             return plan
-        if endless or self.steps or Dependent in map(type, question.leaves):
+        if endless or self.rerolls or Dependent in map(type, question.leaves):
             return LinkedDice(self, kinds, nodes, question)
         throw = OneThrow(kinds, question, self.pools)
         if throw.is_trifling:
@@ -185,12 +185,14 @@ class Planner:
         from dicewright.exact.plan.rethrowing import Rethrown, is_fresh_throw
 
         def planning(kinds: Sequence[Kind]) -> Planning:
-            return self.for_dice(kinds, self.steps[:-1], [[*one, *one] for one in self.pools]).plan
+            return self.for_dice(
+                kinds, self.rerolls[:-1], [[*one, *one] for one in self.pools]
+            ).plan
 
-        if not is_fresh_throw(self.kinds, self.steps, nodes):
+        if not is_fresh_throw(self.kinds, self.rerolls, nodes):
             return None
         self.methods.add(Rethrown.name)
-        return Rethrown(self.kinds, self.steps[-1].when, nodes, planning)
+        return Rethrown(self.kinds, self.rerolls[-1].when, nodes, planning)
 
     def _fewest(self, view: View) -> int:
         read = sources(view) if is_whole(view) else ()

@@ -10,7 +10,7 @@ from dicewright.exact.dice import Sizes
 from dicewright.exact.plan.question import Plan, Planning
 from dicewright.exact.weights import Weights, merged, where_first_holds
 from dicewright.language.arithmetic import TRUE, apply, substitute
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
     Dice,
@@ -24,20 +24,20 @@ from dicewright.language.nodes import (
 )
 
 # Each re-roll doubles the plans, so a long run of them is left to enumeration.
-_MOST_STEPS = 4
+_MOST_REROLLS = 4
 
 
-def is_fresh_throw(kinds: Sequence[Kind], steps: Sequence[Step], nodes: Sequence[Node]) -> bool:
+def is_fresh_throw(kinds: Sequence[Kind], rerolls: Sequence[Reroll], nodes: Sequence[Node]) -> bool:
     """Whether the last re-roll takes every die, and no reading has both old dice and new."""
-    last = steps[-1]
-    adds_dice = any(step.keep_old for step in steps)
+    last = rerolls[-1]
+    adds_dice = any(reroll.keep_old for reroll in rerolls)
     if adds_dice or last.most is not None or not is_whole(last.eligible):
         return False
     read = [leaf for node in nodes for leaf in leaves(node)]
     stages = [{d.stage for d in sources(one)} if isinstance(one, Reading) else None for one in read]
     taken = {dice.group for dice in sources(last.eligible)}
     apart = all(one in ({"first"}, {"final"}) for one in stages)
-    return apart and len(steps) <= _MOST_STEPS and all(kind.group in taken for kind in kinds)
+    return apart and len(rerolls) <= _MOST_REROLLS and all(kind.group in taken for kind in kinds)
 
 
 class Rethrown:

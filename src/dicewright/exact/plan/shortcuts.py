@@ -8,7 +8,7 @@ from dicewright.dice.faces import EVERY
 from dicewright.exact.bounds.widening import settles_after
 from dicewright.exact.dice import copies, has_final
 from dicewright.language.arithmetic import substitute
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
     Dice,
@@ -28,9 +28,9 @@ from dicewright.language.nodes import (
 _MOST_FACES_APART = 4
 
 
-def counting_first(node: Node, kinds: Sequence[Kind], steps: Sequence[Step]) -> Node:
+def counting_first(node: Node, kinds: Sequence[Kind], rerolls: Sequence[Reroll]) -> Node:
     """A re-roll leaves the number of dice alone, so count them as first thrown."""
-    if not steps or any(step.keep_old for step in steps) or any(k.explode for k in kinds):
+    if not rerolls or any(reroll.keep_old for reroll in rerolls) or any(k.explode for k in kinds):
         return node
 
     def first(dice: Dice) -> View:
@@ -46,14 +46,16 @@ def counting_first(node: Node, kinds: Sequence[Kind], steps: Sequence[Step]) -> 
 
 
 class Shortcuts:
-    def __init__(self, kinds: Sequence[Kind], steps: Sequence[Step], nodes: Sequence[Node]) -> None:
-        self._kinds, self._steps = kinds, steps
+    def __init__(
+        self, kinds: Sequence[Kind], rerolls: Sequence[Reroll], nodes: Sequence[Node]
+    ) -> None:
+        self._kinds, self._rerolls = kinds, rerolls
         found = [leaf for node in nodes for leaf in leaves(node)]
         self._readings = [leaf for leaf in found if isinstance(leaf, Reading)]
 
     def explodes_at_once(self, kind: Kind) -> bool:
         """Whether the dice explode, and nothing looks at them before they do."""
-        if not kind.explodes or self._steps:
+        if not kind.explodes or self._rerolls:
             return False
         read = (dice for reading in self._readings for dice in sources(reading))
         return all(dice.stage == "final" for dice in read if dice.group == kind.group)
@@ -83,12 +85,12 @@ class Shortcuts:
 
     def commonest_cap(self) -> int | None:
         """A size of set past which it cannot matter which set loses a die to the re-roll."""
-        kind, step, cap = self._kinds[0], self._steps[0], 1
-        alone = len(self._kinds) == len(self._steps) == 1
-        if not alone or kind.explode or kind.compound or not is_plain(step.eligible):
+        kind, reroll, cap = self._kinds[0], self._rerolls[0], 1
+        alone = len(self._kinds) == len(self._rerolls) == 1
+        if not alone or kind.explode or kind.compound or not is_plain(reroll.eligible):
             return None
         dice = Dice(kind.group)
-        faces = [face for face in kind.die.faces if copies(step.eligible, dice, face)]
+        faces = [face for face in kind.die.faces if copies(reroll.eligible, dice, face)]
         for reading in self._readings:
             if any(one.sides for one in sources(reading)):
                 return None

@@ -29,7 +29,7 @@ from dicewright.exact.plan.question import Depth
 from dicewright.exact.plan.shortcuts import Shortcuts, counting_first
 from dicewright.language.arithmetic import substitute
 from dicewright.language.binding.functions import count
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
     NOTHING,
@@ -76,24 +76,24 @@ class Branch(NamedTuple):
 
 def branches(
     kinds: Sequence[Kind],
-    steps: Sequence[Step],
+    rerolls: Sequence[Reroll],
     alternatives: Sequence[Sequence[Alternative]],
     nodes: Sequence[Node],
     depth: Depth,
 ) -> Iterator[Branch]:
-    """Each step has `alternatives`, exactly one of which holds in any throw."""
+    """Each re-roll has `alternatives`, exactly one of which holds in any throw."""
     number = prod(map(len, alternatives))
     afford((number - 1) * _STEPS_A_BRANCH, f"{number:,} cases of which re-rolls happen")
-    nodes = [counting_first(node, kinds, steps) for node in nodes]
-    shortcuts = Shortcuts(kinds, steps, nodes)
+    nodes = [counting_first(node, kinds, rerolls) for node in nodes]
+    shortcuts = Shortcuts(kinds, rerolls, nodes)
     for choices in product(*alternatives):
         unfolding = _Unfolding(kinds, shortcuts, depth)
-        for index, (step, (condition, happens)) in enumerate(zip(steps, choices, strict=True)):
+        for index, (reroll, (condition, happens)) in enumerate(zip(rerolls, choices, strict=True)):
             if condition is not None:
                 unfolding.require(condition)
             if happens:
-                unfolding.reroll(step, index)
-        unfolding.explode(len(steps))
+                unfolding.reroll(reroll, index)
+        unfolding.explode(len(rerolls))
         yield unfolding.branch(nodes)
 
 
@@ -178,25 +178,25 @@ class _Unfolding:
         rewritten = tuple([_with_views(node, change) for node in nodes])
         return Branch(self._mixture, rewritten, tuple(self._conditions))
 
-    def reroll(self, step: Step, index: int) -> None:
-        if step.most is None and is_plain(step.eligible) and not self._mixture.guesses:
+    def reroll(self, reroll: Reroll, index: int) -> None:
+        if reroll.most is None and is_plain(reroll.eligible) and not self._mixture.guesses:
             for kind in range(len(self._kinds)):
-                self._reroll_each(kind, step)
+                self._reroll_each(kind, reroll)
             return
-        taken = picked(step, step.eligible)
+        taken = picked(reroll, reroll.eligible)
         if isinstance(taken, Commonest):
             taken = replace(taken, cap=self._shortcuts.commonest_cap())
         taken = remap(taken, self._as_it_lies())
-        for kind, share in _shared_out(self._by_kind(step.eligible), taken).items():
+        for kind, share in _shared_out(self._by_kind(reroll.eligible), taken).items():
             views = sum(1 for _ in islice(views_under(share), _MOST_VIEWS))
             if views == _MOST_VIEWS:
                 raise too_big(_TANGLED)
             self._views += views
             stages, part = self._stages[kind], self._part(landing(self._kinds[kind]))
             most = most_dice(taken, self._mixture.parts)
-            guess = SizeGuess(part, kind, count(share), index, most, step.keep_old)
+            guess = SizeGuess(part, kind, count(share), index, most, reroll.keep_old)
             self._mixture.guesses.append(guess)
-            left = stages.final if step.keep_old else Cancel(stages.final, share, inside=True)
+            left = stages.final if reroll.keep_old else Cancel(stages.final, share, inside=True)
             stages.final = joined(left, dice_of(part))
             stages.thrown = joined(stages.thrown, dice_of(part))
 
@@ -215,11 +215,11 @@ class _Unfolding:
             case _:
                 assert_never(view)
 
-    def _reroll_each(self, at: int, step: Step) -> None:
+    def _reroll_each(self, at: int, reroll: Reroll) -> None:
         """When each die goes or stays by its own face, no guess is needed: its part splits."""
         kind, stages, mixture = self._kinds[at], self._stages[at], self._mixture
-        faces = {face for face in kind.die.faces if copies(step.eligible, Dice(kind.group), face)}
-        mixture.copies[at] *= 2 if faces and step.keep_old else 1
+        faces = {face for face in kind.die.faces if copies(reroll.eligible, Dice(kind.group), face)}
+        mixture.copies[at] *= 2 if faces and reroll.keep_old else 1
         for part in sorted(dice.part for dice in sources(stages.final)):
             weights = mixture.parts[part].weights
             staying, going = among(weights, weights.keys() - faces), among(weights, faces)
@@ -240,10 +240,10 @@ class _Unfolding:
             stages.first = remap(stages.first, before)
             self._conditions = [_with_views(node, before) for node in self._conditions]
             stages.thrown = remap(stages.thrown, _replacing(part, [*stay, gone, new]))
-            lying = [*stay, *[gone] * step.keep_old, new]
+            lying = [*stay, *[gone] * reroll.keep_old, new]
             stages.final = remap(stages.final, _replacing(part, lying))
 
-    def explode(self, step: int) -> None:
+    def explode(self, turn: int) -> None:
         """Each exploding face that is lying there starts a chain, in a part of a guessed size."""
         guesses = self._mixture.guesses
         for at, (kind, stages) in enumerate(zip(self._kinds, self._stages, strict=True)):
@@ -253,13 +253,13 @@ class _Unfolding:
             if kind.explode or self._shortcuts.only_summed(kind):
                 part, added = self._explosion(kind)
                 starting = count(_only(lying, kind.explode | kind.compound))
-                guesses.append(SizeGuess(part, at, starting, step))
+                guesses.append(SizeGuess(part, at, starting, turn))
                 stages.final = joined(lying, added)
                 continue
             stages.final = _only(lying, kind.compound, keep=False)
             for face in sorted(kind.compound):
                 part = self._add(compounded(kind, self._depth.level, face.value - kind.deduction))
-                guesses.append(SizeGuess(part, at, count(_only(lying, frozenset([face]))), step))
+                guesses.append(SizeGuess(part, at, count(_only(lying, frozenset([face]))), turn))
                 stages.final = joined(stages.final, dice_of(part))
 
 

@@ -13,7 +13,7 @@ from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.chain import Row, components, may_never_end
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph, Start
-from dicewright.exact.procedures.plan import Lessons, Question
+from dicewright.exact.procedures.plan import Corrections, Question
 from dicewright.exact.procedures.shortcuts.keeping import Keeping
 from dicewright.exact.procedures.states import TooWideError
 from dicewright.exact.procedures.worth import Worth, without_dead_ends, without_risks
@@ -105,12 +105,12 @@ class BestPlay:
 
     def _solve(self, start: Start | None, only_as_played: bool = False) -> Solved:
         uncertain = start is not None and any(isinstance(one, ValueBounds) for one in start[1])
-        lessons = Lessons(uncertain=uncertain)
+        corrections = Corrections(uncertain=uncertain)
         question = self.question._replace(only_as_played=only_as_played)
         with budget(), _not_by_sampling():
             for tolerance in TOLERANCES:
-                graph = self._explorer.explore(question, lessons, tolerance, None, start)
-                lessons = graph.machine.plan.lessons
+                graph = self._explorer.explore(question, corrections, tolerance, None, start)
+                corrections = graph.machine.plan.corrections
                 if graph.is_settled:
                     break
             rows = graph.rows
@@ -167,7 +167,7 @@ class BestPlay:
         assert isinstance(choice, do.Choose)
         needed = place in machine.plan.needed
         landings = machine.tables.landings_of(choice.writes[0])
-        if needed and landings.sorting is None:
+        if needed and landings.classes is None:
             return solved.option(state)
         inputs = (machine.inputs if has_readings else self._procedure.inputs)[place](values)
         if not needed:

@@ -3,6 +3,9 @@
 Most games never go back, so the states' strongly connected components are taken in order, and only
 a true cycle needs elimination. Chances share one denominator, which grows when a division needs it.
 That avoids the greatest common divisors that would be most of the cost of fractions.
+
+A state that leads back to itself with the weight 27, to a win with 3 and to a loss with 6 is a
+point of 4 in craps. Its edge to itself is divided out, which leaves a win with the chance 3/9.
 """
 
 from collections.abc import Sequence

@@ -3,6 +3,9 @@
 A counter that gains inside a cycle has no end. Its chances are then found in *sweeps*: each takes
 all the chance across one more edge with a gain. What has not ended yet is known exactly in total,
 and is given with bounds on its counters.
+
+To count the throws of a d6 until a 6, the first sweep ends 1/6 with a count of 1, and the second
+5/36 with a count of 2. If it stopped there, the other 25/36 would be given as "3 or more".
 """
 
 from collections import Counter

@@ -1,4 +1,7 @@
-"""Dealing from a deck: every way that the hands can fall."""
+"""Dealing from a deck: every way that the hands can fall.
+
+Two cards from 1 1 2 are 1 1 in one way and 1 2 in two, and each leaves the other card in the deck.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

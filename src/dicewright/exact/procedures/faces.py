@@ -43,7 +43,7 @@ from dicewright.language.procedures.procedure import Procedure
 _MOST_NAMES = 2
 
 
-class Sorting(NamedTuple):
+class FaceClasses(NamedTuple):
     """Faces are alike if the same `counted` choices take them, unless they pass a filter."""
 
     counted: frozenset[Faces]
@@ -63,10 +63,10 @@ class _EveryFaceError(Exception):
     """Something can tell any face from any other."""
 
 
-def sortings(
+def face_classes(
     readings: Readings, live: frozenset[int], needed: Collection[int], at_end: Sequence[Expression]
-) -> dict[int, Sorting]:
-    """Those of the hands that have one, by key.
+) -> dict[int, FaceClasses]:
+    """By key, for the hands in which some faces are alike.
 
     `live` are the keys that some state holds, and `needed` the places that are carried out.
     """
@@ -81,7 +81,7 @@ def sortings(
     for place, one in zip(needed, code, strict=True):
         moved = () if isinstance(one, do.Throw) else one.writes
         links.append((readings.inputs[place], dice.intersection((*readings.uses[place], *moved))))
-    found: dict[int, Sorting] = {}
+    found: dict[int, FaceClasses] = {}
     together = [one.hands | dice & one.given for one in early]
     for hands in components([*(keys for _, keys in links), *together]):
         writers = [one for one in code if not hands.isdisjoint(one.writes)]
@@ -90,23 +90,25 @@ def sortings(
         with suppress(_EveryFaceError):
             read = [one for some, keys in links if keys & hands for one in some]
             own = [one for one in early if one.hands & hands]
-            found |= dict.fromkeys(hands, _sorting(readings, hands, writers, own, read))
+            found |= dict.fromkeys(hands, _classes(readings, hands, writers, own, read))
     return found
 
 
 def keeping_order(
-    found: Mapping[int, Sorting], chosen: Mapping[int, int], played: Mapping[int, Sorting | None]
-) -> dict[int, Sorting]:
+    found: Mapping[int, FaceClasses],
+    chosen: Mapping[int, int],
+    played: Mapping[int, FaceClasses | None],
+) -> dict[int, FaceClasses]:
     """For a question under best play, where a tie between dice goes to the lowest.
 
-    `chosen` has the key that each choice writes, and `played` the sorting that best play made it
+    `chosen` has the key that each choice writes, and `played` the classes that best play made it
     by, both by place. Dice that were alike to the aim must keep their order if they now differ.
     A choice that the aim never reads takes the lowest dice of all, so it needs every face.
     """
     kept = dict(found)
     for place, key in chosen.items():
         if (own := found.get(key)) and own != played.get(place):
-            # Hands that are linked share one sorting.
+            # Hands that are linked share their classes.
             for linked in (other for other in found if found[other] is own and other in kept):
                 if played.get(place):
                     kept[linked] = own._replace(in_runs=True)
@@ -115,29 +117,29 @@ def keeping_order(
     return kept
 
 
-def _sorting(
+def _classes(
     readings: Readings,
     hands: frozenset[int],
     writers: Sequence[do.Instruction],
     early: Sequence[Reading],
     read: Sequence[Expression],
-) -> Sorting:
+) -> FaceClasses:
     procedure, names = readings.procedure, readings.names
-    steps = procedure.own.setup.steps if procedure.own and OWN in hands else ()
+    rerolls = procedure.own.setup.rerolls if procedure.own and OWN in hands else ()
     if (
         any(isinstance(one, do.Take) or getattr(one, "weights", None) for one in writers)
         or any(names.variables[key].rules for key in hands - {OWN})
-        or any(step.most is not None for step in steps)
+        or any(reroll.most is not None for reroll in rerolls)
     ):
         raise _EveryFaceError
     only_cards = not any(isinstance(one, do.Throw) for one in writers)
     cards = [one for one in early if only_cards and _reads_one_card(procedure, one)]
     read = [*(one.node for one in early if one not in cards), *read]
-    read += [part for step in steps for part in (step.when, step.eligible)]
+    read += [part for reroll in rerolls for part in (reroll.when, reroll.eligible)]
     parts = (part for one in read for part in _parts(one) if names.reads(part).hands & hands)
     found = {one for part in parts for one in _told_by(readings, part)}
     found.update(faces for one in cards for faces in _cards_alike(procedure, one))
-    return Sorting(
+    return FaceClasses(
         frozenset(one for one in found if isinstance(one, Faces)),
         frozenset(one for one in found if isinstance(one, Only)),
         frozenset(one.within for one in found if isinstance(one, _Summed)),

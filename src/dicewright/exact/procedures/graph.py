@@ -15,13 +15,13 @@ from dicewright.errors import LimitError
 from dicewright.exact.procedures.chain import END, NEVER, UNSETTLED, Row, components, cycles_among
 from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.machine import Decide, Machine
-from dicewright.exact.procedures.moves import NEVER_STATE, UNSETTLED_STATE, Moves
-from dicewright.exact.procedures.plan import Lessons, Plan, Question, ReplanError
+from dicewright.exact.procedures.plan import Corrections, Plan, Question, ReplanError
 from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.refusals import refuse_if_hopeless, too_many
 from dicewright.exact.procedures.states import FIELD, TooWideError
 from dicewright.exact.procedures.tables import SolveInner
 from dicewright.exact.procedures.tails import is_running_away, likely_rows
+from dicewright.exact.procedures.transitions import NEVER_STATE, UNSETTLED_STATE, Transitions
 from dicewright.exact.procedures.uncertain import UnsettledError
 from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.procedure import Procedure
@@ -73,7 +73,7 @@ class Graph:
 
     @property
     def is_settled(self) -> bool:
-        uncertain = self.machine.plan.lessons.uncertain
+        uncertain = self.machine.plan.corrections.uncertain
         return not (self.is_cut or (uncertain and [UNSETTLED] in self.order))
 
 
@@ -122,7 +122,7 @@ class _Search:
     def _follow(self, states: list[int], rows: list[Row], root: int) -> list[Row] | None:
         """Lists every state and its row. If they seem endless, it gives the likely rows instead."""
         machine, numbers, end, work = self._machine, self.numbers, self._machine.end, 0
-        moves_at = Memo(lambda at: Moves(machine, at, self._spend).of)
+        transitions_at = Memo(lambda at: Transitions(machine, at, self._spend).of)
         cut_from: float = _STEPS_BEFORE_CUTTING
         while new := len(numbers) - len(states):
             states += reversed(list(islice(reversed(numbers), new)))
@@ -134,7 +134,7 @@ class _Search:
                 if state & FIELD == end:
                     rows.append(END)
                     continue
-                edges, weights, total, gains = moves_at[state & FIELD](state)
+                edges, weights, total, gains = transitions_at[state & FIELD](state)
                 targets = [numbers[(state & kept) + more] for kept, more, _ in edges]
                 if len(targets) == 1 and gains:
                     targets *= len(gains)
@@ -164,7 +164,7 @@ class Explorer:
     def explore(
         self,
         question: Question,
-        lessons: Lessons,
+        corrections: Corrections,
         tolerance: Fraction,
         decide: Decide | None = None,
         start: Start | None = None,
@@ -173,7 +173,7 @@ class Explorer:
         """Where following the steps shows the plan to be wrong, it is made again."""
         place, values, has_readings = start or (0, self.procedure.first_values(), False)
         while True:
-            plan = Plan(self.readings, question, lessons)
+            plan = Plan(self.readings, question, corrections)
             if known and (graph := known.get(plan.signature(tolerance))):
                 return graph
             machine = Machine(plan, self._landings, self._solve_inner, tolerance, decide)
@@ -181,6 +181,6 @@ class Explorer:
                 entered = machine.entered(place, values, has_readings)
                 return _Search(machine).graph_from(place, entered)
             except ReplanError as error:
-                lessons = error.lessons
+                corrections = error.corrections
             except TooWideError:
-                lessons = lessons._replace(wide=True)
+                corrections = corrections._replace(wide=True)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from dicewright.dice.die import Die, Face
 from dicewright.errors import TooBigError
 from dicewright.exact.dice import landing
-from dicewright.exact.procedures.faces import Sorting
-from dicewright.language.binding.program import Step
+from dicewright.exact.procedures.faces import FaceClasses
+from dicewright.language.binding.program import Reroll
 from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.hands import Cast, Hand, Hands, hand_of
 from dicewright.language.procedures.instructions import Values
@@ -20,7 +20,7 @@ from dicewright.support.budget import afford, reserve, spend
 Weighted = dict[Hand, int]
 
 
-class Unseen(NamedTuple):
+class Unthrown(NamedTuple):
     """Like dice that are being gone through in order, and are thrown only as they are reached.
 
     `passed` faces are behind. `alike` more dice show the last of them, and `left` show later ones.
@@ -30,15 +30,15 @@ class Unseen(NamedTuple):
     left: int
     passed: int = 0
     alike: int = 0
-    mark: str = "unseen"
+    mark: str = "unthrown"
     """Keeps it from ever being equal to a hand."""
 
 
 class Landings:
-    """Faces that the `sorting` cannot tell apart all land as the lowest of them."""
+    """Faces that are in one of the `classes` all land as the lowest of them."""
 
-    def __init__(self, hands: Hands, sorting: Sorting | None) -> None:
-        self._hands, self.sorting = hands, sorting
+    def __init__(self, hands: Hands, classes: FaceClasses | None) -> None:
+        self._hands, self.classes = hands, classes
         self._first_throws: dict[object, Hand] = {}
         self._stand_ins = Memo(self._stand_in).__getitem__
         self.faces = Memo(self._faces_of)
@@ -59,9 +59,9 @@ class Landings:
         return [(self._hands.landed(air, face), weights[face]) for face in sorted(weights)]
 
     def faces_like(self, die: Die, face: Face) -> list[Face]:
-        if self.sorting is None or any(one.passes(face) for one in self.sorting.filters):
+        if self.classes is None or any(one.passes(face) for one in self.classes.filters):
             return [face]
-        counted, _, summed, in_runs = self.sorting
+        counted, _, summed, in_runs = self.classes
         spend((len(counted) + len(summed)) * die.sides / 2, "Listing the throws")
 
         def looks(face: Face) -> tuple[object, ...]:
@@ -93,7 +93,7 @@ class Landings:
     def as_landed(self, hand: Hand) -> Hand:
         """A roller's hand, as these tables would have it."""
         hand = self._with_usual_first(hand)
-        return hand if self.sorting is None else tuple(sorted(map(self._stand_ins, hand)))
+        return hand if self.classes is None else tuple(sorted(map(self._stand_ins, hand)))
 
     def _ways_to_land(self, air: Hand) -> Weighted:
         counts = Counter(air)
@@ -132,8 +132,8 @@ class Landings:
     def thrown(self, cast: Cast) -> Weighted:
         """With the re-rolls that its own rule makes."""
         found = self.landed(cast.air)
-        for step in cast.setup.steps:
-            cases = [(weight, self._rerolled(hand, step)) for hand, weight in found.items()]
+        for reroll in cast.setup.rerolls:
+            cases = [(weight, self._rerolled(hand, reroll)) for hand, weight in found.items()]
             scale, found = lcm(*(sum(after.values()) for _, after in cases)), {}
             for weight, after in cases:
                 share = weight * scale // sum(after.values())
@@ -141,25 +141,25 @@ class Landings:
                     found[hand] = found.get(hand, 0) + share * ways
         return found
 
-    def _rerolled(self, hand: Hand, step: Step) -> Weighted:
+    def _rerolled(self, hand: Hand, reroll: Reroll) -> Weighted:
         spend(60, "Listing the throws")
         reader = self._hands.reader(hand)
-        chosen = hand_of(by_policy(step, reader)) if reader.value(step.when) else ()
-        return self.landed(self._hands.lifted(hand, chosen, step.keep_old) or ())
+        chosen = hand_of(by_policy(reroll, reader)) if reader.value(reroll.when) else ()
+        return self.landed(self._hands.lifted(hand, chosen, reroll.keep_old) or ())
 
-    def unseen(self, cast: Cast) -> Unseen | None:
+    def unthrown(self, cast: Cast) -> Unthrown | None:
         """None unless the dice are all alike, and simply land."""
         air = [code for code in cast.air if code >= 0]
-        simple = len(set(air)) == 1 and not cast.setup.steps
+        simple = len(set(air)) == 1 and not cast.setup.rerolls
         simple = simple and self._hands.pieces[air[0]].stages == ("final",)
-        return Unseen(air[0], len(air)) if simple else None
+        return Unthrown(air[0], len(air)) if simple else None
 
-    def next_die(self, dice: Unseen, lowest_first: bool) -> dict[Values, int]:
+    def next_die(self, dice: Unthrown, lowest_first: bool) -> dict[Values, int]:
         """As `Take` writes them: the rest, the die, and that there was one."""
         faces = self.faces[dice.air][:: 1 if lowest_first else -1]
 
         def taken(left: int, passed: int, alike: int) -> Values:
-            rest = Unseen(dice.air, left, passed, alike) if left or alike else ()
+            rest = Unthrown(dice.air, left, passed, alike) if left or alike else ()
             return rest, faces[passed - 1][0], True
 
         if dice.alike:

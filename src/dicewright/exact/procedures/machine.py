@@ -11,9 +11,9 @@ from math import inf
 from typing import Any
 
 from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends
-from dicewright.exact.procedures.faces import Sorting
+from dicewright.exact.procedures.faces import FaceClasses
 from dicewright.exact.procedures.gains import packed
-from dicewright.exact.procedures.landings import Landings, Unseen
+from dicewright.exact.procedures.landings import Landings, Unthrown
 from dicewright.exact.procedures.plan import Plan, ReplanError
 from dicewright.exact.procedures.states import States
 from dicewright.exact.procedures.tables import SolveInner, Table, Tables
@@ -41,7 +41,7 @@ class Machine:
     def __init__(
         self,
         plan: Plan,
-        landings: Mapping[Sorting | None, Landings],
+        landings: Mapping[FaceClasses | None, Landings],
         solve_inner: SolveInner,
         tolerance: Fraction,
         decide: Decide | None,
@@ -49,7 +49,7 @@ class Machine:
         self.plan, self._decide, self._readings = plan, decide, plan.readings
         self._procedure = procedure = plan.readings.procedure
         self._code, self.end = procedure.code, len(procedure.code)
-        evaluator = BoundsEvaluator if plan.lessons.uncertain else StateEvaluator
+        evaluator = BoundsEvaluator if plan.corrections.uncertain else StateEvaluator
         self.evaluator = evaluator(plan.readings)
         self.tables = Tables(plan, self.evaluator, landings, solve_inner, tolerance)
         self.inputs = Memo(self._inputs)
@@ -82,7 +82,9 @@ class Machine:
         variables = self._procedure.names.variables
         numbers |= {one.key for one in variables if one.hidden and one.kind == "number"}
         keys = {place: plan.live[place].difference(constants) for place in places}
-        return States(keys, () if plan.lessons.uncertain or plan.lessons.wide else numbers, others)
+        return States(
+            keys, () if plan.corrections.uncertain or plan.corrections.wide else numbers, others
+        )
 
     def _find_pauses(self) -> set[int]:
         """Where a loop can go round with no throw, so that a circle is seen. And where many ways
@@ -181,12 +183,12 @@ class Machine:
         if key in self.plan.limits:
             return self._assign_within_limits(place, assign)
         value = self.evaluator.function(node, assign.written)
-        for hand in (hand for hand, begins in self.tables.unseen.items() if begins == place):
-            value = partial(_unless_unseen, hand, value)
+        for hand in (hand for hand, begins in self.tables.unthrown.items() if begins == place):
+            value = partial(_unless_unthrown, hand, value)
         if place not in self._readings.changes:
             write = self.writer(place)
             return lambda values: write(values, (within_limits(value(values), assign),))
-        may_grow = not self.plan.lessons.uncertain and isinstance(node, Sum)
+        may_grow = not self.plan.corrections.uncertain and isinstance(node, Sum)
 
         def set_number(values: list[Any]) -> int:
             values[key] = number = value(values)
@@ -199,11 +201,11 @@ class Machine:
     def _assign_within_limits(self, place: int, assign: do.Assign) -> Step:
         [key], [node], after = assign.writes, self._readings.inputs[place], self.next[place + 1]
         (low, high, _), counters = self.plan.limits[key], self.plan.counters
-        lessons, is_constant = self.plan.lessons, self.plan.is_constant(key)
+        corrections, is_constant = self.plan.corrections, self.plan.is_constant(key)
         if is_constant and key not in counters:
             return lambda _: after
         change, anew = self._readings.changes[place]
-        gain, uncertain = self.evaluator.function(change, assign.written), lessons.uncertain
+        gain, uncertain = self.evaluator.function(change, assign.written), corrections.uncertain
         if is_constant:
             counter = counters.index(key), len(counters)
             unit = packed(1, *counter)
@@ -221,8 +223,8 @@ class Machine:
                 least, most = ends(old) if uncertain else (old, old)
                 if (least >= high and ends(amount)[0] < 0) or (most <= low and ends(amount)[1] > 0):
                     # How far beyond its limit it had gone does matter, then.
-                    back = lessons.comes_back | {(key, "high" if least >= high else "low")}
-                    raise ReplanError(lessons._replace(comes_back=back))
+                    back = corrections.comes_back | {(key, "high" if least >= high else "low")}
+                    raise ReplanError(corrections._replace(comes_back=back))
             values[key] = new = value(values) if value else old + amount
             if uncertain or not low <= new <= high:
                 self._bring_within(key, values)
@@ -288,6 +290,6 @@ class Machine:
         return self.states.packed(place, values), values[GAIN]
 
 
-def _unless_unseen(key: int, dice: Callable[[list[Any]], Any], values: list[Any]) -> Any:
+def _unless_unthrown(key: int, dice: Callable[[list[Any]], Any], values: list[Any]) -> Any:
     """Dice that will be thrown only as they are reached cannot be read yet."""
-    return values[key] if type(values[key]) is Unseen else dice(values)
+    return values[key] if type(values[key]) is Unthrown else dice(values)

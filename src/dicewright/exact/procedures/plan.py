@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import inf
 from typing import NamedTuple
 
-from dicewright.exact.procedures.faces import Sorting, keeping_order, sortings
+from dicewright.exact.procedures.faces import FaceClasses, face_classes, keeping_order
 from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.uses import UNREAD, WHOLE, Limits, Uses
 from dicewright.language.nodes import Column, Const, Dice, Node
@@ -32,11 +32,11 @@ class Question(NamedTuple):
     for_mean: bool = False
     only_as_played: bool = False
     """Whether it is enough to know where best play leads, and not each choice on the way."""
-    played: Mapping[int, Sorting | None] | None = None
+    played: Mapping[int, FaceClasses | None] | None = None
     """If best play decides the choices, the faces that it told apart at each."""
 
 
-class Lessons(NamedTuple):
+class Corrections(NamedTuple):
     """What following the procedure has shown to be wrong with an earlier plan."""
 
     comes_back: frozenset[tuple[int, str]] = frozenset()
@@ -49,8 +49,8 @@ class Lessons(NamedTuple):
 
 
 class ReplanError(Exception):
-    def __init__(self, lessons: Lessons) -> None:
-        self.lessons = lessons
+    def __init__(self, corrections: Corrections) -> None:
+        self.corrections = corrections
 
 
 class Plan:
@@ -59,8 +59,8 @@ class Plan:
     `needed` has the places that must be carried out, each with the readings to work out after it.
     """
 
-    def __init__(self, readings: Readings, question: Question, lessons: Lessons) -> None:
-        self.readings, self.question, self.lessons = readings, question, lessons
+    def __init__(self, readings: Readings, question: Question, corrections: Corrections) -> None:
+        self.readings, self.question, self.corrections = readings, question, corrections
         self._code, self._names = readings.code, readings.names
         self._asked, self._tested = Uses(), Uses()
         self._tested.note(question.tested, self._names)
@@ -74,9 +74,11 @@ class Plan:
         self._find_limits()
         self.uses.widen(self._asked)
         at_end = (*question.asked, *question.tested, *map(Column, question.summed))
-        self.sortings = sortings(readings, frozenset().union(*self.live), self.needed, at_end)
+        self.face_classes = face_classes(
+            readings, frozenset().union(*self.live), self.needed, at_end
+        )
         if question.played is not None:
-            self.sortings = keeping_order(self.sortings, self.choices(), question.played)
+            self.face_classes = keeping_order(self.face_classes, self.choices(), question.played)
 
     def choices(self) -> dict[int, int]:
         """By place, a key that each choice writes, of those that are needed and played best."""
@@ -87,10 +89,10 @@ class Plan:
 
     def signature(self, tolerance: Fraction) -> object:
         """Plans that agree in this make the same graph."""
-        faces = frozenset(self.sortings.items())
+        faces = frozenset(self.face_classes.items())
         held = tuple(self.live), tuple(self.limits.items()), tuple(self.counters), faces
         by_hits = tuple(filter(self.may_count_hits, self.limits))
-        return held, by_hits, self.lessons.uncertain and (tolerance, self.question.for_mean)
+        return held, by_hits, self.corrections.uncertain and (tolerance, self.question.for_mean)
 
     def may_count_hits(self, key: int) -> bool:
         """Whether a state may hold how often it has changed, in place of its value.
@@ -157,7 +159,7 @@ class Plan:
             read, asked = uses.get(key, UNREAD), self._asked.get(key, UNREAD)
             reset = any(anew for _, anew in changes[key])
             wanted = asked == WHOLE or (key in question.summed and question.for_aim)
-            counts = not reset and key not in self.lessons.not_counters
+            counts = not reset and key not in self.corrections.not_counters
             counts &= wanted or (asked != UNREAD and asked.period == 1 and read == UNREAD)
             if not counts and (wanted or (key in question.summed and reset)):
                 continue
@@ -168,7 +170,7 @@ class Plan:
 
     def _limits(self, key: int, read: Limits, gains: list[Node]) -> Limits:
         """A limit is dropped if the value starts beyond it, or can come back from it."""
-        start, back = self.readings.procedure.start[key], self.lessons.comes_back
+        start, back = self.readings.procedure.start[key], self.corrections.comes_back
         if self.uses.get(key, UNREAD).period > 1 and self.readings.procedure.plays_best:
             return WHOLE  # The table of best play shows values, where the steps read remainders.
         if read.low > read.high:
@@ -178,7 +180,7 @@ class Plan:
         falls = (key, "high") in back or start > read.high or min(steps) < 0
         return read | Limits(-inf if rises else inf, inf if falls else -inf)
 
-    def unseen(self) -> Mapping[int, int]:
+    def unthrown(self) -> Mapping[int, int]:
         """Hands that are only gone through in order, each with the place where that begins.
 
         Their dice can be thrown as they are reached. With a choice they cannot: a player sees all.

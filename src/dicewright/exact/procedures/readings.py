@@ -52,7 +52,7 @@ class Reading(NamedTuple):
     given: set[int]
 
 
-class History(NamedTuple):
+class LastWrites(NamedTuple):
     """The places where a hand may last have been written, and what may have changed since."""
 
     origins: set[int]
@@ -71,7 +71,7 @@ class Readings:
         for place, some in enumerate(self.following):
             for to in some:
                 self._before[to].append(place)
-        self._histories = Memo(self._history)
+        self._writes = Memo(self._last_writes)
         self._traces: dict[tuple[Node, object], Node] = {}
         self._sets_dice = {
             place
@@ -108,7 +108,7 @@ class Readings:
         """What the file has, of which this is one hand's share or the same from earlier dice."""
         return next((key[0] for key, made in self._traces.items() if made == reading), reading)
 
-    def _history(self, of: tuple[int, int]) -> History:
+    def _last_writes(self, of: tuple[int, int]) -> LastWrites:
         """That of a hand at a place, by going back along every way there."""
         (key, place), code = of, self.code
         origins, since, passed = set[int](), set[int](), self._before[place][:]
@@ -123,7 +123,7 @@ class Readings:
                     seen.add(one)
                     passed.append(one)
         spend(2 + len(passed), "Reading the steps")
-        return History(origins, since)
+        return LastWrites(origins, since)
 
     def _number(self, node: Node, place: int) -> Node:
         if type(node) is Const or type(node) is Fault or (type(node) is Column and node.key >= 0):
@@ -184,7 +184,7 @@ class Readings:
         return self._traces[key]
 
     def _source(self, dice: Dice, place: int, depth: int = 0) -> View:
-        past: History = self._histories[self.names.holder(dice)[0], place]
+        past: LastWrites = self._writes[self.names.holder(dice)[0], place]
         if len(past.origins) != 1 or _A_CHOICE in past.since or depth > _DEEPEST:
             return dice
         if (place := min(past.origins)) not in self._sets_dice:
@@ -201,7 +201,7 @@ class Readings:
         numbers, hands, _ = self.names.reads(node)
         if earlier := self._held_through_a_draw(node, hands, place):
             numbers, hands = numbers | earlier, hands - earlier
-        pasts = [self._histories[key, place] for key in hands]
+        pasts = [self._writes[key, place] for key in hands]
         for origins, since in pasts:
             # Across a choice only plain readings are held, since the policy's table must name them.
             named = _A_CHOICE not in since or type(node) in (Column, Pattern, PairOff)
@@ -213,7 +213,7 @@ class Readings:
         """The hands that are read together with cards drawn after them, as `hole + board` are."""
         if len(hands) < 2 or any(self.names.variables[key].kind != "dice" for key in hands):
             return set()
-        pasts: dict[int, History] = {key: self._histories[key, place] for key in hands}
+        pasts: dict[int, LastWrites] = {key: self._writes[key, place] for key in hands}
         for origins, since in pasts.values():
             if all(at != _START and _deals_several(self.code[at]) for at in origins):
                 earlier = {key for key in hands if pasts[key].origins != origins}

@@ -77,7 +77,7 @@ class _Sampler(Run):
             results = (inner := self._inner[procedure]).results()
             self.work, inner.work = self.work + inner.work, 0
             return results
-        if not cast.setup.steps and self._in_air[cast.air]:
+        if not cast.setup.rerolls and self._in_air[cast.air]:
             return self.land(0, cast.air)
         self.work += 30 + 10 * len(cast.air)
         return self.hand_thrown(cast, play(cast.setup, self._source))

@@ -73,7 +73,7 @@ def power(ways: Mapping[int, int], dice: int) -> dict[int, int] | None:
 
 def small_throw(setup: Setup, nodes: Sequence[Node]) -> Weights | None:
     """Arithmetic on lone dice, and on one sum or count of each other group. Otherwise None."""
-    if setup.steps or len({kind.group for kind, _ in setup.runs}) < len(setup.runs):
+    if setup.rerolls or len({kind.group for kind, _ in setup.runs}) < len(setup.runs):
         return None
     if len(nodes) == 1 and type(nodes[0]) is PairOff:
         return _paired(setup, nodes[0])

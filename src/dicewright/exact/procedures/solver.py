@@ -1,4 +1,4 @@
-"""The door to a procedure's odds. It answers as the one-throw `Solver` does."""
+"""The entry point for a procedure's odds. It answers as the one-throw `Solver` does."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -17,7 +17,7 @@ from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph
 from dicewright.exact.procedures.merging import merged
 from dicewright.exact.procedures.moments import Moments, moments_of
-from dicewright.exact.procedures.plan import Lessons, Plan, Question
+from dicewright.exact.procedures.plan import Corrections, Plan, Question
 from dicewright.exact.procedures.running_totals import with_running_totals
 from dicewright.exact.procedures.uses import UNREAD, Uses
 from dicewright.exact.solver import Enough, is_bounded, reach_of
@@ -47,7 +47,7 @@ class ProcedureSolver:
         procedure = merged(procedure)
         self.procedure, self._last_sets = around_loops(procedure) if as_written else (procedure, {})
         self.methods: set[str] = set()
-        self._lessons = Lessons()
+        self._corrections = Corrections()
         self._graphs: dict[object, Graph] = {}
         self._unsettled: list[Question] = []
         self._running: dict[object, tuple[ProcedureSolver, list[Node]] | None] = {}
@@ -84,7 +84,7 @@ class ProcedureSolver:
     def _weights(self, nodes: Sequence[Node], enough: Enough | None) -> Weights:
         question = Question(tuple(map(self.explorer.readings.at_end, nodes)))
         graph, table = self._answer(question, TOLERANCES[0], enough)
-        for tolerance in TOLERANCES[1:] if graph.machine.plan.lessons.uncertain else ():
+        for tolerance in TOLERANCES[1:] if graph.machine.plan.corrections.uncertain else ():
             if table.whole or (enough and enough(_of_those_ended(table))):
                 break
             try:
@@ -137,41 +137,41 @@ class ProcedureSolver:
             self.weights(0, [TRUE])
         return self._never or (Fraction(), True)
 
-    def _explore(self, question: Question, tolerance: Fraction, lessons: Lessons) -> Graph:
+    def _explore(self, question: Question, tolerance: Fraction, corrections: Corrections) -> Graph:
         self.methods.add("a chain of states, taken in order")
         decide = None
         if self.procedure.plays_best:
             self.methods.add("best play, by backward induction and policy iteration")
             best, aim, decide = self.best_play.played, self.best_play.question, self.best_play.pick
-            learnt = best.graph.machine.plan.lessons
+            learnt = best.graph.machine.plan.corrections
             question = question._replace(tested=question.tested + aim.tested, summed=aim.summed)
-            lessons = lessons._replace(
-                comes_back=lessons.comes_back | learnt.comes_back,
-                uncertain=lessons.uncertain or learnt.uncertain,
+            corrections = corrections._replace(
+                comes_back=corrections.comes_back | learnt.comes_back,
+                uncertain=corrections.uncertain or learnt.uncertain,
             )
             tolerance = min(tolerance, best.graph.machine.tables.tolerance)
             # Best play's own graph will do, if this question needs nothing more.
-            plan = Plan(self.explorer.readings, question._replace(for_aim=True), lessons)
+            plan = Plan(self.explorer.readings, question._replace(for_aim=True), corrections)
             if plan.signature(tolerance) == best.graph.signature:
                 return best.as_played
             own = best.graph.machine.plan
-            played = {place: own.sortings.get(key) for place, key in own.choices().items()}
+            played = {place: own.face_classes.get(key) for place, key in own.choices().items()}
             question = question._replace(played=played)
-        graph = self.explorer.explore(question, lessons, tolerance, decide, None, self._graphs)
+        graph = self.explorer.explore(question, corrections, tolerance, decide, None, self._graphs)
         self._graphs[graph.signature] = graph
         if len(self._graphs) > _MOST_GRAPHS:
             del self._graphs[next(iter(self._graphs))]
-        self._lessons = graph.machine.plan.lessons._replace(not_counters=frozenset())
+        self._corrections = graph.machine.plan.corrections._replace(not_counters=frozenset())
         return graph
 
     def _holding(self, question: Question, tolerance: Fraction, keys: set[int]) -> Graph:
-        lessons = self._lessons._replace(not_counters=frozenset(keys))
-        return self._explore(question, tolerance, lessons)
+        corrections = self._corrections._replace(not_counters=frozenset(keys))
+        return self._explore(question, tolerance, corrections)
 
     def _answer(
         self, question: Question, tolerance: Fraction, enough: Enough | None
     ) -> tuple[Graph, Weights]:
-        graph = self._explore(question, tolerance, self._lessons)
+        graph = self._explore(question, tolerance, self._corrections)
         counters, endless = {*graph.machine.plan.counters}, counting.endless_counters(graph)
         asked = Uses()
         asked.note(question.asked if counters else (), self.procedure.names)
@@ -232,8 +232,8 @@ class ProcedureSolver:
         """Those of the first node, given the second."""
         value, condition = map(self.explorer.readings.at_end, nodes)
         question = Question((value,), (condition,), for_mean=True)
-        plan = Plan(self.explorer.readings, question, self._lessons)
-        if not (plan.lessons.uncertain or plan.counters):
+        plan = Plan(self.explorer.readings, question, self._corrections)
+        if not (plan.corrections.uncertain or plan.counters):
             return None
         if (graph := self._settled(question)) is None:
             return None
@@ -244,10 +244,10 @@ class ProcedureSolver:
 
     def _settled(self, question: Question) -> Graph | None:
         """A graph in which no explosion leaves the next step unknown, if one is soon found."""
-        graph = self._explore(question, TOLERANCES[0], self._lessons)
+        graph = self._explore(question, TOLERANCES[0], self._corrections)
         if not (graph.is_settled or graph.is_cut) and question not in self._unsettled:
             with attempt(min(_STEPS_TO_SETTLE, steps_left() / 3)):
-                deeper = (self._explore(question, one, self._lessons) for one in TOLERANCES[1:])
+                deeper = (self._explore(question, one, self._corrections) for one in TOLERANCES[1:])
                 graph = next((one for one in deeper if one.is_settled), graph)
             self._unsettled += [] if graph.is_settled else [question]
         return graph if graph.is_settled else None

@@ -1,4 +1,8 @@
-"""For one throw, draw or choice: each way that it can change the values which are still needed."""
+"""For one throw, draw or choice: each way that it can change the values which are still needed.
+
+If all that is read of a d20 is `attack >= 9`, its table has two rows: a miss with the weight 8,
+and a hit with 12.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,8 +17,8 @@ from dicewright.exact.bounds.intervals import ends
 from dicewright.exact.bounds.means import linear_mean
 from dicewright.exact.procedures.dealing import read_from_deal
 from dicewright.exact.procedures.decks import deals
-from dicewright.exact.procedures.faces import Sorting
-from dicewright.exact.procedures.landings import Landings, Unseen
+from dicewright.exact.procedures.faces import FaceClasses
+from dicewright.exact.procedures.landings import Landings, Unthrown
 from dicewright.exact.procedures.plan import Plan, ReplanError
 from dicewright.exact.procedures.small_throws import small_throw
 from dicewright.exact.procedures.subsets import Subsets
@@ -73,18 +77,18 @@ class Tables:
 
     plan: Plan
     evaluator: StateEvaluator
-    landings: Mapping[Sorting | None, Landings]
+    landings: Mapping[FaceClasses | None, Landings]
     solve_inner: SolveInner
     tolerance: Fraction
 
     def __post_init__(self) -> None:
         self._procedure = self.plan.readings.procedure
-        self.unseen = self.plan.unseen()
+        self.unthrown = self.plan.unthrown()
         self.has_given_means = False
         """Whether the tail of some endless throw stands as one row, with only its mean."""
 
     def landings_of(self, key: int) -> Landings:
-        return self.landings[self.plan.sortings.get(key)]
+        return self.landings[self.plan.face_classes.get(key)]
 
     def written(self, place: int) -> list[int]:
         """The keys that a row of this instruction's tables has values for."""
@@ -116,7 +120,7 @@ class Tables:
                     if not kept and (dealt := self._dealt(instruction, inputs, values, open_)):
                         return dealt
                     ways = deals(hands, inputs[0], inputs[1:], instruction.weights)
-                case do.Take() if isinstance(inputs[0], Unseen):
+                case do.Take() if isinstance(inputs[0], Unthrown):
                     ways = landings.next_die(inputs[0], instruction.lowest_first)
                 case do.Take():
                     ways = {instruction.taken(hands, inputs[0]): 1}
@@ -173,8 +177,8 @@ class Tables:
 
     def _hands(self, key: int, cast: Cast, is_read: bool) -> _Factor:
         landings = self.landings_of(key)
-        unseen = landings.unseen(cast) if key in self.unseen and not is_read else None
-        ways = {unseen: 1} if unseen else landings.thrown(cast)
+        unthrown = landings.unthrown(cast) if key in self.unthrown and not is_read else None
+        ways = {unthrown: 1} if unthrown else landings.thrown(cast)
         return _Factor([key], {(hand,): w for hand, w in ways.items()}, sum(ways.values()))
 
     def _listed(
@@ -207,8 +211,8 @@ class Tables:
             table = small_throw(setup, nodes) or Solver([setup]).weights(0, nodes, enough)
         if table.whole:
             return table
-        if not self.plan.lessons.uncertain:
-            raise ReplanError(self.plan.lessons._replace(uncertain=True))
+        if not self.plan.corrections.uncertain:
+            raise ReplanError(self.plan.corrections._replace(uncertain=True))
         if self.plan.question.for_mean and len(nodes) == 1 and not setup.has_steps:
             self.has_given_means = True
             return _with_mean(table, linear_mean(setup, nodes[0], lambda _: None))

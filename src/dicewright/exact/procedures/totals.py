@@ -45,7 +45,7 @@ def totals(
     ring = Rings().choose(widest, width, widest, in_python if in_python > in_flint else 0)
     spend(in_python if isinstance(ring, Packed) else in_flint, "Adding up the chances")
     mass, shifted = {root: ring.make({0: 1})}, ring.shifted
-    spreads: dict[int, Any] = {}  # States that make the same move share its list of gains.
+    spreads: dict[int, Any] = {}  # States that make the same transition share its list of gains.
     for state, (targets, weights, total, gains) in rows:
         if (share := mass.pop(state, None)) is None:
             continue

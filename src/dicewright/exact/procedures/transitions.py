@@ -1,8 +1,8 @@
 """Where each row of a state's table leads, worked out once for all the states that go the same way.
 
-In Risk, 20 armies against 17 lose and win just as 9 against 12 do. So a *move* is kept as what it
-adds to the state, under only the values that decide it. A number that is far from its limits does
-not decide it, and nor does a value that is just carried along.
+In Risk, 20 armies against 17 lose and win just as 9 against 12 do. So a *transition* is kept as
+what it adds to the state, under only the values that decide it. A number that is far from its
+limits does not decide it, and nor does a value that is just carried along.
 """
 
 from collections.abc import Callable
@@ -33,7 +33,7 @@ _MOST_KEPT = 300_000
 _LONGEST_STEP = 2**15
 
 
-class Move(NamedTuple):
+class Transition(NamedTuple):
     """Where only the gains differ, one edge stands for all."""
 
     edges: list[Edge]
@@ -77,7 +77,7 @@ class _Cases:
         return case
 
 
-class Moves:
+class Transitions:
     """Those from one place, by case. Cases that differ only in their tables share their edges."""
 
     def __init__(self, machine: Machine, place: int, spend: Callable[[float], None]) -> None:
@@ -101,40 +101,40 @@ class Moves:
         uses.widen(plan.uses_at(place))
         uses.widen(more)
         self._cases = _Cases(held, uses, added)
-        self._moves: dict[int, Move] = {}
+        self._transitions: dict[int, Transition] = {}
         self._edges: dict[int, dict[Values, Edge]] = {}
         self._size, self._has_stepped_further = 0, False
 
-    def of(self, state: int) -> Move:
-        if move := self._moves.get(case := self._cases.of(state)):
-            return move
+    def of(self, state: int) -> Transition:
+        if transition := self._transitions.get(case := self._cases.of(state)):
+            return transition
         start = self._machine.states.values_of(state)
         try:
             table = self._table_of(start)
         except UnsettledError:
-            return Move([_UNSETTLED], [1], 1, None)
+            return Transition([_UNSETTLED], [1], 1, None)
         self._size += 5 + len(table.rows)
         if self._size > _MOST_KEPT:
-            self._size, self._moves, self._edges = 0, {}, {}
+            self._size, self._transitions, self._edges = 0, {}, {}
         before = len(known := self._edges.pop(case & self._after_table, {}))
         rows = [(0,)] if self._gain else table.rows
         edges = [known.get(row) or self._edge(state, start, row, known) for row in rows]
-        cost = 5 if self._machine.plan.lessons.uncertain else 3
+        cost = 5 if self._machine.plan.corrections.uncertain else 3
         self._spend(6 + len(table.rows) / 3 + cost * (len(known) - before))
         if self._has_stepped_further:
             self._cases.allow_for_steps()
             case, self._has_stepped_further = self._cases.of(state), False
         self._edges[case & self._after_table] = known
-        move = self._moves[case] = self._move(table, edges)
-        return move
+        transition = self._transitions[case] = self._transition(table, edges)
+        return transition
 
-    def _move(self, table: Table, edges: list[Edge]) -> Move:
+    def _transition(self, table: Table, edges: list[Edge]) -> Transition:
         rows, weights, total = table
         if self._gain:
             [(kept, more, gain)] = edges
             gains = [gain + self._gain * score for (score,) in rows]
             if not total or total == sum(weights):
-                return Move(edges, weights, total, gains)
+                return Transition(edges, weights, total, gains)
             edges = [(kept, more, gain) for gain in gains]
         if total and ((lost := total - sum(weights)) or len(set(edges)) < len(edges)):
             merged = {_NEVER: lost} if lost else {}
@@ -147,7 +147,7 @@ class Moves:
             if not edges:
                 raise cast(do.Choose, self._instruction).no_options()
         gains = [gain for _, _, gain in edges] if self._machine.plan.counters else []
-        return Move(edges, weights, total, gains if any(gains) else None)
+        return Transition(edges, weights, total, gains if any(gains) else None)
 
     def _edge(self, state: int, start: list[Any], row: Values, known: dict[Values, Edge]) -> Edge:
         values, steps, states = start[:], self._machine.steps, self._machine.states

@@ -3,6 +3,9 @@
 Outside cycles this is backward induction. Within one it is policy iteration, in exact arithmetic:
 it starts from choices that lead out, and changes one only for another that is strictly better.
 At the end, ties go to the first option, so that the order of the states decides nothing.
+
+Say that a d6 may be thrown once more. Throwing is worth 7/2, so the choice after a 1, 2 or 3 is
+worth that, and after a 4, 5 or 6 it is worth the die. The start is worth their mean, 17/4.
 """
 
 from collections import deque

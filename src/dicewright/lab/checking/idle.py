@@ -58,7 +58,7 @@ def _differs(odds: Odds, variant: Variant, changes: dict[str, Value], pool: Pool
 def _plan(odds: Odds) -> object:
     """All that the odds of one throw depend on. Equal plans spare the work of solving both."""
     program = odds.setup.program
-    return odds.setup.dice, program.steps, program.tallies, program.effects, program.outcome
+    return odds.setup.dice, program.rerolls, program.tallies, program.effects, program.outcome
 
 
 def _never(verdicts: Iterable[bool | None]) -> bool:

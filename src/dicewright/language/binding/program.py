@@ -30,7 +30,7 @@ class GroupPlan(NamedTuple):
     triggers: tuple[tuple[str, FaceChoice], ...]
 
 
-class Step(NamedTuple):
+class Reroll(NamedTuple):
     """A re-roll: when it happens, which dice may go, how many, and which the policy takes."""
 
     why: str
@@ -47,7 +47,7 @@ class Program:
     scope: Scope
     groups: tuple[GroupPlan, ...]
     swaps: Mapping[str, Mapping[Die, Die]]
-    steps: tuple[Step, ...]
+    rerolls: tuple[Reroll, ...]
     tallies: Mapping[str, Node]
     effects: Mapping[str, Node]
     outcomes: tuple[str, ...]
@@ -78,18 +78,18 @@ def build(scope: Scope) -> Program:
         tallies[f"{OPPONENT}{rules.contest}"] = named(scope, f"{OPPONENT}{rules.contest}")
         conditions, effects = {name: named(scope, name) for name in CONTEST_OUTCOMES}, {}
     groups: list[GroupPlan] = []
-    swapped, steps = {}, []
+    swapped, rerolls = {}, []
     for side in sides:
         groups += map(_group, repeat(side), rules.groups.values())
         swapped[side.prefix] = swaps(side)
-        for step in map(_step, repeat(side), rules.rerolls.values()):
-            if step.when != FALSE and step.most != 0:
-                steps.append(step)
+        for reroll in map(_reroll, repeat(side), rules.rerolls.values()):
+            if reroll.when != FALSE and reroll.most != 0:
+                rerolls.append(reroll)
     return Program(
         scope,
         tuple(groups),
         swapped,
-        tuple(steps),
+        tuple(rerolls),
         tallies,
         effects,
         tuple(conditions),
@@ -141,14 +141,16 @@ def _count(scope: Scope, formula: Formula, each: int) -> int:
     return count
 
 
-def _step(scope: Scope, rule: RerollRule) -> Step:
+def _reroll(scope: Scope, rule: RerollRule) -> Reroll:
     eligible = Binder(scope, rule.dice).fixed_dice() if rule.dice else scope.all_dice("final")
     if rule.dice and any(dice.stage != "final" for dice in sources(eligible)):
         raise rule.dice.error("A re-roll takes dice as they lie: leave out first and thrown.")
     if rule.dice and any(dice.sides for dice in sources(eligible)):
         raise rule.dice.error("A re-roll cannot take dice by size. Give them a group of their own.")
     if rule.dice and len(set(groups := drawn_from(eligible))) < len(groups):
-        raise rule.dice.error("A re-roll can name each group only once. Use faces, or two steps.")
+        raise rule.dice.error(
+            "A re-roll can name each group only once. Use faces, or two re-rolls."
+        )
     if rule.faces:
         choice = Binder(scope, rule.faces).fixed_faces()
         if choice.top:
@@ -161,7 +163,7 @@ def _step(scope: Scope, rule: RerollRule) -> Step:
     when = Binder(scope, rule.when).condition() if rule.when else TRUE
     why = f"{rule.why} (opponent)" if scope.prefix else rule.why
     optional = rule.optional and not scope.prefix
-    return Step(why, when, eligible, most, rule.pick, optional, rule.keep_old)
+    return Reroll(why, when, eligible, most, rule.pick, optional, rule.keep_old)
 
 
 def uncovered(scope: Scope, example: str) -> DicewrightError:

@@ -10,7 +10,7 @@ from dicewright.dice.die import Die, Face
 from dicewright.dice.pool import Pool, by_size, check_size, parse_pool
 from dicewright.errors import DicewrightError
 from dicewright.language.binding.binder import Binder
-from dicewright.language.binding.program import Program, Step, build
+from dicewright.language.binding.program import Program, Reroll, build
 from dicewright.language.binding.scope import OPPONENT, POOL_FACTS, Scope, fixed
 from dicewright.language.binding.values import FaceChoice, Word
 from dicewright.language.nodes import Node
@@ -107,8 +107,10 @@ class Setup:
         return self.program.scope.rules
 
     @property
-    def steps(self) -> tuple[Step, ...]:
-        return self.program.steps
+    def rerolls(self) -> tuple[Reroll, ...]:
+        return self.program.rerolls
+
+    steps = rerolls  # Its released name.
 
     @property
     def dice(self) -> list[Kind]:

@@ -52,9 +52,9 @@ def read_by_rule(setup: Setup) -> Iterator[tuple[Formula, Node | View]]:
     """All that the re-rolls and the results read, each with where it is written."""
     rules, program = setup.rules, setup.program
     rerolls = {rule.why: rule for rule in rules.rerolls.values()}
-    for step in setup.steps:
-        if (rule := rerolls.get(step.why)) and rule.count:
-            yield rule.count, picked(step, step.eligible)
+    for reroll in setup.rerolls:
+        if (rule := rerolls.get(reroll.why)) and rule.count:
+            yield rule.count, picked(reroll, reroll.eligible)
     yield from ((one.value, program.tallies[name]) for name, one in rules.tallies.items())
     yield from ((rules.effects[name].value, node) for name, node in program.effects.items())
     for name, outcome in rules.outcomes.items():

@@ -100,7 +100,7 @@ def _unread_dice(procedure: Procedure, setup: Setup) -> _Doubts:
 
 def _unused_rerolls(procedure: Procedure, setup: Setup) -> _Doubts:
     throws = [one for one in procedure.code if isinstance(one, do.Throw)]
-    if setup.steps and throws and OWN not in throws[0].writes:
+    if setup.rerolls and throws and OWN not in throws[0].writes:
         doubt = (
             "[rerolls] are only for the dice thrown before the first step, and nothing reads "
             "those. To re-roll what a step throws, give that step a 'reroll'."

@@ -67,7 +67,7 @@ def finish(procedure: Procedure, setup: Setup) -> None:
     read += chain.from_iterable([instruction.inputs for instruction in procedure.code])
     if setup.rules.groups and OWN in names.reads(*read).hands:
         own = replace(setup, has_steps=False)
-        stages = throwables.stages_read(names, [*read, *(step.when for step in setup.steps)])
+        stages = throwables.stages_read(names, [*read, *(reroll.when for reroll in setup.rerolls)])
         procedure.own = Cast(own, partial(procedure.hands.ruled, Rule(own, stages)))
     else:
         procedure.code[0] = do.Jump(procedure.code[0].written, target=1)

@@ -159,7 +159,7 @@ def rule_for(setup: Setup, asked: Sequence[str]) -> Rule:
     """Its hand keeps earlier throws of the dice only if the rule reads them."""
     program = setup.program
     nodes = [*program.tallies.values(), *program.effects.values(), program.outcome]
-    nodes += [*map(setup.expression, asked), *(step.when for step in setup.steps)]
+    nodes += [*map(setup.expression, asked), *(reroll.when for reroll in setup.rerolls)]
     names = Names(setup.rules)
     if "first" not in (stages := stages_read(names, nodes)):
         return Rule(setup, stages)

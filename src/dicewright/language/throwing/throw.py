@@ -7,7 +7,7 @@ from dataclasses import field, replace
 from dicewright.dice.die import Face
 from dicewright.dice.sources import Source
 from dicewright.errors import DicewrightError, LimitError
-from dicewright.language.binding.program import Step
+from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind, Setup
 from dicewright.language.nodes import Cancel, Commonest, Rank, View, joined
 from dicewright.language.throwing.reading import DiceReader, Lying, Reader, taken_from
@@ -134,39 +134,41 @@ def first_throw(setup: Setup, source: Source) -> Throw:
         hand.add(kind, "first", [], f"die {number} of {len(dice)}")
         for number, kind in enumerate(dice, 1)
     ]
-    return hand.settle(rolling, exploding=not setup.steps, step=0)
+    return hand.settle(rolling, exploding=not setup.rerolls, step=0)
 
 
-def picked(step: Step, eligible: View) -> View:
+def picked(reroll: Reroll, eligible: View) -> View:
     """The dice that a re-roll's policy takes."""
-    if step.most is None:
+    if reroll.most is None:
         return eligible
-    if step.pick != "most-repeated":
-        return Rank(eligible, 0, step.most, from_top=step.pick == "highest")
+    if reroll.pick != "most-repeated":
+        return Rank(eligible, 0, reroll.most, from_top=reroll.pick == "highest")
     taken: View = Commonest(eligible)
-    for _ in range(step.most - 1):
+    for _ in range(reroll.most - 1):
         taken = joined(taken, Commonest(Cancel(eligible, taken)))
     return taken
 
 
-def by_policy(step: Step, reader: DiceReader) -> list[Lying]:
+def by_policy(reroll: Reroll, reader: DiceReader) -> list[Lying]:
     """The policy names faces; of equal faces, the first that may go is taken."""
-    wanted = Counter(one.face for one in reader.dice(picked(step, step.eligible)))
-    return taken_from(reader.dice(step.eligible), wanted)
+    wanted = Counter(one.face for one in reader.dice(picked(reroll, reroll.eligible)))
+    return taken_from(reader.dice(reroll.eligible), wanted)
 
 
 def next_offer(setup: Setup, throw: Throw) -> Offer | None:
-    if throw.step >= len(setup.steps):
+    if throw.step >= len(setup.rerolls):
         return None
     reader = Reader(setup, throw)
-    for index in range(throw.step, len(setup.steps)):
-        step = setup.steps[index]
-        dice = reader.dice(step.eligible) if reader.value(step.when) else []
+    for index in range(throw.step, len(setup.rerolls)):
+        reroll = setup.rerolls[index]
+        dice = reader.dice(reroll.eligible) if reader.value(reroll.when) else []
         if not dice:
             continue
-        default = [one.place for one in by_policy(step, reader)]
+        default = [one.place for one in by_policy(reroll, reader)]
         eligible = tuple(sorted(one.place for one in dice))
-        return Offer(index, step.why, eligible, tuple(sorted(default)), len(default), step.optional)
+        return Offer(
+            index, reroll.why, eligible, tuple(sorted(default)), len(default), reroll.optional
+        )
     return None
 
 
@@ -183,7 +185,7 @@ def take_offer(setup: Setup, throw: Throw, indexes: Sequence[int], source: Sourc
         must = "re-rolls at most" if offer.optional else "must re-roll"
         raise DicewrightError(f"{offer.why} {must} {counted(offer.most, 'die', 'dice')}.")
     throw = replace(throw, step=offer.step + 1)
-    if not setup.steps[offer.step].keep_old:
+    if not setup.rerolls[offer.step].keep_old:
         return reroll(throw, chosen, source, offer.why)
     hand = _Hand(throw, source)
     rolling = [
@@ -209,9 +211,9 @@ def explode(setup: Setup, throw: Throw, source: Source) -> Throw:
         for place, die in enumerate(throw.dice)
         if not die.spent and (die.kind.explode or die.kind.compound)
     ]
-    if not rolling and throw.step == len(setup.steps):
+    if not rolling and throw.step == len(setup.rerolls):
         return throw
-    return _Hand(throw, source).settle(rolling, exploding=True, step=len(setup.steps))
+    return _Hand(throw, source).settle(rolling, exploding=True, step=len(setup.rerolls))
 
 
 def play(

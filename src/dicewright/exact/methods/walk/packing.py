@@ -3,6 +3,9 @@
 Two kinds of digit save work. One that is only compared with a small number stops there, and what
 passes it is carried back. That of a largest set counts the throws with no set larger, so that it
 needs no state: a face masks out the digits under its count, and differences are taken at the end.
+
+On 2d6, `count(6)` and `distinct` are each 0, 1 or 2, so each can be a digit in base 3. A throw with
+one 6 and two faces is then x^(1 + 3 * 2), and the 10 such throws make the term 10x^7.
 """
 
 from collections.abc import Sequence

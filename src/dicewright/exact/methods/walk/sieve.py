@@ -75,7 +75,7 @@ class _Layer(NamedTuple):
     """Each part's weight of the face, and of any after it that the rule cannot tell from it."""
 
 
-class _Move(NamedTuple):
+class _Transition(NamedTuple):
     after: Memory
     slopes: tuple[Score | None, ...]
     """What a die of each part scores on the face, if it is left free for that part."""
@@ -130,20 +130,20 @@ class Sieve:
             found.append((after, tuple(scores)))
         return found
 
-    def _moves(self, layer: _Layer, memory: Memory, most: Counts) -> Counter[_Move]:
+    def _transitions(self, layer: _Layer, memory: Memory, most: Counts) -> Counter[_Transition]:
         """Each is included, or excluded if it is counted as negative."""
-        enough, moves = self._enough, Counter[_Move]()
+        enough, transitions = self._enough, Counter[_Transition]()
         tops = [top if weight else 0 for top, weight in zip(most, layer.weights, strict=True)]
         for dice in product(*[range(top + 1) for top in tops]):
             many = [at for at, count in enumerate(dice) if count == enough]
             more = {at: self._exits(layer, memory, _with(dice, at, enough + 1)) for at in many}
             for index, (after, score) in enumerate(self._exits(layer, memory, dice)):
-                ways = {_Move(after, (None,) * len(dice), dice, score): 1}
+                ways = {_Transition(after, (None,) * len(dice), dice, score): 1}
                 for at in many:  # Enough or more is any number, less each number that is too few.
                     slope = _plus(more[at][index][1], score, -1)
                     spend(len(ways) * (enough + 1) * 4, _DOING)
                     ways = {
-                        _Move(
+                        _Transition(
                             after,
                             _with(slopes, at, slope if count is None else None),
                             _with(placed, at, count or 0),
@@ -152,8 +152,8 @@ class Sieve:
                         for (_, slopes, placed, so_far), sign in ways.items()
                         for count in (None, *range(enough))
                     }
-                moves.update(ways)
-        return moves
+                transitions.update(ways)
+        return transitions
 
     def _walk(self, most: Counts) -> dict[Free, dict[Counts, Signed]]:
         """By the free faces and the dice placed, the ways to place them for each score."""
@@ -163,11 +163,13 @@ class Sieve:
             (memory, *start): Counter([self._nothing]) for memory in self._automaton.starts
         }
         for layer in paced(list(self._layers()), "faces"):
-            moves = {one: self._moves(layer, one, most) for one in {state[0] for state in states}}
+            transitions = {
+                one: self._transitions(layer, one, most) for one in {state[0] for state in states}
+            }
             before, states = states, defaultdict(Counter)
             for (memory, free, placed), scores in before.items():
-                spend(len(moves[memory]) * (4 + len(scores)), _DOING)
-                for (after, slopes, more, score), sign in moves[memory].items():
+                spend(len(transitions[memory]) * (4 + len(scores)), _DOING)
+                for (after, slopes, more, score), sign in transitions[memory].items():
                     total = tuple(map(add, placed, more))
                     if sign and not any(map(gt, total, limits)):
                         ways = prod(map(comb, total, more)) * prod(map(pow, layer.weights, more))

@@ -52,7 +52,7 @@ def only_counted(machine: Machine, place: int, written: Sequence[int]) -> int:
     """What the counters gain for each point of a reading, if that is all that it does. Else 0."""
     plan = machine.plan
     added = only_added(machine, place, written[0]) if plan.counters and len(written) == 1 else None
-    if not added or added.key not in plan.counters or plan.lessons.uncertain:
+    if not added or added.key not in plan.counters or plan.corrections.uncertain:
         return 0
     gain: int = packed(added.times, plan.counters.index(added.key), len(plan.counters))
     return gain if plan.is_constant(added.key) else 0

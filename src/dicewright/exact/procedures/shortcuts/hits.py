@@ -20,7 +20,7 @@ _MOST_HITS, _FARTHEST = 100, 1_000
 def by_hits(machine: Machine, place: int) -> ShortCut | None:
     plan, readings = machine.plan, machine.plan.readings
     code, start = readings.code, readings.procedure.start
-    if type(code[place]) is not do.Throw or plan.lessons.uncertain:
+    if type(code[place]) is not do.Throw or plan.corrections.uncertain:
         return None
     written, inputs = machine.tables.written(place), readings.inputs[place]
     if len(written) != 1 or not (added := only_added(machine, place, written[0])):

@@ -68,7 +68,7 @@ class Keeping(NamedTuple):
 def by_scores(machine: Machine, place: int) -> ShortCut | None:
     """Its table has a row for each number of dice, with no score, and a `Keeping` for weights."""
     plan, readings, last = machine.plan, machine.plan.readings, machine.next[place + 1]
-    if not plan.question.only_as_played or plan.lessons.uncertain or last == machine.end:
+    if not plan.question.only_as_played or plan.corrections.uncertain or last == machine.end:
         return None
     code, names = readings.code, readings.names
     throw, choice = code[place], code[last]

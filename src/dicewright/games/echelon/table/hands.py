@@ -100,7 +100,7 @@ def fixed(play: Table, hand: Hand, parameters: Json) -> Reading:
     setup = play.ruleset.setup(f"d{value + 1}", parameters=parameters | {"alternate": False})
     face = Face(value)
     die = ThrownDie(setup.dice[0], face, (face,), (), face, (), spent=True)
-    scored = Roll.of(setup, throws.Throw((die,), (), len(setup.steps)))
+    scored = Roll.of(setup, throws.Throw((die,), (), len(setup.rerolls)))
     tallies = {**scored.tallies, "value": value, "successes": min(1, scored.tallies["successes"])}
     return Reading(scored, tallies, f"the fixed result of {hand.pool}")
 

@@ -142,8 +142,8 @@ def _unaided(ruleset: Ruleset, setup: Setup) -> Setup | None:
     parameters = {**setup.parameters, "position": "controlled"}
     same = parameters == setup.parameters
     plain = setup if same else ruleset.setup(setup.pool, parameters=parameters)
-    held_back = setup.steps and any(kind.explodes for kind in setup.kinds)
-    return None if plain.steps or held_back or plain.runs != setup.runs else plain
+    held_back = setup.rerolls and any(kind.explodes for kind in setup.kinds)
+    return None if plain.rerolls or held_back or plain.runs != setup.runs else plain
 
 
 _BOOKED = ("boons", "story_beats", "benefits", "big_effect", "legendary")
