@@ -13,6 +13,7 @@ import { answerTo, isGm, me, table } from "../table/session.js";
 
 export { builder } from "./builder.js";
 
+export const prompted = /^Damage to roll/;
 export const goal = "to succeed";
 export const labels = { tn: "Target number", task: "Task's tier" };
 export const titles = { harm: "Deal a blow", "add-weapon": "Add a weapon", "drop-weapon": "Drop a weapon" };

@@ -92,6 +92,7 @@ export function tags(name) {
 
 export const outOfAction = (name) => FALLEN[character(name).status];
 export const remark = (roll) => roll.effects?.legendary > 0 && h("strong.good", "Legendary!");
+export const prompted = /^(Must resist|For the GM to settle)/;
 export const prompts = (name) => threats(name);
 
 export function gmPrompts() {

@@ -46,6 +46,7 @@ const RETRY_MS = 2000;
  * @property {(roll: Values) => Content} [remark] Follows the outcome of a roll in the tray.
  * @property {(name: string) => Content} [vitals] Meters for a character or foe.
  * @property {(name: string) => Content} [tags] Beside a character's name.
+ * @property {RegExp} [prompted] Matches the effects that the page has a control for, which get no tag.
  * @property {(name: string) => Content} [prompts] What waits for a player's answer.
  * @property {() => Content[]} [gmPrompts]
  * @property {(name: string) => Content} [actions] A player's Act tab.

@@ -3,6 +3,7 @@
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { card, iconButton } from "../lib/ui.js";
+import { game } from "./game.js";
 import { formButton, openMove } from "./moves.js";
 import { send } from "./send.js";
 import { isGm, table } from "./session.js";
@@ -87,12 +88,13 @@ export function timersCard() {
   );
 }
 
-// The page has a control of its own for each of these.
-const PROMPTED = /^(A roll is in progress|Called to roll|Must resist|Damage to roll|For the GM to settle)/;
+// Every table has a control of its own for these.
+const PROMPTED = /^(A roll is in progress|Called to roll)/;
 
 /** What bears on a character's next roll. */
 export function effectTags(name) {
-  const effects = table.view.characters[name].effects.filter((text) => !PROMPTED.test(text));
+  const prompted = (text) => PROMPTED.test(text) || game().prompted?.test(text);
+  const effects = table.view.characters[name].effects.filter((text) => !prompted(text));
   return effects.length > 0 && h(".row.chips", { key: "effects" }, effects.map((text) => h("span.tag.warn", text)));
 }
 
