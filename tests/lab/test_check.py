@@ -82,7 +82,7 @@ def test_findings_are_few_and_worst_first(name):
 def test_an_outcome_that_is_already_gone_on_the_first_pool_is_found():
     [finding] = found(lab.check("peoples-die", pools="7..9"), "impossible", "clean")
     assert finding.pool == "7d6"
-    assert "avoided by sb-rule=free-pair." in finding.message
+    assert "is not so with sb-rule=free-pair." in finding.message
 
 
 def test_an_outcome_that_becomes_certain(write):

@@ -129,3 +129,19 @@ def test_a_contest_with_steps_takes_any_parameters_that_its_rule_does(parameters
     truth = dict.fromkeys(product((3, 4), repeat=2), Fraction(1, 4))
     assert game.odds(1, versus=1, **given).joint("total", "versus_total") == truth
     assert by_rolling(game, 1, versus=1, **given) == truth
+
+
+def test_the_odds_say_which_sides_follow_a_fixed_policy(cli, tmp_path):
+    def notes(text):
+        odds = rule(text).odds(1, versus=1, policy="stubborn")
+        return [note for note in odds.assumptions() if "fixed policy" in note]
+
+    yours, theirs = (
+        f"{whose} choices follow the fixed policy 'stubborn'."
+        for whose in ("Your", "The opponent's")
+    )
+    assert notes(WRESTLE) == [yours, theirs]
+    assert notes(WRESTLE.replace("{ bonus = 1 }", '{ policy = "best" }')) == [yours]
+    (path := tmp_path / "wrestle.toml").write_text("format = 1" + WRESTLE)
+    both = cli("odds", path, 1, "--versus", 1, "--policy", "best,stubborn")
+    assert "The opponent's choices follow the same policy as yours." in both.out

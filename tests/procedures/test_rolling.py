@@ -158,3 +158,39 @@ def test_the_terminal_takes_no_pool_and_lists_the_policy(cli):
 def test_a_trigger_that_depends_on_many_dice_is_not_tried_in_every_combination():
     roll = dicewright.notation("16d20uo").roll(faces=[1, 1, *range(2, 17)])
     assert roll.tallies["total"] == sum(range(1, 17))
+
+
+MIXED = """
+    aim = "total"
+    tallies.total = "sum(hand)"
+    [[steps]]
+    throw.hand = "d4 + d6 + d12"
+    choose.again = { from = "hand", count = "0..2" }
+    reroll = "again"
+"""
+
+
+@pytest.mark.parametrize(
+    ("pick", "faces", "total"),
+    [("2 d12", [9], 13), ("2 (d4)", [3], 7), ("2 d4, 2 D12", [1, 1], 4), ("none", [], 6)],
+)
+def test_dice_that_show_one_face_are_picked_by_their_size(pick, faces, total):
+    assert rule(MIXED).roll(faces=[2, 2, 2, *faces], pick=pick).tallies["total"] == total
+
+
+def test_every_option_is_found_by_its_own_pick():
+    game = rule(MIXED.replace("d4 + d6 + d12", "2d4 + 2d6"))
+    with pytest.raises(NeedPickError) as stopped:
+        roll_of(game.setup(), TypedSource([2, 3, 2, 3]), decide=stop_to_ask)
+    choice = stopped.value.choice
+    assert {"2 (d6) 3 (d4)", "2 (d4) 3 (d6)"} <= {option.pick for option in choice.options}
+    assert [choice.place_of(option.pick) for option in choice.options] == list(range(11))
+
+
+def test_a_die_is_not_picked_by_its_place():
+    with pytest.raises(
+        dicewright.DicewrightError, match=r"by their faces here\. Pick none, 1, 5 or 6"
+    ):
+        rule(MIXED.replace("d4 + d6 + d12", "3d6").replace("0..2", "0..1")).roll(
+            faces=[6, 5, 1, 3], pick="#3"
+        )

@@ -180,6 +180,8 @@ def _style(options: dict[str, Any]) -> "Style":
 
 
 def _print(rows: Sequence[Any], found: Any, options: dict[str, Any]) -> None:
+    from dicewright.results.tables import odds_heading
+
     methods = []
     if options["explain"]:
         methods = list(dict.fromkeys(method for row in rows for method in row.explain()))
@@ -187,6 +189,10 @@ def _print(rows: Sequence[Any], found: Any, options: dict[str, Any]) -> None:
         print_json(found | ({"methods": methods} if methods else {}))
     elif options["as_csv"]:
         print(found, end="")
+        # CSV has no place to say that choices are played best, or that a roll may never end.
+        if rows[0].setup.has_steps:
+            for note in without_warnings(odds_heading(rows)[1:]):
+                warn(note)
     else:
         _print_grids(rows, found, options["as_markdown"])
     if methods and not options["as_json"]:

@@ -18,10 +18,7 @@ def choice_lines(choice: "Choice") -> list[str]:
     from dicewright.language.procedures.choices import shown_text
 
     options = choice.best_first()
-    rows = [
-        [one.label if one.pick[0] != "#" else f"{one.pick}  {one.label}", choice.worth_text(one)]
-        for one in options[:_MOST_OPTIONS]
-    ]
+    rows = [[one.label, choice.worth_text(one)] for one in options[:_MOST_OPTIONS]]
     worth = "" if choice.best is None else choice.aim.split(" ", 2)[2].capitalize()
     more = [f"... and {len(options) - len(rows):,} more."] * (len(options) > len(rows))
     situation = ", ".join(f"{name} {shown_text(value)}" for name, value in choice.situation.items())

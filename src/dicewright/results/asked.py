@@ -19,6 +19,7 @@ from dicewright.results.figure import Figure, Line, Statistics
 from dicewright.support.names import counted, listed, option
 
 WARNING = "Warning: "
+THEIRS = "The opponent's choices"
 FORMAT = 1
 
 
@@ -159,9 +160,8 @@ class Asked(About, ABC):
         return Fraction()
 
     def _about_steps(self) -> list[str]:
-        procedure = self.setup.rules.procedure
-        policy = self.parameters["policy"] if procedure and procedure.policies else BEST_PLAY
-        fixed = [] if policy == BEST_PLAY else [f"Choices follow the fixed policy '{policy}'."]
+        policies = fixed_policies(self.setup).items()
+        fixed = [f"{whose} follow the fixed policy '{policy}'." for whose, policy in policies]
         best = f"{'Other c' if fixed else 'C'}hoices are played best, for {self.best_play}."
         return fixed + [best] * bool(self.best_play)
 
@@ -174,13 +174,29 @@ class Asked(About, ABC):
         return self.pool + (f" ({settings(self.setup)})" if settings(self.setup) else "")
 
 
-def _aims_within(rules: model.RuleFile) -> Iterator[str]:
-    """The aim of each rule that this one rolls by, however deep, if it is played best."""
-    rolls = [*rules.rolled.values()]
+def _rolls_in(rules: model.RuleFile) -> Iterator[model.RollRule]:
+    yield from rules.rolled.values()
     for action in model.actions_in(rules.procedure.steps) if rules.procedure else ():
         if isinstance(action, model.Throws):
-            rolls += [one for one in action.dice.values() if isinstance(one, model.RollRule)]
-    for roll in rolls:
+            yield from (one for one in action.dice.values() if isinstance(one, model.RollRule))
+
+
+def fixed_policies(setup: Setup) -> dict[str, object]:
+    """Whose choices follow a fixed policy, in the words of a note, and its name."""
+    procedure, found = setup.rules.procedure, dict[str, object]()
+    if procedure and procedure.policies:
+        found["Choices"] = setup.parameters["policy"]
+    if procedure and setup.versus is not None:
+        # A contest's rule rolls once for each side.
+        for whose, roll in zip(("Your choices", THEIRS), _rolls_in(setup.rules), strict=False):
+            if roll.rules and roll.rules.procedure and roll.rules.procedure.policies:
+                found[whose] = roll.parameters["policy"]
+    return {whose: policy for whose, policy in found.items() if policy != BEST_PLAY}
+
+
+def _aims_within(rules: model.RuleFile) -> Iterator[str]:
+    """The aim of each rule that this one rolls by, however deep, if it is played best."""
+    for roll in _rolls_in(rules):
         if roll.rules and (steps := roll.rules.procedure) and steps.aim:
             policy = steps.policies.get(identifier(str(roll.parameters.get("policy"))), {})
             choices = (

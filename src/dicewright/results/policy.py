@@ -22,6 +22,7 @@ from dicewright.language.procedures.choices import described, question_at, shown
 from dicewright.language.procedures.hands import Hand, Hands, without
 from dicewright.language.procedures.names import OWN, TIMES_LEFT
 from dicewright.language.procedures.procedure import Procedure
+from dicewright.language.rulefile.model import StepRule, actions_in
 from dicewright.results.situations import (
     ANY,
     Rows,
@@ -86,7 +87,8 @@ def _table(solved: Solved, place: int, taken: dict[Situation, Any]) -> Grid:
         if key in readings:
             return _Column(_reading_name(machine.plan.readings, key, spelt), False, False, limits)
         one = procedure.names.variables[key]
-        name = "pool" if key == OWN else one.name + ", with this one" * (one.name == TIMES_LEFT)
+        name = "pool" if key == OWN else one.name
+        name = _times_left(procedure, one.written) if name == TIMES_LEFT else name
         return _Column(name, one.holds_dice, one.kind == "flag", limits, key in decks)
 
     def die(key: int, code: int) -> _Die:
@@ -119,8 +121,31 @@ def _table(solved: Solved, place: int, taken: dict[Situation, Any]) -> Grid:
     for held, option in zip(rows_of(cells, len(taken)), taken.values(), strict=True):
         if rows.setdefault(held, label_of[option]) != label_of[option]:
             note = "It depends on an earlier throw of the same dice. A roll shows the best choice."
-            return Grid([], [], question_at(procedure, place), note)
-    return _grid(question_at(procedure, place), columns, rows)
+            return Grid([], [], _title(procedure, place), note)
+    return _grid(_title(procedure, place), columns, rows)
+
+
+def _title(procedure: Procedure, place: int) -> str:
+    """The question, with its step if another choice asks the same."""
+    code, question = procedure.code, question_at(procedure, place)
+    choices = (at for at, one in enumerate(code) if isinstance(one, do.Choose) and at != place)
+    if all(question_at(procedure, at) != question for at in choices):
+        return question
+    step = next(one.written.text for one in reversed(code[:place]) if isinstance(one, do.Begin))
+    return f"{question} ({_step_name(step, code[place].written)})"
+
+
+def _times_left(procedure: Procedure, times: Formula) -> str:
+    """With its step, if more than one is repeated so many times."""
+    rule = procedure.scope.rules.procedure
+    assert rule
+    steps = [one for one in actions_in(rule.steps) if isinstance(one, StepRule) and one.times]
+    name = next((step.name for step in steps if step.times is times), "")
+    return TIMES_LEFT + f" of {_step_name(name, times)}" * (len(steps) > 1) + ", with this one"
+
+
+def _step_name(name: str, written: Formula) -> str:
+    return name or f"line {written.place()[1]}"
 
 
 def _reading_name(readings: Readings, key: int, spelt: Mapping[Node, str]) -> str:

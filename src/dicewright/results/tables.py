@@ -7,7 +7,16 @@ from functools import partial
 from typing import Any
 
 from dicewright.errors import DicewrightError, TooBigError
-from dicewright.results.asked import FORMAT, Asked, how_read, settings, texts, written
+from dicewright.results.asked import (
+    FORMAT,
+    THEIRS,
+    Asked,
+    fixed_policies,
+    how_read,
+    settings,
+    texts,
+    written,
+)
 from dicewright.results.figure import PERCENTILES, Figure, Statistics, View, at_values
 from dicewright.support.budget import Allowance, begin, budget, check_in, reserve, steps_left
 from dicewright.support.figures import decimal, ratio
@@ -98,6 +107,8 @@ def shared_assumptions(rows: Sequence[Asked]) -> list[str]:
     aims = [row.best_play for row in rows]
     if None in aims and (aim := next(filter(None, aims), None)):
         notes.append(f"Where no fixed policy decides, choices are played best, for {aim}.")
+    if len({fixed_policies(row.setup).get(THEIRS) for row in rows}) > 1:
+        notes.append(f"{THEIRS} follow the same policy as yours.")
     if len({row.never_ends_at_least for row in rows}) > 1:
         notes.append(
             "In some of these it may never end, and then the chances add up to under 100%."

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from dicewright.dice.sources import source_for
 from dicewright.errors import DicewrightError, LimitError, TooBigError
 from dicewright.language.rulefile.model import NoEntryError, Value
 from dicewright.results.asked import doubts, written
+from dicewright.results.odds import Odds
+from dicewright.ruleset.procedures import roll_steps
 from dicewright.ruleset.ruleset import Ruleset
 from dicewright.support.budget import budget, check_in
 from dicewright.support.names import counted, option
@@ -25,6 +28,14 @@ def _settings(ruleset: Ruleset) -> Iterator[dict[str, Value]]:
             values = [near] if parameter.max is None or near <= parameter.max else []
             values += [] if parameter.min is None else [parameter.min]
         yield from ({name: value} for value in dict.fromkeys(values) if value != parameter.default)
+
+
+def try_rolls(odds: Odds) -> None:
+    """Exact odds pass over a step that no result reads, but a roll must get through it."""
+    if odds.setup.has_steps and not odds.never_ends_at_least:
+        with suppress(LimitError), budget(_SECONDS_EACH):
+            for seed in range(_ROLLS):
+                roll_steps(odds.setup, source_for(None, seed))
 
 
 def proof(ruleset: Ruleset) -> tuple[int, list[str], list[str]]:
@@ -48,11 +59,8 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str], list[str]]:
                 odds.outcome_bounds  # noqa: B018 - solving is the check
                 for name in (*ruleset.tallies, *ruleset.rules.effects):
                     odds.spread(name)
-            # Exact odds pass over a step that no result reads, but a roll must get through it.
-            if odds.setup.has_steps and not (given or odds.never_ends_at_least):
-                with suppress(LimitError), budget(_SECONDS_EACH):
-                    for seed in range(_ROLLS):
-                        ruleset.roll(pool, seed=seed)
+            if not given:
+                try_rolls(odds)
             solved += 1
         except TooBigError:
             slow.append(about)

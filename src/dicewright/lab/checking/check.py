@@ -13,6 +13,7 @@ from dicewright.lab.checking.trends import endless_loops, errors, extremes, grow
 from dicewright.lab.common.document import Block, Heading, Points, Shown, Text
 from dicewright.lab.common.pools import Pools
 from dicewright.lab.common.variant import Settings, Variant, VariantLike, one_variant, read_vary
+from dicewright.ruleset.proofing import try_rolls
 from dicewright.support.budget import check_in
 from dicewright.support.names import counted, listed
 
@@ -65,6 +66,8 @@ def check(
 
 def examine(swept: Survey) -> Check:
     variant, notes = swept.variant, _notes(swept)
+    for point in [*swept.points(()).values()][:1]:
+        try_rolls(point.odds)
     seen = chain(
         *(look(swept) for look in (errors, endless_loops, extremes, growth, reversals, idle_rules))
     )

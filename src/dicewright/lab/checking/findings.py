@@ -100,8 +100,8 @@ def _message(survey: Survey, one: Sighting, seen: set[Setting]) -> str:
     ]
     if not cures:
         return f"{message} No other setting tried avoids this."
-    lead = "On these pools, it" if on(one.pools) else "It"
-    return f"{message} {lead} is avoided by {some(cures, 'or')}."
+    lead = "On these pools, that" if on(one.pools) else "That"
+    return f"{message} {lead} is not so with {some(cures, 'or')}."
 
 
 def _cures(survey: Survey, one: Sighting, setting: Setting) -> bool:

@@ -43,7 +43,7 @@ from dicewright.results.tables import (
 from dicewright.support.budget import budget
 from dicewright.support.charts import Chart, save
 from dicewright.support.figures import ratio
-from dicewright.support.grid import Grid
+from dicewright.support.grid import Grid, markdown_text
 from dicewright.support.names import listed
 
 _READ_AS = "Read as: "
@@ -149,7 +149,8 @@ class Comparison(Shown):
 
     def markdown(self) -> str:
         if self._is_sheet:
-            return _sheet(list(map(self._by_pool, self._measures)), self.labels, " ").markdown()
+            sheet = _sheet(list(map(self._by_pool, self._measures)), self.labels, " ")
+            return "\n\n".join([sheet.markdown(), *map(markdown_text, self._about_steps())])
         return "\n\n".join(map(as_markdown, self._blocks()))
 
     @property
@@ -250,6 +251,10 @@ class Comparison(Shown):
         said = (n if counts[n] == len(by_source) else _about(name, n) for name, n in assumed)
         return list(dict.fromkeys(said))
 
+    def _about_steps(self) -> list[str]:
+        """What even bare figures must say: that choices are played best, or a roll may not end."""
+        return self._assumed() if any(case.odds.setup.has_steps for case in self._cases) else []
+
     def _remarks(self, curves: Sequence[Curves]) -> list[str]:
         notes = list(self._notes)
         if any(measure.expression == GOOD for measure in self._measures):
@@ -296,7 +301,7 @@ class Comparison(Shown):
                 for measure in self._measures
             ],
             "crossings": [asdict(crossing) for crossing in self.crossings],
-            "notes": list(self._notes),
+            "notes": [*self._notes, *self._about_steps()],
         }
         if warnings := [one for variant in self._variants for one in variant.rules.warnings]:
             data["warnings"] = list(dict.fromkeys(warnings))

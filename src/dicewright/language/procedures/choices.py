@@ -62,17 +62,23 @@ class Choice:
         return percent(option.worth) if self.worth_is_chance else decimal(option.worth)
 
     def place_of(self, typed: str) -> int:
-        """The option meant by its pick, in any order and case, by its first letters, or by `#2`."""
+        """The option meant by its pick, in any order and case, or by its first letters."""
         cards = (str(card_named(word, self.suits) or word) for word in split_faces(typed))
-        wanted = _spelling(" ".join(cards) if self.suits else typed)
+        wanted = " ".join(cards) if self.suits else typed
         for place, option in enumerate(self.options):
-            if wanted in (_spelling(option.pick), [f"#{place + 1}"], _spelling(option.label)):
+            words_a_die = 2 if "(" in option.pick else 1
+            if _spelling(wanted, words_a_die) in (
+                _spelling(option.pick, words_a_die),
+                _spelling(option.label, words_a_die),
+            ):
                 return place
         begun = [n for n, one in enumerate(self.options) if fold(one.pick).startswith(fold(typed))]
         if typed.strip().isalpha() and len(begun) == 1:
             return begun[0]
-        picks = shorten(listed((option.pick for option in self.options), "or"), 300)
-        raise DicewrightError(f"{self.question} '{shorten(typed)}' is no option. Pick {picks}.")
+        advice = "Name dice by their faces here. " * typed.strip().startswith("#")
+        raise DicewrightError(
+            f"{self.question} '{shorten(typed)}' is no option. {advice}Pick {_picks(self)}."
+        )
 
     def to_json(self) -> dict[str, Any]:
         options = [
@@ -92,8 +98,7 @@ class NeedPickError(DicewrightError):
     """A roll has stopped at a choice. It goes on when given the same faces, and the pick."""
 
     def __init__(self, choice: Choice, why: str = "") -> None:
-        picks = shorten(listed((option.pick for option in choice.options), "or"), 300)
-        super().__init__(f"{choice.question} {why}Give a pick: {picks}.")
+        super().__init__(f"{choice.question} {why}Give a pick: {_picks(choice)}.")
         self.choice = choice
 
 
@@ -101,9 +106,15 @@ def stop_to_ask(choice: Choice) -> int:
     raise NeedPickError(choice)
 
 
-def _spelling(text: str) -> list[str]:
-    words = (word if word.lstrip("#-").isdigit() else fold(word) for word in split_faces(text))
-    return sorted(words) or ["none"]
+def _picks(choice: Choice) -> str:
+    return shorten(listed((option.pick for option in choice.options), "or"), 300)
+
+
+def _spelling(text: str, words_a_die: int) -> list[list[str]]:
+    """The dice in any order, though a face stays with the name of its die."""
+    words = [word if word.lstrip("#-").isdigit() else fold(word) for word in split_faces(text)]
+    starts = range(0, len(words), words_a_die)
+    return sorted(words[at : at + words_a_die] for at in starts) or [["none"]]
 
 
 def aim_in_words(procedure: Procedure) -> str:
@@ -141,20 +152,20 @@ def described(choice: do.Choose, hands: Hands, options: Sequence[Values]) -> lis
     if choice.kind == "number":
         return [Option(str(number), str(number)) for (number,) in options]
     plain = [faces_text(hands.faces(hand)) for (hand,) in options]
-    alike = Counter(plain)
-    return [
-        Option(text, text) if alike[text] == 1 else Option(f"#{number}", _with_dice(hands, hand))
-        for number, (text, (hand,)) in enumerate(zip(plain, options, strict=True), 1)
-    ]
+    alike, met, found = Counter(plain), Counter[str](), []
+    for faces, (hand,) in zip(plain, options, strict=True):
+        met[text := faces if alike[faces] == 1 else _with_dice(hands, hand)] += 1
+        # Dice that look alike can still differ, as in what they first showed.
+        text += f" (option {met[text]})" * (met[text] > 1)
+        found.append(Option(text, text))
+    return found
 
 
 def _with_dice(hands: Hands, hand: Hand) -> str:
     """For dice of different kinds that show the same faces."""
     kinds = [hands.pieces[code].kind for code in hands.in_order(hand)]
     names = (kind.die.name if kind.group in ("", "pool") else kind.group for kind in kinds)
-    return ", ".join(
-        f"{face} ({name})" for face, name in zip(hands.faces(hand), names, strict=True)
-    )
+    return " ".join(f"{face} ({name})" for face, name in zip(hands.faces(hand), names, strict=True))
 
 
 def faces_text(faces: Sequence[int | str]) -> str:

@@ -1,0 +1,84 @@
+"""What is said beside the figures of a rule with steps, however they are printed."""
+
+import pytest
+
+from dicewright import DicewrightError, lab
+from tests.procedures.conftest import rule
+
+JAIL = """format = 1
+    aim = "free"
+    state.keys = 1
+    outcomes.free = "true"
+    [[steps]]
+    choose = ["rush", "wait"]
+    set.roll = "if rush then 1 else 2"
+    [[steps]]
+    throw.luck = "d3"
+    set.keys = "keys * (luck > roll)"
+    until = "keys > 0 and luck == 3"
+"""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["odds", "--csv"],
+        ["lab", "compare", "--csv"],
+        ["lab", "compare", "--markdown"],
+        ["lab", "compare", "--json"],
+    ],
+)
+def test_an_export_says_that_choices_are_played_best_and_that_it_may_never_end(
+    command, cli, tmp_path
+):
+    (path := tmp_path / "jail.toml").write_text(JAIL)
+    run = cli(*command, path)
+    said = run.err if "--csv" in command else run.out
+    assert "played best" in said
+    assert "never ends, with a chance of 50.0%" in said
+
+
+def test_tables_of_best_play_tell_their_loops_and_choices_apart():
+    game = rule("""
+        aim = "score"
+        state = { luck = 2, score = 0 }
+        tallies.score = "score"
+        [[steps]]
+        name = "Round"
+        times = 2
+        [[steps.steps]]
+        throw.roll = "d6"
+        [[steps.steps]]
+        times = 2
+        choose.again = { from = "roll", count = "<= luck" }
+        set.luck = "luck - dice(again)"
+        reroll = "again"
+        [[steps.steps]]
+        name = "Free try"
+        choose.again = { from = "roll", count = "0..1" }
+        reroll = "again"
+        [[steps.steps]]
+        set.score = "score + roll"
+    """)
+    first, second = game.odds().policy()
+    assert first.title == "Which dice to re-roll? (line 12)"
+    assert second.title == "Which dice to re-roll? (Free try)"
+    assert first.head[2:4] == [
+        "Times left of round, with this one",
+        "Times left of line 11, with this one",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        ('choose.n = "2..roll"', "no options"),
+        ('throw.more = "(roll - 4)d6"', "A number of dice cannot be"),
+    ],
+)
+def test_the_lab_finds_a_fault_in_a_step_that_no_result_reads(step, message):
+    aim = 'aim = "total"' * step.startswith("choose")
+    game = rule(f'\n{aim}\ntallies.total = "roll"\n[[steps]]\nthrow.roll = "d4"\n{step}')
+    with pytest.raises(DicewrightError, match=message) as fault:
+        lab.check(game)
+    assert fault.value.line == 6
