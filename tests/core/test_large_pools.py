@@ -1,5 +1,6 @@
 """Pools far larger than anyone throws: answered where that can be done, or else refused early."""
 
+import csv
 import gc
 from fractions import Fraction
 from math import comb, perm
@@ -9,6 +10,7 @@ import pytest
 import dicewright
 from dicewright.exact.methods.walk.fold import Walk
 from dicewright.exact.methods.walk.sieve import Sieve
+from dicewright.results.exports import odds_csv
 from dicewright.results.tables import odds_grids
 from dicewright.support.budget import attempt, begin, budget, spare_attempt, spend
 from tests.core.brute_force import BruteForce
@@ -98,8 +100,27 @@ def test_a_sweep_lets_go_of_its_working_once_every_pool_is_answered():
 def test_a_figure_that_is_far_too_big_is_found_before_the_others_are_worked_out(pools):
     rows = dicewright.load("one-roll").sweep(pools)
     with budget() as work, pytest.raises(dicewright.TooBigError, match="'height' of 200d10"):
-        odds_grids(rows)
+        odds_grids(rows, tallies=rows[0].tallies)
     assert work.spent < 500_000
+
+
+@pytest.mark.parametrize("pools", ["200", "199..200"])
+def test_a_tally_that_was_not_asked_for_is_left_out_if_it_is_too_big(pools, cli):
+    text = cli("odds", "one-roll", pools)
+    assert text.status == 0
+    assert "Left out: Height\nThis is too big" in text.out
+    assert "27.15" in text.out
+    lines = list(csv.DictReader(cli("odds", "one-roll", pools, "--csv").out.splitlines()))
+    kinds = {(line["kind"], line["name"]) for line in lines if line["pool"] == "200d10"}
+    assert {kind for kind, name in kinds if name == "height"} == {"too_big"}
+    assert ("mean", "width") in kinds
+
+
+def test_a_rule_whose_every_tally_is_too_big_is_refused():
+    rows = dicewright.loads('format = 1\ntallies = { a = "set_face", b = "set_face + 1" }')
+    for listing in (odds_grids, odds_csv):
+        with pytest.raises(dicewright.TooBigError, match="'a' of 200d10"):
+            listing([rows.odds("200d10")])
 
 
 @pytest.mark.parametrize("seed", range(2000, 2040))

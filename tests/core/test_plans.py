@@ -250,3 +250,30 @@ def test_another_way_to_put_it_costs_no_answer(dice, tally, monkeypatch):
     found = answer(dice, tally, seconds=0.5)
     monkeypatch.setattr(either, "_TURNS", [])
     assert found == answer(dice, tally, seconds=0.5)
+
+
+BANE = """format = 1
+die = "d6"
+pool.explode = 6
+parameters.bane = 0
+groups.bane = "d6"
+rerolls.luck = { when = "sum < 3", dice = "bane", faces = "6" }
+tallies.hits = "if sum(pool) >= 12 then dice(pool) else 0"
+"""
+
+
+def test_a_reroll_of_a_group_with_no_dice_costs_nothing():
+    with budget(0.3):
+        listed = dicewright.loads(BANE).odds(6).spread("hits")
+    no_six = sum(sum(throw) >= 12 for throw in product(range(1, 6), repeat=6))
+    assert listed.distribution[6] == Fraction(no_six, 6**6)
+
+
+def test_explosions_that_are_slow_to_follow_are_listed_exactly_with_a_larger_tail(monkeypatch):
+    whole = dicewright.loads(BANE).odds(3).spread("hits")
+    monkeypatch.setattr("dicewright.exact.solver._SLOW_STEPS", 0)
+    short = dicewright.loads(BANE).odds(3).spread("hits")
+    assert 3 in short.distribution
+    assert short.tail_from < whole.tail_from
+    assert short.distribution.items() <= whole.distribution.items()
+    assert sum(short.distribution.values()) + short.tail == 1

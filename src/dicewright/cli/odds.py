@@ -144,7 +144,8 @@ def _rows(setups: "Sequence[Setup]", options: dict[str, Any]) -> Sequence[Any]:
 
 
 def _worked_out(rows: Sequence[Any], options: dict[str, Any]) -> Any:
-    from dicewright.results.tables import odds_csv, odds_grids, odds_json
+    from dicewright.results.exports import odds_csv, odds_json
+    from dicewright.results.tables import odds_grids
 
     where, tallies = options["where"], options["tally"] or None
     if options["as_json"]:

@@ -23,6 +23,7 @@ from dicewright.language.nodes import (
     Reading,
     Sum,
     Total,
+    drawn_from,
     leaves,
 )
 from dicewright.support.budget import Allowance, afford, budget, steps_left
@@ -31,7 +32,7 @@ Enough = Callable[[Weights], bool]
 
 NEGLIGIBLE = Fraction(1, 10**12)
 # Each depth takes many times the last. Once so little is unsettled, bounds beat a long wait.
-_TOLERABLE, _SLOW_STEPS, _MOST_STEPS_TO_NARROW = Fraction(1, 10**4), 750_000, 4_000_000
+TOLERABLE, _SLOW_STEPS, _MOST_STEPS_TO_NARROW = Fraction(1, 10**4), 750_000, 4_000_000
 _NO_DEPTH = Depth(0, 0)
 _FARTHEST = 5_000
 _MOST_PLANS = 32
@@ -41,10 +42,14 @@ class Solver:
     """The setups share a program. What is worked out for one pool is kept for the next."""
 
     def __init__(self, setups: Sequence[Setup]) -> None:
-        self._rerolls = setups[0].rerolls
         # Equal kinds are nearly always one object, and an id is far quicker to hash.
         kinds = {id(kind): kind for setup in setups for kind, _ in setup.runs}
         self._kinds = in_order(kinds.values(), setups[0].program)
+        # A re-roll of a group that has no dice would only link the groups that its condition reads.
+        groups = {kind.group for kind in self._kinds}
+        self._rerolls = [
+            one for one in setups[0].rerolls if not groups.isdisjoint(drawn_from(one.eligible))
+        ]
         in_place = dict(zip(self._kinds, range(len(self._kinds)), strict=True))
         places = dict(zip(kinds, map(in_place.__getitem__, kinds.values()), strict=True))
         self._pools: list[list[int]] = []
@@ -79,7 +84,7 @@ class Solver:
                 deep = (min(depth) if adds_dice else depth.level) >= reach
                 if table.whole or (enough(table) if enough else deep and is_bounded(table)):
                     break
-                tolerable = table if unsettled(table) <= _TOLERABLE else None
+                tolerable = table if unsettled(table) <= TOLERABLE else None
                 if tolerable and work.spent > _SLOW_STEPS:
                     break
                 if not tolerable:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from dicewright.exact.bounds.intervals import ValueBounds, ends
 from dicewright.exact.dense import ListedWeights
-from dicewright.exact.solver import is_bounded
+from dicewright.exact.solver import TOLERABLE, is_bounded
 from dicewright.exact.weights import Weights
 from dicewright.results.figure import Figure, Line, Run, lines_of
 from dicewright.support.budget import check_in
@@ -131,11 +131,13 @@ def spread_of(table: Weights, mean: Fraction | None) -> Spread:
     least = mean
     if mean is None and all(low > -inf for low, _ in lows):
         least = _rounded_down(Fraction(sum(low * weight for low, weight in lows), denominator))
+    # Explosions that were slow to follow are listed less far, which beats having only bounds.
+    most_left = LISTED_TO if is_bounded(table) else TOLERABLE
     for way in (1, -1):
         weights, edge, left = _listed(table, way)
         # A count that was cut short has a larger tail, but nothing known lies within it.
         cut_short = len(weights) == sum(isinstance(v, int) for (v,) in table.rows) > 0
-        if (tail := Fraction(left, denominator)) <= LISTED_TO or cut_short:
+        if (tail := Fraction(left, denominator)) <= most_left or cut_short:
             above, below = (edge, None) if way > 0 else (None, edge)
             return Spread(Chances(weights, denominator), tail, above, mean, least, below)
     unsure = sum(

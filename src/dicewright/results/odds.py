@@ -26,9 +26,10 @@ from dicewright.results.distribution import (
     bounds_of,
     mean_of,
 )
+from dicewright.results.exports import exact_json
 from dicewright.results.figure import Figure, Line, Statistics
 from dicewright.results.given import Conditional, Enough, Solves
-from dicewright.results.tables import Tabled, exact_json
+from dicewright.results.tables import Tabled
 from dicewright.results.tally import Known, Tally, bounds_json, endless
 from dicewright.support.budget import budget
 from dicewright.support.figures import decimal, percent, ratio

@@ -1,34 +1,28 @@
 """Rows of odds as tables to read, as CSV and as JSON."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from typing import Any
+from itertools import chain
 
-from dicewright.errors import DicewrightError, TooBigError
+from dicewright.errors import TooBigError
 from dicewright.results.asked import (
-    FORMAT,
     THEIRS,
     Asked,
     fixed_policies,
-    how_read,
     settings,
-    texts,
     written,
 )
 from dicewright.results.figure import PERCENTILES, Figure, Statistics, View, at_values
-from dicewright.support.budget import Allowance, begin, budget, check_in, reserve, steps_left
-from dicewright.support.figures import decimal, ratio
+from dicewright.results.too_big import Tallies, refuse_early
+from dicewright.support.budget import budget, check_in, reserve
 from dicewright.support.grid import Grid
 from dicewright.support.names import listed, option, printable
 from dicewright.support.records import record
 
 BOUNDED = "* Needs an infinite sum: bounded, not exact. --fractions shows the bounds."
 STATISTICS = ["Mean", "Std dev", *("Median" if n == 50 else f"{n}th" for n in PERCENTILES)]
-FIGURE_COLUMNS = ["figure", "basis", "numerator", "denominator", "low", "high"]
 VIEW_WORDS = {"exactly": "each value", "at least": "this or more", "at most": "this or less"}
-_MOST_BEGUN = 6
 
 
 @record
@@ -129,17 +123,21 @@ def odds_grids(
     names = (() if where and len(rows) == 1 else rows[0].tallies) if tallies is None else tallies
     is_named = bool(where or tallies)
     with budget():
-        _refuse_early(rows, where, names, outcomes=not is_named)
+        wanted = refuse_early(rows, where, Tallies(names, tallies is None), not is_named)
         if len(rows) == 1:
             row = rows[0]
             chances = {text: row.chance_figure(text) for text in where}
-            rest = [*_chances("Condition", chances, style), *(_tally(row, n, style) for n in names)]
-            [found], left_out = _outcomes(rows, is_named)
+            required = None if is_named else _outcomes(rows, False)
+            rest = wanted.each(lambda name: _tally(row, name, style)).values()
+            [found], left_out = required or _outcomes(rows, True)
             labelled = {row.label_of(name): one for name, one in found.items()}
-            return [*_chances("Outcome", labelled, style), *rest, *left_out]
-        in_full = names if tallies or style.view else ()
-        details = [grid(rows, name, style) for name in in_full for grid in (_matrix, _statistics)]
-        return [*_summary(rows, where, names, style, is_named), *details]
+            grids = [*_chances("Outcome", labelled, style), *_chances("Condition", chances, style)]
+            return [*grids, *rest, *left_out, *wanted.notes(row, bool(grids))]
+        grids = _summary(rows, where, wanted, style, is_named)
+        if tallies or style.view:
+            both = wanted.each(lambda n: [_matrix(rows, n, style), _statistics(rows, n, style)])
+            grids += chain(*both.values())
+        return [*grids, *wanted.notes(rows[0], bool(where or rows[0].setup.program.outcomes))]
 
 
 def _outcomes(rows: Sequence[Asked], optional: bool) -> tuple[list[dict[str, Figure]], list[Grid]]:
@@ -150,28 +148,6 @@ def _outcomes(rows: Sequence[Asked], optional: bool) -> tuple[list[dict[str, Fig
         if not optional:
             raise
         return [{} for _ in rows], [Grid([], [], "The outcomes are left out", error.message)]
-
-
-def _refuse_early(
-    rows: Sequence[Asked], where: Sequence[str], tallies: Sequence[str], outcomes: bool = True
-) -> None:
-    """A figure that is far too big is found before the others are worked out in vain."""
-    last = rows[-1]
-    if hasattr(last, "samples") or last.setup.has_steps:
-        return
-    of_tally = partial(last.value_lines, short=True) if len(rows) == 1 else last.mean_figure
-    figures: list[Callable[[], object]] = (
-        [last.outcome_figures] if outcomes and last.setup.program.outcomes else []
-    )
-    figures += [partial(last.chance_figure, text) for text in where]
-    figures += [partial(of_tally, name) for name in tallies]
-    for figure in figures[:_MOST_BEGUN] if len(figures) * len(rows) > 1 else ():
-        try:
-            begin(figure)
-        except TooBigError:
-            raise
-        except DicewrightError:  # It is reported for the first row that has it.
-            return
 
 
 def _chances(head: str, found: Mapping[str, Figure], style: Style) -> list[Grid]:
@@ -208,15 +184,16 @@ def _keys(rows: Sequence[Asked]) -> tuple[list[str], list[list[str]]]:
 
 
 def _summary(
-    rows: Sequence[Asked], where: Sequence[str], tallies: Sequence[str], style: Style, named: bool
+    rows: Sequence[Asked], where: Sequence[str], tallies: Tallies, style: Style, named: bool
 ) -> list[Grid]:
     (head, cells), first = _keys(rows), rows[0]
     chances = [[row.chance_figure(text) for text in where] for row in rows]
-    means = [[row.mean_figure(name) for name in tallies] for row in rows]
-    outcomes, left_out = _outcomes(rows, named)
+    required = None if named else _outcomes(rows, False)
+    means = tallies.each(lambda name: [row.mean_figure(name) for row in rows])
+    outcomes, left_out = required or _outcomes(rows, True)
     head += [*map(first.label_of, outcomes[0]), *where]
-    head += [f"Mean {first.label_of(name)}" for name in tallies]
-    for line, own, asked, mean in zip(cells, outcomes, chances, means, strict=True):
+    head += [f"Mean {first.label_of(name)}" for name in means]
+    for line, own, asked, *mean in zip(cells, outcomes, chances, *means.values(), strict=True):
         line += [*map(style.chance, [*own.values(), *asked]), *map(style.mean, mean)]
     return [Grid(head, cells), *left_out]
 
@@ -244,84 +221,3 @@ def _statistics(rows: Sequence[Asked], name: str, style: Style) -> Grid:
     for row, line in zip(rows, cells, strict=True):
         line += style.statistics(row.statistics(name))
     return Grid([*head, *STATISTICS], cells, f"{rows[0].label_of(name)}: spread and percentiles")
-
-
-def odds_json(
-    rows: Sequence[Any], where: Sequence[str] = (), tallies: Sequence[str] | None = None
-) -> dict[str, Any]:
-    with budget():
-        _refuse_early(rows, where, tallies or (), outcomes=False)
-        if hasattr(rows[0], "samples"):
-            found = [row.to_json(where, tallies) for row in rows]
-        else:
-            found = exact_json(rows, where, tallies)
-    reading = how_read(rows[0].setup)
-    return {"format": FORMAT, "ruleset": rows[0].ruleset, **reading, "rows": found}
-
-
-def exact_json(
-    rows: Sequence[Any], where: Iterable[str], tallies: Iterable[str] | None
-) -> list[dict[str, Any]]:
-    """What is too big is marked, unless it was asked for by name or nothing else can be given."""
-    conditions, refusals = texts(where), list[TooBigError]()
-    named = [] if tallies is None else texts(tallies)
-    found = [row._json(conditions, named, refusals) for row in rows]
-    given = any(data["outcomes"] or data["where"] or "bounds" in data for data in found)
-    names = list(dict.fromkeys(n for row in rows for n in row.tallies)) if tallies is None else []
-    for name in names:
-        # Some of the budget is held back, in case this tally would use it all up.
-        with Allowance(steps_left() * (1 if name == names[-1] else 0.8)):
-            for row, data in zip(rows, found, strict=True):
-                try:
-                    if name in row.tallies:
-                        data["tallies"][name], given = row._tally(name).to_json(), True
-                except TooBigError as error:
-                    data["tallies"][name] = {"too_big": error.message}
-                    refusals.append(error)
-    if refusals and not (given or named):
-        raise refusals[0]
-    return found
-
-
-def odds_csv(
-    rows: Sequence[Asked], where: Sequence[str] = (), tallies: Sequence[str] | None = None
-) -> str:
-    """One figure a line."""
-    names = list(dict.fromkeys(name for row in rows for name in row.parameters))
-    given = ["given"] if rows[0].condition else []
-    lines = []
-    with budget():
-        _refuse_early(rows, where, rows[0].tallies if tallies is None else tallies)
-        for row in rows:
-            key = [row.pool, row.versus or "", *(written(row.parameters.get(n, "")) for n in names)]
-            figures = [("outcome", name, "", one) for name, one in row.outcome_figures().items()]
-            figures += [("where", text, "", row.chance_figure(text)) for text in where]
-            for name in row.tallies if tallies is None else tallies:
-                figures += [(kind, name, at, one) for kind, at, one in tally_figures(row, name)]
-            after = [row.condition] if row.condition else []
-            lines += [[*key, *what, *figure_cells(figure), *after] for *what, figure in figures]
-    head = ["pool", "versus", *names, "kind", "name", "value", *FIGURE_COLUMNS, *given]
-    return Grid(head, lines).csv()
-
-
-def figure_cells(figure: Figure) -> list[str]:
-    """A fraction is two columns, since a spreadsheet reads 1/3 as a date."""
-    shown = [decimal(figure.value, 12), figure.basis]
-    if figure.basis == "exact":
-        return [*shown, *map(ratio, figure.low.as_integer_ratio()), "", ""]
-    return [*shown, "", "", *("" if end is None else decimal(end, 15) for end in figure[:2])]
-
-
-def tally_figures(row: Asked, tally: str) -> Iterator[tuple[str, str, Figure]]:
-    """All that is known of a tally: each figure's kind, and the value that it is for."""
-    found, lines = row.statistics(tally), row.value_lines(tally)
-    if found.mean:
-        yield "mean", "", found.mean
-    for line in lines:
-        kind = "tail_to" if line.low is None else "tail_from" if line.high is None else "chance"
-        yield kind, str(line.high if line.low is None else line.low), line.chance
-    yield from (("at_least", str(line.low), line.at_least) for line in lines if line.at_least)
-    yield from (("at_most", str(line.high), line.at_most) for line in lines if line.at_most)
-    if found.standard_deviation:
-        yield "standard_deviation", "", found.standard_deviation
-    yield from (("percentile", str(n), figure) for n, figure in found.percentiles.items())

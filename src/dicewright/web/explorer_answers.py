@@ -9,9 +9,10 @@ from dicewright.lab.common.variant import Variant
 from dicewright.lab.comparing.rows import odds_panels, shared_title
 from dicewright.lab.reporting.changes import changes
 from dicewright.language.rulefile.document import builtin_name
+from dicewright.results.exports import odds_csv, odds_json
 from dicewright.results.figure import View
 from dicewright.results.odds import Odds
-from dicewright.results.tables import Style, odds_csv, odds_json
+from dicewright.results.tables import Style
 from dicewright.support.budget import budget
 from dicewright.support.charts import draw
 from dicewright.web import explorer_shapes

@@ -32,14 +32,10 @@ from dicewright.lab.comparing.panels import (
 from dicewright.lab.comparing.rows import shared_title
 from dicewright.results.asked import written
 from dicewright.results.estimate import Estimate
+from dicewright.results.exports import FIGURE_COLUMNS, figure_cells, tally_figures
 from dicewright.results.figure import Figure, View
 from dicewright.results.odds import Odds
-from dicewright.results.tables import (
-    FIGURE_COLUMNS,
-    figure_cells,
-    shared_assumptions,
-    tally_figures,
-)
+from dicewright.results.tables import shared_assumptions
 from dicewright.support.budget import budget
 from dicewright.support.charts import Chart, save
 from dicewright.support.figures import ratio

@@ -1,0 +1,109 @@
+"""Odds as JSON and as CSV."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from dicewright.errors import TooBigError
+from dicewright.results.asked import (
+    FORMAT,
+    Asked,
+    how_read,
+    texts,
+    written,
+)
+from dicewright.results.figure import Figure
+from dicewright.results.too_big import Tallies, refuse_early
+from dicewright.support.budget import Allowance, budget, steps_left
+from dicewright.support.figures import decimal, ratio
+from dicewright.support.grid import Grid
+
+FIGURE_COLUMNS = ["figure", "basis", "numerator", "denominator", "low", "high"]
+
+
+def odds_json(
+    rows: Sequence[Any], where: Sequence[str] = (), tallies: Sequence[str] | None = None
+) -> dict[str, Any]:
+    with budget():
+        refuse_early(rows, where, Tallies(tallies or (), False), outcomes=False)
+        if hasattr(rows[0], "samples"):
+            found = [row.to_json(where, tallies) for row in rows]
+        else:
+            found = exact_json(rows, where, tallies)
+    reading = how_read(rows[0].setup)
+    return {"format": FORMAT, "ruleset": rows[0].ruleset, **reading, "rows": found}
+
+
+def exact_json(
+    rows: Sequence[Any], where: Iterable[str], tallies: Iterable[str] | None
+) -> list[dict[str, Any]]:
+    """What is too big is marked, unless it was asked for by name or nothing else can be given."""
+    conditions, refusals = texts(where), list[TooBigError]()
+    named = [] if tallies is None else texts(tallies)
+    found = [row._json(conditions, named, refusals) for row in rows]
+    given = any(data["outcomes"] or data["where"] or "bounds" in data for data in found)
+    names = list(dict.fromkeys(n for row in rows for n in row.tallies)) if tallies is None else []
+    for name in names:
+        # Some of the budget is held back, in case this tally would use it all up.
+        with Allowance(steps_left() * (1 if name == names[-1] else 0.8)):
+            for row, data in zip(rows, found, strict=True):
+                try:
+                    if name in row.tallies:
+                        data["tallies"][name], given = row._tally(name).to_json(), True
+                except TooBigError as error:
+                    data["tallies"][name] = {"too_big": error.message}
+                    refusals.append(error)
+    if refusals and not (given or named):
+        raise refusals[0]
+    return found
+
+
+def odds_csv(
+    rows: Sequence[Asked], where: Sequence[str] = (), tallies: Sequence[str] | None = None
+) -> str:
+    """One figure a line."""
+    names = list(dict.fromkeys(name for row in rows for name in row.parameters))
+    given = ["given"] if rows[0].condition else []
+    lines = []
+    with budget():
+        wanted = Tallies(rows[0].tallies if tallies is None else tallies, tallies is None)
+        refuse_early(rows, where, wanted)
+        chances = [
+            [("outcome", name, "", one) for name, one in row.outcome_figures().items()]
+            + [("where", text, "", row.chance_figure(text)) for text in where]
+            for row in rows
+        ]
+        found = wanted.each(lambda name: [list(tally_figures(row, name)) for row in rows])
+        too_big = wanted.left_out(any(chances))
+        for place, (row, figures) in enumerate(zip(rows, chances, strict=True)):
+            key = [row.pool, row.versus or "", *(written(row.parameters.get(n, "")) for n in names)]
+            for name, own in found.items():
+                figures += [(kind, name, at, one) for kind, at, one in own[place]]
+            after = [row.condition] if row.condition else []
+            lines += [[*key, *what, *figure_cells(figure), *after] for *what, figure in figures]
+            blanks = [""] * (1 + len(FIGURE_COLUMNS))
+            lines += [[*key, "too_big", name, *blanks, *after] for name in too_big]
+    head = ["pool", "versus", *names, "kind", "name", "value", *FIGURE_COLUMNS, *given]
+    return Grid(head, lines).csv()
+
+
+def figure_cells(figure: Figure) -> list[str]:
+    """A fraction is two columns, since a spreadsheet reads 1/3 as a date."""
+    shown = [decimal(figure.value, 12), figure.basis]
+    if figure.basis == "exact":
+        return [*shown, *map(ratio, figure.low.as_integer_ratio()), "", ""]
+    return [*shown, "", "", *("" if end is None else decimal(end, 15) for end in figure[:2])]
+
+
+def tally_figures(row: Asked, tally: str) -> Iterator[tuple[str, str, Figure]]:
+    """All that is known of a tally: each figure's kind, and the value that it is for."""
+    found, lines = row.statistics(tally), row.value_lines(tally)
+    if found.mean:
+        yield "mean", "", found.mean
+    for line in lines:
+        kind = "tail_to" if line.low is None else "tail_from" if line.high is None else "chance"
+        yield kind, str(line.high if line.low is None else line.low), line.chance
+    yield from (("at_least", str(line.low), line.at_least) for line in lines if line.at_least)
+    yield from (("at_most", str(line.high), line.at_most) for line in lines if line.at_most)
+    if found.standard_deviation:
+        yield "standard_deviation", "", found.standard_deviation
+    yield from (("percentile", str(n), figure) for n, figure in found.percentiles.items())
