@@ -4,13 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from dicewright.errors import TooBigError
-from dicewright.results.asked import (
-    FORMAT,
-    Asked,
-    how_read,
-    texts,
-    written,
-)
+from dicewright.results.asked import FORMAT, Asked, how_read, texts, written
 from dicewright.results.figure import Figure
 from dicewright.results.too_big import Tallies, refuse_early
 from dicewright.support.budget import Allowance, budget, steps_left

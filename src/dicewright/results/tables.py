@@ -1,4 +1,4 @@
-"""Rows of odds as tables to read, as CSV and as JSON."""
+"""Rows of odds as tables to read."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,13 +6,7 @@ from fractions import Fraction
 from itertools import chain
 
 from dicewright.errors import TooBigError
-from dicewright.results.asked import (
-    THEIRS,
-    Asked,
-    fixed_policies,
-    settings,
-    written,
-)
+from dicewright.results.asked import THEIRS, Asked, fixed_policies, settings, written
 from dicewright.results.figure import PERCENTILES, Figure, Statistics, View, at_values
 from dicewright.results.too_big import Tallies, refuse_early
 from dicewright.support.budget import budget, check_in, reserve

@@ -5,9 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from dicewright.errors import DicewrightError, TooBigError
-from dicewright.results.asked import (
-    Asked,
-)
+from dicewright.results.asked import Asked
 from dicewright.support.budget import begin
 from dicewright.support.grid import Grid
 from dicewright.support.names import listed
