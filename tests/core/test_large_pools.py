@@ -12,7 +12,8 @@ from dicewright.exact.methods.walk.fold import Walk
 from dicewright.exact.methods.walk.sieve import Sieve
 from dicewright.results.exports import odds_csv
 from dicewright.results.tables import odds_grids
-from dicewright.support.budget import attempt, begin, budget, spare_attempt, spend
+from dicewright.results.too_big import Tallies
+from dicewright.support.budget import attempt, begin, budget, spare_attempt, spend, steps_left
 from tests.core.brute_force import BruteForce
 from tests.core.crosscheck import check_table, generated, only_algebra, only_enumeration
 
@@ -169,3 +170,14 @@ def test_a_walk_ends_once_no_face_that_is_left_can_score():
     with budget(0.1):
         boons = dicewright.load("neon-city").odds(60, danger=60).distribution("boons")
     assert boons[59] == Fraction(1, 6) ** 60 * Fraction(5, 6) ** 60
+
+
+def test_a_tally_that_uses_up_its_share_leaves_enough_for_the_next():
+    def work(name):
+        spend(steps_left() + 1 if name == "costly" else 1_000, "Working")
+        return name
+
+    with budget():
+        tallies = Tallies(["costly", "cheap"], optional=True)
+        assert tallies.each(work) == {"cheap": "cheap"}
+    assert list(tallies.refusals) == ["costly"]

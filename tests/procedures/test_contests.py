@@ -145,3 +145,7 @@ def test_the_odds_say_which_sides_follow_a_fixed_policy(cli, tmp_path):
     (path := tmp_path / "wrestle.toml").write_text("format = 1" + WRESTLE)
     both = cli("odds", path, 1, "--versus", 1, "--policy", "best,stubborn")
     assert "The opponent's choices follow the same policy as yours." in both.out
+    path.write_text("format = 1" + WRESTLE.replace("{ bonus = 1 }", '{ policy = "best" }'))
+    only_yours = cli("odds", path, 1, "--versus", 1, "--policy", "best,stubborn")
+    assert "choices are played best" in only_yours.out
+    assert "same policy" not in only_yours.out

@@ -244,3 +244,19 @@ def test_a_warning_about_an_inherited_line_names_its_file(tmp_path):
     (tmp_path / "house.toml").write_text('format = 1\nextends = "base.toml"')
     [warning] = doubts(dicewright.load(tmp_path / "house.toml").setup(2))
     assert warning.startswith("base.toml, line 4: A comma")
+
+
+@pytest.mark.parametrize(
+    ("lines", "pool", "warns"),
+    [
+        ("pool.compound = 6", "d6+2", True),
+        ("pool.compound = 6", "d6", False),
+        ('groups.a = { die = "d6", modifier = 0, compound = 6 }', None, False),
+        ('groups.a = { die = "d6", modifier = 2, compound = 8, reroll = 3 }', None, False),
+        ('[[steps]]\nthrow.a = { die = "d6", modifier = 2, compound = 8 }', None, False),
+        ('[[steps]]\nthrow.a = { die = "d6", modifier = "1 + 1", compound = 6 }', None, True),
+    ],
+)
+def test_a_trigger_is_doubted_only_where_a_modifier_has_moved_its_face(lines, pool, warns):
+    game = rule(f'\ntallies.total = "sum({"pool" if pool else "a"})"\n{lines}')
+    assert any("modifier added" in doubt for doubt in doubts(game.setup(pool))) == warns

@@ -64,7 +64,7 @@ def test_tables_of_best_play_tell_their_loops_and_choices_apart():
     assert first.title == "Which dice to re-roll? (line 12)"
     assert second.title == "Which dice to re-roll? (Free try)"
     assert first.head[2:4] == [
-        "Times left of round, with this one",
+        "Times left of Round, with this one",
         "Times left of line 11, with this one",
     ]
 

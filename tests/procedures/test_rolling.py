@@ -178,6 +178,23 @@ def test_dice_that_show_one_face_are_picked_by_their_size(pick, faces, total):
     assert rule(MIXED).roll(faces=[2, 2, 2, *faces], pick=pick).tallies["total"] == total
 
 
+@pytest.mark.parametrize(
+    ("pick", "total"),
+    [("2 d8", 8), ("2 (red d8)", 8), ("2 blue", 8), ("4 d4", 6), ("2 d8 4", 5), ("4, 2 blue", 5)],
+)
+def test_a_die_may_be_named_by_its_size_or_its_group(pick, total):
+    game = rule("""
+        groups = { red = "d8 + d4", blue = "d6" }
+        aim = "total"
+        tallies.total = "sum(red) + sum(blue) + 1"
+        [[steps]]
+        choose.again = { from = "red + blue", count = "0..2" }
+        reroll = "again"
+    """)
+    again = [1] * (2 if total == 5 else 1)
+    assert game.roll(faces=[2, 4, 2, *again], pick=pick).tallies["total"] == total
+
+
 def test_every_option_is_found_by_its_own_pick():
     game = rule(MIXED.replace("d4 + d6 + d12", "2d4 + 2d6"))
     with pytest.raises(NeedPickError) as stopped:

@@ -223,7 +223,7 @@ def _grid(question: str, columns: list[_Column], taken: dict[Situation, str | _D
     ]
     if usual:
         body.append(["any other", *[""] * (len(columns) - 1), usual])
-    head = [column.name.replace("_", " ").capitalize() for column in columns]
+    head = [(one.name[:1].upper() + one.name[1:]).replace("_", " ") for one in columns]
     is_short = usual or len(columns) < every_column or any(ANY in held[1:] for held in rows)
     note = (
         "This covers what best play can lead to. After any other choice, ask a roll."

@@ -92,8 +92,8 @@ def shared_assumptions(rows: Sequence[Asked]) -> list[str]:
     notes = [note for note in assumed[0] if all(note in other for other in assumed)]
     if first.condition and assumed[0][-1] not in notes:
         notes.append(f"Given {first.condition}.")
-    aims = [row.best_play for row in rows]
-    if None in aims and (aim := next(filter(None, aims), None)):
+    aim = next(filter(None, (row.best_play for row in rows)), None)
+    if aim and not any(aim in note for note in notes):
         notes.append(f"Where no fixed policy decides, choices are played best, for {aim}.")
     if len({fixed_policies(row.setup).get(THEIRS) for row in rows}) > 1:
         notes.append(f"{THEIRS} follow the same policy as yours.")
@@ -128,10 +128,11 @@ def odds_grids(
             grids = [*_chances("Outcome", labelled, style), *_chances("Condition", chances, style)]
             return [*grids, *rest, *left_out, *wanted.notes(row, bool(grids))]
         grids = _summary(rows, where, wanted, style, is_named)
+        has_figures = len(grids[0].head) > len(_keys(rows)[0])
         if tallies or style.view:
             both = wanted.each(lambda n: [_matrix(rows, n, style), _statistics(rows, n, style)])
             grids += chain(*both.values())
-        return [*grids, *wanted.notes(rows[0], bool(where or rows[0].setup.program.outcomes))]
+        return [*grids, *wanted.notes(rows[0], has_figures)]
 
 
 def _outcomes(rows: Sequence[Asked], optional: bool) -> tuple[list[dict[str, Figure]], list[Grid]]:

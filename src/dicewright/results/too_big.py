@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.results.asked import Asked
-from dicewright.support.budget import begin
+from dicewright.support.budget import Allowance, begin, steps_left
 from dicewright.support.grid import Grid
 from dicewright.support.names import listed
 
@@ -20,24 +20,27 @@ class Tallies:
 
     def __init__(self, names: Sequence[str], optional: bool) -> None:
         self.names, self._optional = names, optional
-        self._refusals: dict[str, TooBigError] = {}
+        self.refusals: dict[str, TooBigError] = {}
 
     def each(self, work: Callable[[str], T], most: int | None = None) -> dict[str, T]:
-        found = {}
-        for name in [name for name in self.names if name not in self._refusals][:most]:
+        found, names = {}, [name for name in self.names if name not in self.refusals][:most]
+        for name in names:
+            # Some of the budget is held back, in case this tally would use it all up.
+            share = 0.8 if self._optional and name != names[-1] else 1
             try:
-                found[name] = work(name)
+                with Allowance(steps_left() * share):
+                    found[name] = work(name)
             except TooBigError as error:
                 if not self._optional:
                     raise
-                self._refusals[name] = error
+                self.refusals[name] = error
         return found
 
     def left_out(self, anything_else: bool) -> dict[str, TooBigError]:
         """It is a refusal after all, if there would be nothing to show."""
-        if self._refusals and not anything_else and len(self._refusals) == len(self.names):
-            raise self._refusals[self.names[0]]
-        return self._refusals
+        if self.refusals and not anything_else and len(self.refusals) == len(self.names):
+            raise self.refusals[self.names[0]]
+        return self.refusals
 
     def notes(self, row: Asked, anything_else: bool) -> list[Grid]:
         if not (refusals := self.left_out(anything_else)):

@@ -66,7 +66,7 @@ def check(
 
 def examine(swept: Survey) -> Check:
     variant, notes = swept.variant, _notes(swept)
-    for point in [*swept.points(()).values()][:1]:
+    for point in swept.points(()).values():
         try_rolls(point.odds)
     seen = chain(
         *(look(swept) for look in (errors, endless_loops, extremes, growth, reversals, idle_rules))

@@ -27,6 +27,8 @@ class Option(NamedTuple):
     pick: str
     label: str
     worth: Fraction | None = None
+    dice: tuple[tuple[str, ...], ...] = ()
+    """Each die that it takes: its face, any group that it is in, and its size."""
 
 
 @dataclass(frozen=True)
@@ -64,14 +66,14 @@ class Choice:
     def place_of(self, typed: str) -> int:
         """The option meant by its pick, in any order and case, or by its first letters."""
         cards = (str(card_named(word, self.suits) or word) for word in split_faces(typed))
-        wanted = " ".join(cards) if self.suits else typed
+        words = _words(" ".join(cards) if self.suits else typed)
         for place, option in enumerate(self.options):
-            words_a_die = 2 if "(" in option.pick else 1
-            if _spelling(wanted, words_a_die) in (
-                _spelling(option.pick, words_a_die),
-                _spelling(option.label, words_a_die),
-            ):
+            if words in (_words(option.pick), _words(option.label)):
                 return place
+        names = {fold(name) for one in self.options for die in one.dice for name in die[1:]}
+        fitting = [n for n, one in enumerate(self.options) if _fits(words, names, one)]
+        if len(fitting) == 1:
+            return fitting[0]
         begun = [n for n, one in enumerate(self.options) if fold(one.pick).startswith(fold(typed))]
         if typed.strip().isalpha() and len(begun) == 1:
             return begun[0]
@@ -110,11 +112,27 @@ def _picks(choice: Choice) -> str:
     return shorten(listed((option.pick for option in choice.options), "or"), 300)
 
 
-def _spelling(text: str, words_a_die: int) -> list[list[str]]:
-    """The dice in any order, though a face stays with the name of its die."""
+def _words(text: str) -> list[str]:
     words = [word if word.lstrip("#-").isdigit() else fold(word) for word in split_faces(text)]
-    starts = range(0, len(words), words_a_die)
-    return sorted(words[at : at + words_a_die] for at in starts) or [["none"]]
+    return words or ["none"]
+
+
+def _fits(words: Sequence[str], names: set[str], option: Option) -> bool:
+    """Whether these are its dice, in any order. Any of the `names` may follow a face."""
+    if sorted(words) == sorted(_words(" ".join(die[0] for die in option.dice) or option.pick)):
+        return True
+    typed: list[list[str]] = []
+    for word in words:
+        if typed and word in names:
+            typed[-1].append(word)
+        else:
+            typed.append([word])
+    left = [(_words(face), set(map(fold, own))) for face, *own in option.dice]
+    for face, *said in sorted(typed, key=len, reverse=True):
+        if not (die := next((d for d in left if d[0] == [face] and d[1].issuperset(said)), None)):
+            return False
+        left.remove(die)
+    return not left
 
 
 def aim_in_words(procedure: Procedure) -> str:
@@ -154,18 +172,21 @@ def described(choice: do.Choose, hands: Hands, options: Sequence[Values]) -> lis
     plain = [faces_text(hands.faces(hand)) for (hand,) in options]
     alike, met, found = Counter(plain), Counter[str](), []
     for faces, (hand,) in zip(plain, options, strict=True):
-        met[text := faces if alike[faces] == 1 else _with_dice(hands, hand)] += 1
+        dice = _dice_in(hands, hand)
+        named = " ".join(f"{face} ({' '.join(names)})" for face, *names in dice)
+        met[text := faces if alike[faces] == 1 else named] += 1
         # Dice that look alike can still differ, as in what they first showed.
         text += f" (option {met[text]})" * (met[text] > 1)
-        found.append(Option(text, text))
+        found.append(Option(text, text, dice=dice))
     return found
 
 
-def _with_dice(hands: Hands, hand: Hand) -> str:
-    """For dice of different kinds that show the same faces."""
+def _dice_in(hands: Hands, hand: Hand) -> tuple[tuple[str, ...], ...]:
     kinds = [hands.pieces[code].kind for code in hands.in_order(hand)]
-    names = (kind.die.name if kind.group in ("", "pool") else kind.group for kind in kinds)
-    return " ".join(f"{face} ({name})" for face, name in zip(hands.faces(hand), names, strict=True))
+    return tuple(
+        (str(face), *[kind.group] * (kind.group not in ("", "pool", kind.die.name)), kind.die.name)
+        for face, kind in zip(hands.faces(hand), kinds, strict=True)
+    )
 
 
 def faces_text(faces: Sequence[int | str]) -> str:
