@@ -7,7 +7,7 @@ from dicewright.errors import TooBigError
 from dicewright.results.asked import FORMAT, Asked, how_read, texts, written
 from dicewright.results.figure import Figure
 from dicewright.results.too_big import Tallies, refuse_early
-from dicewright.support.budget import Allowance, budget, steps_left
+from dicewright.support.budget import budget
 from dicewright.support.figures import decimal, ratio
 from dicewright.support.grid import Grid
 
@@ -34,21 +34,27 @@ def exact_json(
     conditions, refusals = texts(where), list[TooBigError]()
     named = [] if tallies is None else texts(tallies)
     found = [row._json(conditions, named, refusals) for row in rows]
-    given = any(data["outcomes"] or data["where"] or "bounds" in data for data in found)
-    names = list(dict.fromkeys(n for row in rows for n in row.tallies)) if tallies is None else []
-    for name in names:
-        # Some of the budget is held back, in case this tally would use it all up.
-        with Allowance(steps_left() * (1 if name == names[-1] else 0.8)):
-            for row, data in zip(rows, found, strict=True):
-                try:
-                    if name in row.tallies:
-                        data["tallies"][name], given = row._tally(name).to_json(), True
-                except TooBigError as error:
-                    data["tallies"][name] = {"too_big": error.message}
-                    refusals.append(error)
-    if refusals and not (given or named):
+
+    def add(name: str) -> None:
+        """It is marked row by row, since it may be too big only for the larger pools."""
+        for row, data in zip(rows, found, strict=True):
+            try:
+                if name in row.tallies:
+                    data["tallies"][name] = row._tally(name).to_json()
+            except TooBigError as error:
+                data["tallies"][name] = {"too_big": error.message}
+                refusals.append(error)
+
+    if tallies is None:
+        Tallies(list(dict.fromkeys(n for row in rows for n in row.tallies)), True).each(add)
+    if refusals and not (named or any(map(_has_figures, found))):
         raise refusals[0]
     return found
+
+
+def _has_figures(data: dict[str, Any]) -> bool:
+    has_tally = any("too_big" not in tally for tally in data["tallies"].values())
+    return bool(has_tally or data["outcomes"] or data["where"] or "bounds" in data)
 
 
 def odds_csv(

@@ -26,7 +26,6 @@ from dicewright.results.distribution import (
     bounds_of,
     mean_of,
 )
-from dicewright.results.exports import exact_json
 from dicewright.results.figure import Figure, Line, Statistics
 from dicewright.results.given import Conditional, Enough, Solves
 from dicewright.results.tables import Tabled
@@ -312,6 +311,8 @@ class Odds(Tabled):
     def to_json(
         self, where: Iterable[str] = (), tallies: Iterable[str] | None = None
     ) -> dict[str, Any]:
+        from dicewright.results.exports import exact_json
+
         with budget():
             return exact_json([self], where, tallies)[0]
 

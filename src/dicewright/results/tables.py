@@ -1,9 +1,10 @@
 """Rows of odds as tables to read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
+from typing import TypeVar
 
 from dicewright.errors import TooBigError
 from dicewright.results.asked import THEIRS, Asked, fixed_policies, settings, written
@@ -13,6 +14,8 @@ from dicewright.support.budget import budget, check_in, reserve
 from dicewright.support.grid import Grid
 from dicewright.support.names import listed, option, printable
 from dicewright.support.records import record
+
+T = TypeVar("T")
 
 BOUNDED = "* Needs an infinite sum: bounded, not exact. --fractions shows the bounds."
 STATISTICS = ["Mean", "Std dev", *("Median" if n == 50 else f"{n}th" for n in PERCENTILES)]
@@ -116,17 +119,18 @@ def odds_grids(
     style = style or Style()
     names = (() if where and len(rows) == 1 else rows[0].tallies) if tallies is None else tallies
     is_named = bool(where or tallies)
+    wanted = Tallies(names, tallies is None)
     with budget():
-        wanted = refuse_early(rows, where, Tallies(names, tallies is None), not is_named)
+        refuse_early(rows, where, wanted, outcomes=not is_named)
         if len(rows) == 1:
             row = rows[0]
             chances = {text: row.chance_figure(text) for text in where}
-            required = None if is_named else _outcomes(rows, False)
-            rest = wanted.each(lambda name: _tally(row, name, style)).values()
-            [found], left_out = required or _outcomes(rows, True)
+            rest, [found], left_out = _with_outcomes(
+                rows, is_named, lambda: wanted.each(lambda name: _tally(row, name, style))
+            )
             labelled = {row.label_of(name): one for name, one in found.items()}
             grids = [*_chances("Outcome", labelled, style), *_chances("Condition", chances, style)]
-            return [*grids, *rest, *left_out, *wanted.notes(row, bool(grids))]
+            return [*grids, *rest.values(), *left_out, *wanted.notes(row, bool(grids))]
         grids = _summary(rows, where, wanted, style, is_named)
         has_figures = len(grids[0].head) > len(_keys(rows)[0])
         if tallies or style.view:
@@ -135,14 +139,21 @@ def odds_grids(
         return [*grids, *wanted.notes(rows[0], has_figures)]
 
 
-def _outcomes(rows: Sequence[Asked], optional: bool) -> tuple[list[dict[str, Figure]], list[Grid]]:
-    """Each row's; or none, and a note. They come last, so as to cost nothing that was asked for."""
+def _with_outcomes(
+    rows: Sequence[Asked], optional: bool, work: Callable[[], T]
+) -> tuple[T, list[dict[str, Figure]], list[Grid]]:
+    """The work's result, and each row's outcomes; or none, and a note.
+
+    Whichever may be left out comes last, so as to cost nothing that must be given.
+    """
+    if not optional:
+        outcomes = [row.outcome_figures() for row in rows]
+        return work(), outcomes, []
+    done = work()
     try:
-        return [row.outcome_figures() for row in rows], []
+        return done, [row.outcome_figures() for row in rows], []
     except TooBigError as error:
-        if not optional:
-            raise
-        return [{} for _ in rows], [Grid([], [], "The outcomes are left out", error.message)]
+        return done, [{} for _ in rows], [Grid([], [], "The outcomes are left out", error.message)]
 
 
 def _chances(head: str, found: Mapping[str, Figure], style: Style) -> list[Grid]:
@@ -183,9 +194,9 @@ def _summary(
 ) -> list[Grid]:
     (head, cells), first = _keys(rows), rows[0]
     chances = [[row.chance_figure(text) for text in where] for row in rows]
-    required = None if named else _outcomes(rows, False)
-    means = tallies.each(lambda name: [row.mean_figure(name) for row in rows])
-    outcomes, left_out = required or _outcomes(rows, True)
+    means, outcomes, left_out = _with_outcomes(
+        rows, named, lambda: tallies.each(lambda name: [row.mean_figure(name) for row in rows])
+    )
     head += [*map(first.label_of, outcomes[0]), *where]
     head += [f"Mean {first.label_of(name)}" for name in means]
     for line, own, asked, *mean in zip(cells, outcomes, chances, *means.values(), strict=True):

@@ -51,11 +51,11 @@ class Tallies:
 
 def refuse_early(
     rows: Sequence[Asked], where: Sequence[str], tallies: Tallies, outcomes: bool = True
-) -> Tallies:
+) -> None:
     """A figure that is far too big is found before the others are worked out in vain."""
     last = rows[-1]
     if hasattr(last, "samples") or last.setup.has_steps:
-        return tallies
+        return
     of_tally = partial(last.value_lines, short=True) if len(rows) == 1 else last.mean_figure
     figures: list[Callable[[], object]] = (
         [last.outcome_figures] if outcomes and last.setup.program.outcomes else []
@@ -70,5 +70,4 @@ def refuse_early(
         except TooBigError:
             raise
         except DicewrightError:  # It is reported for the first row that has it.
-            pass
-    return tallies
+            return

@@ -23,9 +23,12 @@ def cheapest_formula(problem: Problem) -> Method | None:
         if found := SingleRank.fitting(problem) or Keep.fitting(problem):
             return found
         from dicewright.exact.methods.highest import Highest
+
+        if highest := Highest.fitting(problem):
+            return highest
         from dicewright.exact.methods.two_ranks import TwoRanks
 
-        return Highest.fitting(problem) or TwoRanks.fitting(problem)
+        return TwoRanks.fitting(problem)
     if scored == {PairOff}:
         from dicewright.exact.methods.pairing import Pairing
 

@@ -87,7 +87,7 @@ class Shortcuts:
         """A size of set past which it cannot matter which set loses a die to the re-roll."""
         kind, reroll, cap = self._kinds[0], self._rerolls[0], 1
         alone = len(self._kinds) == len(self._rerolls) == 1
-        if not alone or kind.explode or kind.compound or not is_plain(reroll.eligible):
+        if not alone or kind.explodes or not is_plain(reroll.eligible):
             return None
         dice = Dice(kind.group)
         faces = [face for face in kind.die.faces if copies(reroll.eligible, dice, face)]

@@ -47,7 +47,7 @@ class Landings:
     def _faces_of(self, air: int) -> list[tuple[Hand, int]]:
         """One die's faces, lowest first, with their weights."""
         kind = self._hands.pieces[air].kind
-        if kind.explode or kind.compound:
+        if kind.explodes:
             raise TooBigError(
                 "This is too big to work out exactly: exploding dice can fall in endlessly many "
                 "ways, and here they are kept, chosen from or gone through one by one."

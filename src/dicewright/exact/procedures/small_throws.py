@@ -29,7 +29,7 @@ def points(kind: Kind, node: Node, group: str, lone: bool = False) -> list[int] 
 
     A `lone` die is also its own highest and lowest.
     """
-    if type(node) is not Total or kind.explode or kind.compound:
+    if type(node) is not Total or kind.explodes:
         return None
     faces, found = landing(kind), None
     spend(5 + len(faces) * len(node.terms) / 4, "Listing the throws")

@@ -169,12 +169,13 @@ def described(choice: do.Choose, hands: Hands, options: Sequence[Values]) -> lis
         return [Option(name.replace("_", "-"), name.replace("_", " ")) for name in names]
     if choice.kind == "number":
         return [Option(str(number), str(number)) for (number,) in options]
-    plain = [faces_text(hands.faces(hand)) for (hand,) in options]
+    taken = [_dice_in(hands, hand) for (hand,) in options]
+    plain = [faces_text([face for face, *_ in dice]) for dice in taken]
     alike, met, found = Counter(plain), Counter[str](), []
-    for faces, (hand,) in zip(plain, options, strict=True):
-        dice = _dice_in(hands, hand)
-        named = " ".join(f"{face} ({' '.join(names)})" for face, *names in dice)
-        met[text := faces if alike[faces] == 1 else named] += 1
+    for text, dice in zip(plain, taken, strict=True):
+        if alike[text] > 1:
+            text = " ".join(f"{face} ({' '.join(names)})" for face, *names in dice)
+        met[text] += 1
         # Dice that look alike can still differ, as in what they first showed.
         text += f" (option {met[text]})" * (met[text] > 1)
         found.append(Option(text, text, dice=dice))

@@ -209,7 +209,7 @@ def explode(setup: Setup, throw: Throw, source: Source) -> Throw:
     rolling = [
         _picked_up(die, place, "landed")
         for place, die in enumerate(throw.dice)
-        if not die.spent and (die.kind.explode or die.kind.compound)
+        if not die.spent and die.kind.explodes
     ]
     if not rolling and throw.step == len(setup.rerolls):
         return throw

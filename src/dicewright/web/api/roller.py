@@ -113,7 +113,7 @@ class _Reached:
 
 def _rerolls_freely(setup: Setup) -> bool:
     """Games differ over what becomes of the dice that a re-rolled die had added."""
-    return setup.pool is not None and not any(k.explode or k.compound for k in setup.kinds)
+    return setup.pool is not None and not any(k.explodes for k in setup.kinds)
 
 
 def _replay(so_far: RollSoFar) -> _Reached:
