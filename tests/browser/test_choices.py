@@ -21,10 +21,11 @@ def test_a_push_is_decided_after_the_throw(visit, server, api):
     vex.faces(2)
     vex.sees("Success", "Vex's dice")
 
-    party.gm.do("roll", name="GM", pool="2", faces=[2, 3], pause=True)
+    party.gm.do("roll", name="GM", pool="2", parameters={"need": 2}, faces=[2, 3], pause=True)
     gm = Person(visit(f"{server.url}/gm/{party.id}#{server.token}"))
     gm.tap("Stay")
     gm.sees("Failure", "GM's dice")
+    expect(gm.front.locator(".against")).to_have_text("Need 2")
 
 
 def test_the_roller_asks_for_a_push_too(visit, server):

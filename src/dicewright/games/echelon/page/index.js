@@ -15,6 +15,7 @@ export { builder } from "./builder.js";
 
 export const prompted = /^Damage to roll/;
 export const goal = "to succeed";
+export const spoken = ({ tn }) => [tn && `Target ${tn}`];
 export const labels = { tn: "Target number", task: "Task's tier" };
 export const titles = { harm: "Deal a blow", "add-weapon": "Add a weapon", "drop-weapon": "Drop a weapon" };
 export const form = () => ({ usual: ["weapon", "tags"] });

@@ -25,6 +25,13 @@ const FALLEN = {
 };
 const character = (name) => table.view.characters[name];
 
+export const stepped = "Position";
+export const spoken = ({ dv, position }, { effect, brief }) => [
+  dv && `DV ${dv}`,
+  position && !(brief && position === "controlled") && words(position),
+  effect && effect !== "standard" && `${words(effect)} Effect`,
+];
+
 export function usualTerms() {
   const { dv, position } = table.view.parameters;
   return { dv: dv.value, position: position.value };

@@ -1,7 +1,7 @@
 // Any other ruleset: a pool, its parameters, and nothing more.
 
 import { h } from "../lib/dom.js";
-import { chip } from "../lib/ui.js";
+import { chip, words } from "../lib/ui.js";
 import { numberField, parameterFields, textField } from "../table/fields.js";
 import { table } from "../table/session.js";
 
@@ -10,6 +10,15 @@ export const remembers = ["pool", "parameters"];
 export const rollers = ["GM"];
 
 const MOST_CHIPS = 12;
+const MOST_SPOKEN = 3;
+
+/** Those that are not the table's usual ones. */
+export function spoken(parameters) {
+  const said = ([name, value]) => (value === true ? words(name) : `${words(name)} ${value === false ? "off" : value}`);
+  const unusual = Object.entries(parameters).filter(([name, value]) => value !== table.view.parameters[name]?.value);
+  const all = unusual.map(said);
+  return all.length > MOST_SPOKEN ? [...all.slice(0, MOST_SPOKEN - 1), `${all.length - MOST_SPOKEN + 1} more`] : all;
+}
 
 export function roller(draft, call) {
   const { pool, parameters = {} } = draft.values;

@@ -34,6 +34,9 @@ const RETRY_MS = 2000;
  * @property {string[]} [rollers] Names besides the table's that the GM may roll under.
  * @property {(name: string) => string | undefined} [outOfAction] Why a character cannot act, said to their player.
  * @property {() => Values} [usualTerms] What a call asks for where the GM has set nothing.
+ * @property {(parameters: Values, details: { effect?: string, brief?: boolean }) => unknown[]} [spoken]
+ *   The terms of a roll as a table says them aloud. The tray has little room, and asks for them `brief`.
+ * @property {string} [stepped] What the `steps` of a preview move, if it has any.
  * @property {string} [goal] What follows the chance of a good outcome: "to hit".
  * @property {(command: Values) => Content} [advice] Goes beside the odds of a roll.
  * @property {Record<string, string>} [titles] Of commands.

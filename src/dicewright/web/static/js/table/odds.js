@@ -11,10 +11,7 @@ export const tallyLabel = (tally) => table.view.ruleset.tallies[tally] ?? words(
 export const previewOf = (slot, command) => asked(slot, "/preview?advice=false", command);
 
 /** The parameters that a table would say aloud: "DV 2 · Controlled". */
-export function terms({ dv, position, tn }, effect) {
-  const said = [dv && `DV ${dv}`, position && words(position), tn && `Target ${tn}`];
-  return [...said, effect && effect !== "standard" && `${words(effect)} Effect`].filter(Boolean).join(" · ");
-}
+export const terms = (parameters, details) => (game().spoken?.(parameters, details) ?? []).filter(Boolean).join(" · ");
 
 const itemised = (items) =>
   items.map(({ label, value }, index) => [index > 0 && " · ", label, " ", h("b", /\d/.test(value) ? value : words(value))]);
@@ -53,12 +50,12 @@ export function oddsPanel({ data, error, stale }, aim) {
     h(
       ".headline",
       h("strong.pool", poolOf(data) ?? (data.title.startsWith("rolls") ? "Odds" : data.title)),
-      h("span.grow.muted.small", terms(data.parameters, data.effect)),
+      h("span.grow.muted.small", terms(data.parameters, { effect: data.effect })),
       data.hit !== null && h("span.chance", h("strong", percent(data.hit)), " ", aim ?? goal(data)),
     ),
     byGroup(data.dice).length > 1 && h("p.items", diceText(data.dice)),
     h("p.items", itemised(data.items)),
-    data.steps.length > 1 && h("p.items", "Position: ", itemised(data.steps)),
+    data.steps.length > 1 && h("p.items", `${game().stepped}: `, itemised(data.steps)),
     data.odds.length ? bar(data.odds) : means.length > 0 && h("p.small", `On average: ${means.join(", ")}`),
     data.notes.map((note) => h("p.small.muted", note)),
     data.refusals.map((refusal) => h("p.notice.warn.small", refusal)),

@@ -57,7 +57,7 @@ export function frame(name, roll, { choice, secret, key, move }, below) {
       "header",
       h("h2", name),
       h("span.grow", { title: roll.title }, roll.title),
-      h("span.against", terms({ ...roll.parameters, ...(roll.parameters.position === "controlled" && { position: null }) })),
+      h("span.against", terms(roll.parameters, { brief: true })),
       secret && h("span.row", icon("hidden"), "Secret"),
     ),
     h(".throw", { key: throwOf(name, roll, move) }, markedDice(roll.dice, { choice })),
