@@ -221,6 +221,14 @@ def test_a_question_too_big_offers_a_sample_and_a_lost_server_a_retry(explore):
     expect(page.get_by_role("img", name="Chart: Total: at least (estimated)")).to_be_visible()
 
 
+def test_a_tally_that_is_too_big_is_named_and_can_be_estimated(explore):
+    page = explore(urlencode({"v": 2, "ruleset": "one-roll", "pool": "200"}))
+    expect(page.get_by_role("main")).to_contain_text("Left out: Height")
+    expect(page.get_by_role("img", name="Chart: Width: exactly")).to_be_visible()
+    press(page, "Estimate from 20,000 throws")
+    expect(page.get_by_role("img", name="Chart: Height: exactly (estimated)")).to_be_visible()
+
+
 def test_a_likely_slip_is_pointed_out_above_the_figures(explore):
     text = 'format = 1\ndie = "d6"\n[tallies]\nhits = "count(>= 3, <= 5)"'
     page = explore(urlencode({"v": 2, "ruleset": "peoples-die", "pool": "2", "text": text}))

@@ -8,8 +8,10 @@ from math import comb, perm
 import pytest
 
 import dicewright
+from dicewright import lab
 from dicewright.exact.methods.walk.fold import Walk
 from dicewright.exact.methods.walk.sieve import Sieve
+from dicewright.lab.comparing.rows import odds_panels
 from dicewright.results.exports import odds_csv
 from dicewright.results.tables import odds_grids
 from dicewright.results.too_big import Tallies
@@ -117,11 +119,23 @@ def test_a_tally_that_was_not_asked_for_is_left_out_if_it_is_too_big(pools, cli)
     assert ("mean", "width") in kinds
 
 
+def test_a_comparison_leaves_out_a_tally_that_is_too_big_unless_it_is_a_measure(cli):
+    result = lab.compare("one-roll", pools="199..200")
+    assert [*result.values][-2:] == ["E[width]", "E[set_count]"]
+    assert result.to_json()["notes"][0].startswith("Left out: Height.")
+    assert "Left out: Height." in result.markdown()
+    assert "Left out: Height." in cli("lab", "compare", "one-roll", "--pools", "200", "--csv").err
+    with pytest.raises(dicewright.TooBigError, match="'height' of 200d10"):
+        lab.compare("one-roll", pools=200, measures="width, height")
+
+
 def test_a_rule_whose_every_tally_is_too_big_is_refused():
     rows = dicewright.loads('format = 1\ntallies = { a = "set_face", b = "set_face + 1" }')
-    for listing in (odds_grids, odds_csv):
+    for listing in (odds_grids, odds_csv, odds_panels):
         with pytest.raises(dicewright.TooBigError, match="'a' of 200d10"):
             listing([rows.odds("200d10")])
+    with pytest.raises(dicewright.TooBigError, match="'a' of 200d10"):
+        lab.compare(rows, pools="200d10")
 
 
 @pytest.mark.parametrize("seed", range(2000, 2040))

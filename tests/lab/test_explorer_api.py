@@ -79,3 +79,13 @@ def test_an_estimate_of_long_rolls_makes_as_many_throws_as_it_can_afford():
     with budget(0.5):
         answer = explorer_asking.ask(Question(rolls=[duel], sample=20_000))
     assert re.match(r"ESTIMATED from \d{3} throws", answer["assumptions"][0])
+
+
+def test_a_tally_that_is_too_big_leaves_the_other_charts(ask):
+    roll = {"ruleset": "one-roll", "pool": "200"}
+    answer = ask("ask", rolls=[roll]).json()
+    assert [panel["title"] for panel in answer["panels"]][-2:] == ["Width", "Sets"]
+    assert answer["left_out"].startswith("Left out: Height. This is too big")
+    assert ask("ask", rolls=[roll | {"tally": "height"}]).json()["error"]["kind"] == "too_big"
+    charts = ask("odds", **roll).json()["charts"]["tallies"]
+    assert [chart["label"] for chart in charts] == ["Width", "Sets"]

@@ -46,7 +46,12 @@ class Tallies:
         if not (refusals := self.left_out(anything_else)):
             return []
         title = f"Left out: {listed(map(row.label_of, refusals))}"
-        return [Grid([], [], title, next(iter(refusals.values())).message)]
+        return [Grid([], [], title, self.reason)]
+
+    @property
+    def reason(self) -> str:
+        """Why the first of them was left out."""
+        return next(iter(self.refusals.values())).message
 
 
 def refuse_early(

@@ -6,7 +6,7 @@ from typing import Any
 from dicewright import lab
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.lab.common.variant import Variant
-from dicewright.lab.comparing.rows import odds_panels, shared_title
+from dicewright.lab.comparing.rows import drawable, odds_panels, shared_title
 from dicewright.lab.reporting.changes import changes
 from dicewright.language.rulefile.document import builtin_name
 from dicewright.results.exports import odds_csv, odds_json
@@ -41,8 +41,9 @@ def _odds(question: OddsQuestion) -> Odds:
 
 def odds(question: OddsQuestion) -> dict[str, Any]:
     row = _odds(question)
-    exactly, at_least = (odds_panels([row], (), question.where, view) for view in _VIEWS)
-    first_tally = len(exactly) - len(row.tallies)
+    drawn = drawable([row], bool(question.where or row.setup.program.outcomes))
+    exactly, at_least = (odds_panels([row], (), question.where, v, usual=drawn) for v in _VIEWS)
+    first_tally = len(exactly) - len(drawn)
     tallies = [
         {
             "label": row.label_of(name),
@@ -51,7 +52,7 @@ def odds(question: OddsQuestion) -> dict[str, Any]:
             "at_least": other.chart.to_json(),
         }
         for name, one, other in zip(
-            row.tallies, exactly[first_tally:], at_least[first_tally:], strict=True
+            drawn, exactly[first_tally:], at_least[first_tally:], strict=True
         )
     ]
     charts = {"chances": [one.chart.to_json() for one in exactly[:first_tally]], "tallies": tallies}

@@ -82,7 +82,8 @@ def ask(question: Question) -> dict[str, Any]:
             for crossing in one.crossings()
         ],
         "changes": _changes(opened),
-        "notes": result._remarks(curves),
+        "notes": [note for note in result._remarks(curves) if note != result._left_out],
+        "left_out": result._left_out,
         "parameters": [dict(firsts[n].parameters) for n in range(len(opened))],
         "by_roll": len(result._layout.names) == len(opened) > 1,
         "reportable": _is_reportable(question, opened) and len(result._layout.names) == 2,

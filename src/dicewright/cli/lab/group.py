@@ -94,7 +94,7 @@ def compare(
         print(result.csv() if as_csv else result.markdown() + "\n", end="")
     else:
         show(result, as_json)
-    for note in result._about_steps() if as_csv else ():
+    for note in result._caveats() if as_csv else ():
         warn(note)
     means = any(measure.kind == "mean" for measure in result._measures)
     if as_csv and means and result._is_sheet and not result.pools[1:]:

@@ -1,6 +1,7 @@
 """From a question about some rulesets to the odds that answer it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast, get_args
 
 from dicewright.errors import DicewrightError, LimitError
@@ -29,6 +30,7 @@ from dicewright.results.conditions import SWEPT
 from dicewright.results.estimate import SECONDS, Estimate
 from dicewright.results.figure import View
 from dicewright.results.odds import Odds
+from dicewright.results.too_big import Tallies
 from dicewright.ruleset.ruleset import fresh_seed
 from dicewright.support.names import choose, listed, option
 
@@ -76,10 +78,18 @@ def compare(
     )
     _check_size(result)
     whole = bool(view) or not result._layout.axis
+    means = {one.expression: one for one in ground.measures if one.kind == "mean"}
+    named = measures or any(one.kind == "mean" for one in added) or any(v.tally for v in found)
+    tallies = Tallies(list(means), optional=not named)
     for done, case in enumerate(result._cases):
         with step(f"Comparing {case.ruleset}", done / len(result._cases), sample and SECONDS):
-            _work_out(case, ground.measures, whole and len(result._cases) <= MOST_CURVES)
-    return result
+            _work_out(case, ground.measures, tallies, whole and len(result._cases) <= MOST_CURVES)
+        tallies.left_out(anything_else=len(means) < len(ground.measures))
+    if not (left_out := [means[name] for name in tallies.refusals]):
+        return result
+    note = f"Left out: {listed(one.label for one in left_out)}. {tallies.reason}"
+    kept = [one for one in ground.measures if one not in left_out]
+    return replace(result, _measures=kept, _left_out=note)
 
 
 def _spread_across(groups: list[list[Variant]], name: str) -> list[list[Variant]]:
@@ -150,14 +160,21 @@ def _check_size(result: Comparison) -> None:
         )
 
 
-def _work_out(case: Case, measures: Sequence[Measure], whole: bool) -> None:
+def _work_out(case: Case, measures: Sequence[Measure], wanted: Tallies, whole: bool) -> None:
     """The case keeps its answers, so that showing them costs no more work."""
     asked = [measure.on(case.tally) for measure in measures]
     tallies = [measure.expression for measure in asked if measure.kind == "mean"]
     if isinstance(case.odds, Estimate):
         rules = case.odds.setup.rules
         case.odds.prepare([m.asked_of(rules) for m in asked if m.kind == "chance"], tallies)
+    means = {measure.expression: measure for measure in measures if measure.kind == "mean"}
     for measure in measures:
-        case.figure(measure)
-    for tally in tallies if whole else ():
-        case.odds.statistics(tally)
+        if measure.kind == "chance":
+            case.figure(measure)
+
+    def work_out_tally(name: str) -> None:
+        case.figure(means[name])
+        if whole:
+            case.odds.statistics(means[name].on(case.tally).expression)
+
+    wanted.each(work_out_tally)

@@ -60,6 +60,8 @@ class Comparison(Shown):
     _notes: tuple[str, ...]
     _across: str | None = None
     _view: View | None = None
+    _left_out: str | None = None
+    """A note on the tallies that were too big."""
 
     @cached_property
     def _cases(self) -> list[Case]:
@@ -146,7 +148,7 @@ class Comparison(Shown):
     def markdown(self) -> str:
         if self._is_sheet:
             sheet = _sheet(list(map(self._by_pool, self._measures)), self.labels, " ")
-            return "\n\n".join([sheet.markdown(), *map(markdown_text, self._about_steps())])
+            return "\n\n".join([sheet.markdown(), *map(markdown_text, self._caveats())])
         return "\n\n".join(map(as_markdown, self._blocks()))
 
     @property
@@ -247,12 +249,13 @@ class Comparison(Shown):
         said = (n if counts[n] == len(by_source) else _about(name, n) for name, n in assumed)
         return list(dict.fromkeys(said))
 
-    def _about_steps(self) -> list[str]:
-        """What even bare figures must say: that choices are played best, or a roll may not end."""
-        return self._assumed() if any(case.odds.setup.has_steps for case in self._cases) else []
+    def _caveats(self) -> list[str]:
+        """What even bare figures must say: best play, a roll that may not end, a missing tally."""
+        has_steps = any(case.odds.setup.has_steps for case in self._cases)
+        return [*(self._assumed() if has_steps else ()), *filter(None, [self._left_out])]
 
     def _remarks(self, curves: Sequence[Curves]) -> list[str]:
-        notes = list(self._notes)
+        notes = [*filter(None, [self._left_out]), *self._notes]
         if any(measure.expression == GOOD for measure in self._measures):
             goods = {
                 listed((one.rules.outcomes[name].label for name in good_outcomes(one.rules)), "or")
@@ -297,7 +300,7 @@ class Comparison(Shown):
                 for measure in self._measures
             ],
             "crossings": [asdict(crossing) for crossing in self.crossings],
-            "notes": [*self._notes, *self._about_steps()],
+            "notes": [*self._notes, *self._caveats()],
         }
         if warnings := [one for variant in self._variants for one in variant.rules.warnings]:
             data["warnings"] = list(dict.fromkeys(warnings))

@@ -12,6 +12,7 @@ from dicewright.results.asked import Asked
 from dicewright.results.conditions import SWEPT, swept_conditions
 from dicewright.results.figure import View
 from dicewright.results.tables import varying
+from dicewright.results.too_big import Tallies
 from dicewright.support.names import choose, option
 
 
@@ -21,8 +22,9 @@ def odds_panels(
     where: Sequence[str] = (),
     view: View | None = None,
     across: str | None = None,
+    usual: Sequence[str] | None = None,
 ) -> list[Panel]:
-    """With no tallies named, the outcomes and every tally are drawn."""
+    """With no tallies named, it draws the outcomes and the `usual` tallies: all that it can."""
     first = rows[0]
     names = [name for name in varying(rows) if name not in first.setup.derived]
     cases = [
@@ -39,10 +41,22 @@ def odds_panels(
     for condition in where:
         steps = swept_conditions(condition).items()
         measures += [Measure("chance", text, text, sweep) for text, sweep in steps]
-    measures += [Measure("mean", name, first.label_of(name)) for name in tallies or first.tallies]
     # Distributions go beside the curves while they are one family, or few enough to tell apart.
     legible = len(layout_of(cases, across).names) == 1 or len(cases) <= MOST_CURVES // 2
-    return panels(cases, measures, across, view or ("exactly" if legible else None))
+    view = view or ("exactly" if legible else None)
+    if not tallies:
+        tallies = drawable(rows, bool(measures), view is not None) if usual is None else usual
+    measures += [Measure("mean", name, first.label_of(name)) for name in tallies]
+    return panels(cases, measures, across, view)
+
+
+def drawable(rows: Sequence[Asked], anything_else: bool, whole: bool = True) -> list[str]:
+    """The tallies that are not too big. If only their means are drawn, they are not `whole`."""
+    wanted = Tallies(rows[0].tallies, optional=True)
+    for row in reversed(rows):
+        wanted.each(row.statistics if whole and len(rows) <= MOST_CURVES else row.mean_figure)
+    left_out = wanted.left_out(anything_else)
+    return [name for name in wanted.names if name not in left_out]
 
 
 def shared_title(rows: Sequence[Asked]) -> str:

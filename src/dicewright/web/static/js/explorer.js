@@ -163,17 +163,21 @@ function toolbar() {
   );
 }
 
+function estimateButton() {
+  const sample = () => {
+    // An estimate can be slow, and until it comes neither the refusal nor older figures apply.
+    [answer, fault] = [{}, null];
+    change({ sample: String(SAMPLE) }, { step: true });
+  };
+  return h("button.primary", { onclick: sample }, `Estimate from ${SAMPLE.toLocaleString("en")} throws`);
+}
+
 /** On a narrow screen this stays in sight, wherever the page is scrolled to. */
 function faultNotice() {
   const roll = state.rolls.find(({ id }) => id === fault.roll) ?? games().find(({ text }) => text !== null && fault.line);
   const toLine = () => {
     activate(roll);
     goToLine(fault.line);
-  };
-  const sample = () => {
-    // An estimate can be slow, and until it comes neither the refusal nor older figures apply.
-    [answer, fault] = [{}, null];
-    change({ sample: String(SAMPLE) }, { step: true });
   };
   const estimable = fault.can_be_sampled && tab() === "odds" && !state.sample;
   // A line that is quoted must not wrap, or the caret under it would point at the wrong place.
@@ -183,7 +187,7 @@ function faultNotice() {
     { key: "fault", role: "alert" },
     h("span", said, quoted && h("code.quoted", quoted)),
     roll?.text != null && fault.line && h("button", { onclick: toLine }, `Line ${fault.line}`),
-    estimable && h("button.primary", { onclick: sample }, `Estimate from ${SAMPLE.toLocaleString("en")} throws`),
+    estimable && estimateButton(),
     (isPassing(fault) || fault.kind === "stopped") && h("button.primary", { onclick: () => refresh() }, "Try again"),
   );
 }
@@ -192,11 +196,13 @@ function answering() {
   const exact = () => change({ sample: null }, { step: true });
   const empty = tab() === "odds" ? "Add some dice, or a game." : "Findings are about a game or a rule file. Add one.";
   const shown = answer.tab === tab() && (answer.data ? { odds: oddsAnswer, check: checkAnswer }[tab()](answer.data, room) : h("p.muted", empty));
+  const leftOut = !fault && answer.tab === tab() && answer.data?.left_out;
   return h(
     ".stack.answering",
     { key: "answering", tabindex: -1 },
     toolbar(),
     fault && faultNotice(),
+    leftOut && h(".notice.warn.fault-like", { key: "left out" }, h("span", leftOut), !state.sample && estimateButton()),
     state.sample &&
       tab() === "odds" &&
       h(".notice.warn.fault-like", { key: "sample" }, h("span", "These are estimates, with 95% intervals."), h("button", { onclick: exact }, "Ask for exact odds")),
