@@ -7,7 +7,7 @@ from dicewright.ruleset import builtin_names
 from dicewright.support.budget import budget
 from dicewright.web import explorer_asking, explorer_rules
 from dicewright.web.app import create_app
-from dicewright.web.explorer_shapes import Question, Rules
+from dicewright.web.explorer_shapes import RollsQuestion, Rules
 
 
 @pytest.fixture(scope="module")
@@ -70,14 +70,14 @@ def test_every_entry_of_the_gallery_opens_on_a_chart_that_shows_something(exampl
         roll = {"ruleset": entry["id"], "pool": pool, "versus": example["versus"]}
         question = {"rolls": [roll | {"parameters": example["parameters"]}]}
         question["where"] = [example["where"]] if example["where"] else []
-        first = explorer_asking.ask(Question.model_validate(question))["panels"][0]
+        first = explorer_asking.ask(RollsQuestion.model_validate(question))["panels"][0]
         assert 0 < max(first["chart"]["series"][0]["values"]) < 1, entry["id"]
 
 
 def test_an_estimate_of_long_rolls_makes_as_many_throws_as_it_can_afford():
     duel = {"ruleset": "examples/duel", "parameters": {"hp": 100, "foe_hp": 100}}
     with budget(0.5):
-        answer = explorer_asking.ask(Question(rolls=[duel], sample=20_000))
+        answer = explorer_asking.ask(RollsQuestion(rolls=[duel], sample=20_000))
     assert re.match(r"ESTIMATED from \d{3} throws", answer["assumptions"][0])
 
 

@@ -10,7 +10,7 @@ import httpx
 from dicewright.table import GM, Campaign
 from dicewright.web import rooms
 from dicewright.web.links import Link
-from dicewright.web.readings import Place
+from dicewright.web.updates import Place
 from tests.web.party import Caller, Party
 from tests.web.serving import Server
 

@@ -10,7 +10,7 @@ import pytest
 
 from dicewright.table import Campaign
 from dicewright.web.api.play import MOST_STREAMS
-from dicewright.web.readings import BATCH
+from dicewright.web.updates import BATCH
 from tests.web.party import Caller, Party, fault, good
 from tests.web.serving import Server
 

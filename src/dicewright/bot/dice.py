@@ -10,7 +10,7 @@ from discord import app_commands
 from dicewright.bot import moves, rolls
 from dicewright.bot.client import Interaction
 from dicewright.bot.forms import form_for
-from dicewright.bot.odds import Question, odds_reply
+from dicewright.bot.odds import OddsOptions, odds_reply
 from dicewright.bot.replies import Reply, answer, can_attach, privately, suggestions
 from dicewright.bot.rulesets import NOTATION, Rulesets, Subject, rulesets_for, takes_pool
 from dicewright.bot.tables import Table
@@ -171,7 +171,7 @@ async def odds(
     sample: int | None = None,
     dialect: str | None = None,
 ) -> None:
-    question = Question(versus, where, tally, given, sample)
+    question = OddsOptions(versus, where, tally, given, sample)
     named = ruleset or dialect or is_notation(dice)
     if not named and (table := await _table_meant(interaction, dice)):
         act = _refuse_question if where or tally or given or sample else moves.preview

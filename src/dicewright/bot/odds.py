@@ -23,7 +23,7 @@ _STYLE = Style(bar=0)
 
 
 @dataclass(frozen=True)
-class Question:
+class OddsOptions:
     versus: str | None
     where: str | None
     tally: str | None
@@ -31,7 +31,7 @@ class Question:
     sample: int | None
 
 
-def odds_reply(subject: Subject, question: Question, charted: bool) -> Reply:
+def odds_reply(subject: Subject, question: OddsOptions, charted: bool) -> Reply:
     try:
         return _reply(subject, question, charted)
     except TooBigError as error:
@@ -51,7 +51,7 @@ def preview_reply(preview: Json, charted: bool) -> Reply:
     return Reply(text, {"odds.png": draw([chart], "png", f"{preview['name']} {preview['title']}")})
 
 
-def _rows(subject: Subject, question: Question) -> Sequence[Asked]:
+def _rows(subject: Subject, question: OddsOptions) -> Sequence[Asked]:
     setups = subject.ruleset.setups(subject.pool, question.versus, subject.parameters)
     rows: Sequence[Asked]
     if question.sample is None:
@@ -61,7 +61,7 @@ def _rows(subject: Subject, question: Question) -> Sequence[Asked]:
     return [row.given(question.given) for row in rows] if question.given else rows
 
 
-def _reply(subject: Subject, question: Question, charted: bool) -> Reply:
+def _reply(subject: Subject, question: OddsOptions, charted: bool) -> Reply:
     rows = _rows(subject, question)
     first, asked = rows[0], [question.where] if question.where else []
     where = [step for text in asked for step in swept_conditions(text)]

@@ -75,7 +75,7 @@ def policy_grids(solved: Solved) -> list[Grid]:
 def _table(solved: Solved, place: int, taken: dict[Situation, Any]) -> Grid:
     """For one choice, from the option that is taken in each situation."""
     machine = solved.graph.machine
-    procedure, readings = machine.plan.readings.procedure, machine.plan.readings.by_key
+    procedure, readings = machine.reduction.readings.procedure, machine.reduction.readings.by_key
     choose, hands, spelt = procedure.code[place], procedure.hands, dict(_spellings(procedure))
     assert isinstance(choose, do.Choose)
     keys = [key for key, _ in machine.states.held[place]]
@@ -83,9 +83,10 @@ def _table(solved: Solved, place: int, taken: dict[Situation, Any]) -> Grid:
     spend(len(taken) * len(keys) * 3, "Listing the best play")
 
     def column(key: int) -> _Column:
-        limits = machine.plan.limits.get(key, WHOLE)[:2]
+        limits = machine.reduction.limits.get(key, WHOLE)[:2]
         if key in readings:
-            return _Column(_reading_name(machine.plan.readings, key, spelt), False, False, limits)
+            name = _reading_name(machine.reduction.readings, key, spelt)
+            return _Column(name, False, False, limits)
         one = procedure.names.variables[key]
         name = "pool" if key == OWN else one.name
         name = _times_left(procedure, one.written) if name == TIMES_LEFT else name
@@ -183,7 +184,7 @@ def _settings(hands: Hands, held: Sequence[Hand | None]) -> Iterator[tuple[str, 
 
 def _gone(machine: Machine, deck: int, left: Sequence[Hand]) -> tuple[Hand | None, ...]:
     """The cards that are out of a deck in each situation, if those are the fewer to list."""
-    full = machine.plan.readings.procedure.start.get(deck) or ()
+    full = machine.reduction.readings.procedure.start.get(deck) or ()
     full = machine.tables.landings_of(deck).as_landed(full)
     if None in left or 2 * sum(map(len, left)) <= len(full) * len(left):
         return ()

@@ -7,7 +7,7 @@ from dicewright.web.explorer_shapes import (
     CheckQuestion,
     CompareQuestion,
     OddsQuestion,
-    Question,
+    RollsQuestion,
     RulesQuestion,
 )
 from dicewright.web.host import Queue, Request
@@ -53,7 +53,7 @@ async def rules(request: Request, question: RulesQuestion) -> dict[str, Any]:
 
 
 @routes.post("/ask", summary="Any rolls side by side, as charts and tables")
-async def ask(request: Request, question: Question) -> dict[str, Any]:
+async def ask(request: Request, question: RollsQuestion) -> dict[str, Any]:
     return await _ask(request, "asking.ask", question)
 
 
@@ -78,7 +78,7 @@ _FILE = ("text/csv image/png image/svg+xml", "A CSV table, or a picture of the c
 
 @routes.post("/ask.{form}", sends=(f"{_FILE[0]} text/html", "A table, a picture or the report."))
 async def download(
-    request: Request, form: Literal["csv", "png", "svg", "html"], question: Question
+    request: Request, form: Literal["csv", "png", "svg", "html"], question: RollsQuestion
 ) -> Reply:
     return await _file(request, form, "asking.ask_file", question, form)
 

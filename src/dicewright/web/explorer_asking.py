@@ -16,7 +16,7 @@ from dicewright.support.charts import draw
 from dicewright.support.grid import Grid
 from dicewright.web.explorer_answers import SECONDS_TO_CHECK
 from dicewright.web.explorer_rules import open_rules
-from dicewright.web.explorer_shapes import Question, Roll
+from dicewright.web.explorer_shapes import Roll, RollsQuestion
 
 # The same link then gives the same estimate, and so do its downloads.
 _SEED = 1
@@ -25,7 +25,7 @@ _MOST_POLICIES = 2
 _MOST_SITUATIONS = 1_000
 
 
-def _opened(question: Question) -> list[Variant]:
+def _opened(question: RollsQuestion) -> list[Variant]:
     return [open_rules(roll, question.dialect) for roll in question.rolls]
 
 
@@ -45,7 +45,7 @@ def _affordable_throws(sides: Sequence[tuple[Variant, dict[str, object]]]) -> in
     return _TRIAL * max(1, int(steps_left() / 2 / max(trial.spent, 1)))
 
 
-def _comparison(question: Question) -> lab.Comparison:
+def _comparison(question: RollsQuestion) -> lab.Comparison:
     """Rulesets that share no tally are still set side by side, each by its main one."""
     opened, settings = _opened(question), [_settings(roll) for roll in question.rolls]
     if opened[1:] and not _shared_tallies(opened) and all(one.rules.tallies for one in opened):
@@ -67,7 +67,7 @@ def _comparison(question: Question) -> lab.Comparison:
     return replace(result, _view=None) if crowded else result
 
 
-def ask(question: Question) -> dict[str, Any]:
+def ask(question: RollsQuestion) -> dict[str, Any]:
     result, opened = _comparison(question), _opened(question)
     curves, firsts = result._all_curves(), {c.source: c.odds for c in reversed(result._cases)}
     return {
@@ -124,7 +124,7 @@ def _changes(opened: Sequence[Variant]) -> dict[str, Any] | None:
     return None
 
 
-def _is_reportable(question: Question, opened: Sequence[Variant]) -> bool:
+def _is_reportable(question: RollsQuestion, opened: Sequence[Variant]) -> bool:
     rolls = question.rolls
     shared = _shared_tallies(opened) or not any(one.rules.tallies for one in opened)
     plain = not any(roll.versus or roll.tally for roll in rolls) and question.sample is None
@@ -132,7 +132,7 @@ def _is_reportable(question: Question, opened: Sequence[Variant]) -> bool:
     return bool(len(rolls) == 2 and rolls[0].pool == rolls[1].pool and shared and plain and files)
 
 
-def ask_file(question: Question, form: str) -> bytes:
+def ask_file(question: RollsQuestion, form: str) -> bytes:
     if form == "html":
         return _report(question).html().encode("utf-8", "replace")
     result = _comparison(question)
@@ -141,7 +141,7 @@ def ask_file(question: Question, form: str) -> bytes:
     return draw([panel.chart for panel in result.panels], form, result._title())
 
 
-def _report(question: Question) -> lab.Report:
+def _report(question: RollsQuestion) -> lab.Report:
     opened = _opened(question)
     if not _is_reportable(question, opened):
         raise DicewrightError("A report takes two rulesets that share a tally, on the same pools.")

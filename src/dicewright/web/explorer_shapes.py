@@ -51,7 +51,7 @@ class Roll(Variant):
     tally: Line | None = Field(None, description="The tally to set beside the other rolls.")
 
 
-class Question(Strict):
+class RollsQuestion(Strict):
     rolls: list[Roll] = Field(min_length=1, max_length=16)
     where: list[Line] = Field([], max_length=8, description="Conditions to give the chance of.")
     given: Line | None = Field(None, description="Count only the throws in which this holds.")

@@ -16,7 +16,7 @@ from dicewright.table import Actor, Campaign, Result
 from dicewright.table.folder import campaigns_in, free_path
 from dicewright.web.links import Link
 from dicewright.web.problems import RequestError
-from dicewright.web.readings import Place, Reading, Update, read_on
+from dicewright.web.updates import Place, SharedUpdate, Update, read_on
 
 T = TypeVar("T")
 # Which file it is, and then what changes whenever that does. A file that is gone has none of it.
@@ -61,7 +61,7 @@ class Room:
         self._told = self._end
         # What has been worked out for them since.
         self.updates: dict[Place, Update] = {}
-        self._readings: dict[Place, Reading] = {}
+        self._shared: dict[Place, SharedUpdate] = {}
         # Who is in each seat, as JSON, by the names at the table. Few moves change that.
         self.seats: dict[tuple[str, ...], str] = {}
         # Those who wait for a change, and those who have no stream, each with its deadline.
@@ -111,37 +111,37 @@ class Room:
     async def make_move(self, command: dict[str, Any], actor: Actor, **options: Any) -> Result:
         """`Campaign.execute`, after which every watcher reads on."""
 
-        def move(places: set[Place]) -> tuple[Result, dict[Place, Reading]]:
-            # The watchers' readings are made with the move, which saves going to the file again.
-            readings = {}
+        def move(places: set[Place]) -> tuple[Result, dict[Place, SharedUpdate]]:
+            # The watchers' updates are made with the move, which saves going to the file again.
+            shared = {}
             with self.campaign.snapshot(write=True):
                 result = self.campaign.execute(command, actor, **options)
                 with suppress(DicewrightError):
                     self._catch_up()
-                    readings = {at: read_on(self.campaign, at, self._opening) for at in places}
+                    shared = {at: read_on(self.campaign, at, self._opening) for at in places}
             self._stamp, self._quiet_polls = self._stamped(), 0
-            return result, readings
+            return result, shared
 
         async with self._turn:
-            read = self._readings.values()
+            read = self._shared.values()
             places = {one.reached for one in read if one.reached.since == one.view.seq}
             identities = self.identities
-            result, readings = await self._run(partial(move, places))
+            result, shared = await self._run(partial(move, places))
             seats = self.seats if self.identities == identities else {}
             self.wake()
-            self._readings, self.seats = readings, seats
+            self._shared, self.seats = shared, seats
         return result
 
-    async def read(self, place: Place) -> Reading:
+    async def read(self, place: Place) -> SharedUpdate:
         """Done once for all who ask it before the next change."""
-        if place in self._readings:
-            return self._readings[place]
+        if place in self._shared:
+            return self._shared[place]
         async with self._turn:
-            if place not in (readings := self._readings):
-                readings[place] = await self._run(partial(self._read_on, place))
-            return readings[place]
+            if place not in (shared := self._shared):
+                shared[place] = await self._run(partial(self._read_on, place))
+            return shared[place]
 
-    def _read_on(self, place: Place) -> Reading:
+    def _read_on(self, place: Place) -> SharedUpdate:
         with self.campaign.snapshot():
             self._catch_up()
             return read_on(self.campaign, place, self._opening)
@@ -154,7 +154,7 @@ class Room:
 
     def wake(self) -> None:
         self.changes, self._told = self.changes + 1, self._end
-        self.updates, self._readings, self.seats = {}, {}, {}
+        self.updates, self._shared, self.seats = {}, {}, {}
         self._answer(list(self._waiting), changed=True)
 
     def _answer(self, waiting: list[asyncio.Future[bool]], changed: bool) -> None:

@@ -12,7 +12,7 @@ from dicewright.errors import DicewrightError
 from dicewright.support.encoding import decode, encode
 from dicewright.table import Actor
 from dicewright.web.access import Visit
-from dicewright.web.readings import Place, Update
+from dicewright.web.updates import Place, Update
 
 HEARTBEAT_SECONDS = 3
 
@@ -38,7 +38,7 @@ async def updates(
             if visit.revoked:
                 yield "event: revoked\ndata: {}\n\n"
                 return
-            place, newest = update.reading.reached, update.reading.view.seq
+            place, newest = update.shared.reached, update.shared.view.seq
             if update.is_news(tag):
                 tag, due = update.tag, monotonic() + HEARTBEAT_SECONDS
                 yield update.event(viewer)
@@ -50,9 +50,9 @@ async def updates(
 
 async def _update(visit: Visit, place: Place) -> Update:
     if place not in (shared := visit.room.updates):
-        reading = await visit.room.read(place)
-        seats, names = visit.room.seats, reading.view.names
+        found = await visit.room.read(place)
+        seats, names = visit.room.seats, found.view.names
         if names not in seats:
             seats[names] = encode(visit.seats(names))
-        shared[place] = reading.seated(seats[names])
+        shared[place] = found.seated(seats[names])
     return shared[place]

@@ -13,7 +13,7 @@ from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.chain import Row, components, may_never_end
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph, Start
-from dicewright.exact.procedures.plan import Corrections, Question
+from dicewright.exact.procedures.reduction import Corrections, Query
 from dicewright.exact.procedures.shortcuts.keeping import Keeping
 from dicewright.exact.procedures.states import TooWideError
 from dicewright.exact.procedures.worth import Worth, without_dead_ends, without_risks
@@ -85,7 +85,7 @@ class BestPlay:
         terms = node.terms if isinstance(node, Sum) else ((1, node),)
         self._summed = {term.key: times for times, term in terms if isinstance(term, Column)}
         tested = tuple(term for _, term in terms if not isinstance(term, Column))
-        self.question = Question((), tested, frozenset(self._summed), for_aim=True)
+        self.query = Query((), tested, frozenset(self._summed), for_aim=True)
         self._solved: list[Solved] = []
 
     @cached_property
@@ -106,11 +106,11 @@ class BestPlay:
     def _solve(self, start: Start | None, only_as_played: bool = False) -> Solved:
         uncertain = start is not None and any(isinstance(one, ValueBounds) for one in start[1])
         corrections = Corrections(uncertain=uncertain)
-        question = self.question._replace(only_as_played=only_as_played)
+        query = self.query._replace(only_as_played=only_as_played)
         with budget(), _not_by_sampling():
             for tolerance in TOLERANCES:
-                graph = self._explorer.explore(question, corrections, tolerance, None, start)
-                corrections = graph.machine.plan.corrections
+                graph = self._explorer.explore(query, corrections, tolerance, None, start)
+                corrections = graph.machine.reduction.corrections
                 if graph.is_settled:
                     break
             rows = graph.rows
@@ -127,7 +127,7 @@ class BestPlay:
         return solved
 
     def _evaluate(self, graph: Graph, stuck: set[int]) -> tuple[Worth, Memo]:
-        machine, counters = graph.machine, graph.machine.plan.counters
+        machine, counters = graph.machine, graph.machine.reduction.counters
         aim = machine.evaluator.function(self._node, self._aim.rule.value)
 
         def exactly(value: Any) -> int:
@@ -165,7 +165,7 @@ class BestPlay:
         solved, state = self._find(place, values, has_readings)
         choice, machine = self._procedure.code[place], solved.graph.machine
         assert isinstance(choice, do.Choose)
-        needed = place in machine.plan.needed
+        needed = place in machine.reduction.needed
         landings = machine.tables.landings_of(choice.writes[0])
         if needed and landings.classes is None:
             return solved.option(state)

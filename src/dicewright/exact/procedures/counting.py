@@ -38,7 +38,7 @@ MAX_SWEEPS = 5_000
 
 def endless_counters(graph: Graph) -> set[int]:
     """The keys of those that gain within a cycle that can be left."""
-    rows, counters, gained = graph.rows, graph.machine.plan.counters, set[int]()
+    rows, counters, gained = graph.rows, graph.machine.reduction.counters, set[int]()
     for component in graph.cycles if counters else ():
         if not is_closed(rows, component):
             members = set(component)
@@ -93,7 +93,7 @@ class _Sweeps:
 
     def __init__(self, graph: Graph) -> None:
         self._graph, self._size, self.count = graph, len(graph.rows), 0
-        self._counters, self._last = len(graph.machine.plan.counters), [UNSETTLED, *graph.ends]
+        self._counters, self._last = len(graph.machine.reduction.counters), [UNSETTLED, *graph.ends]
         rows = graph.rows[:]
         for component in graph.cycles:
             if is_closed(rows, component):

@@ -30,10 +30,10 @@ class Endings(NamedTuple):
 def table_of(graph: Graph, endings: Endings, nodes: Sequence[Node]) -> Weights:
     """The chance of never ending is in no row."""
     spend(2 * sum(map(len, endings.weights.values())), "Reading the results")
-    plan, first, rows = graph.machine.plan, graph.first_gain, dict[Values, int]()
-    counters, read, read_bounds = plan.counters, graph.machine.evaluator.together(nodes), None
+    reduction, first, rows = graph.machine.reduction, graph.first_gain, dict[Values, int]()
+    counters, read, read_bounds = reduction.counters, graph.machine.evaluator.together(nodes), None
     unsettled: Values = tuple([node.value if type(node) is Const else ANY for node in nodes])
-    unsettled = bounds_at_end(plan.readings, nodes) if graph.is_cut else unsettled
+    unsettled = bounds_at_end(reduction.readings, nodes) if graph.is_cut else unsettled
     is_the_counter = len(counters) == 1 and list(nodes) == [Column(counters[0])]
     for end, split in endings.weights.items():
         if end == UNSETTLED and split:
@@ -51,7 +51,7 @@ def table_of(graph: Graph, endings: Endings, nodes: Sequence[Node]) -> Weights:
                 values[counters[at]] += amount
             try:
                 if counters and ValueBounds in map(type, values):
-                    read_bounds = read_bounds or BoundsEvaluator(plan.readings).together(nodes)
+                    read_bounds = read_bounds or BoundsEvaluator(reduction.readings).together(nodes)
                     row = read_bounds(values)
                 else:
                     row = read(values)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from dicewright.dice.die import Face
 from dicewright.dice.faces import EVERY, Faces
 from dicewright.exact.plan.question import components
-from dicewright.exact.procedures.readings import Reading, Readings
+from dicewright.exact.procedures.readings import EarlyReading, Readings
 from dicewright.language.arithmetic import COMPARISONS
 from dicewright.language.binding.values import FaceChoice
 from dicewright.language.nodes import (
@@ -121,7 +121,7 @@ def _classes(
     readings: Readings,
     hands: frozenset[int],
     writers: Sequence[do.Instruction],
-    early: Sequence[Reading],
+    early: Sequence[EarlyReading],
     read: Sequence[Expression],
 ) -> FaceClasses:
     procedure, names = readings.procedure, readings.names
@@ -152,7 +152,7 @@ def _parts(expression: Expression) -> Sequence[Expression]:
     return [expression] if isinstance(expression, View) else list(leaves(expression))
 
 
-def _reads_one_card(procedure: Procedure, reading: Reading) -> bool:
+def _reads_one_card(procedure: Procedure, reading: EarlyReading) -> bool:
     key, *others = reading.hands
     return not (others or reading.given or procedure.start.get(key)) and all(
         isinstance(one, do.Draw) and one.inputs[one.writes.index(key)] == Const(1)
@@ -161,7 +161,7 @@ def _reads_one_card(procedure: Procedure, reading: Reading) -> bool:
     )
 
 
-def _cards_alike(procedure: Procedure, reading: Reading) -> list[Faces]:
+def _cards_alike(procedure: Procedure, reading: EarlyReading) -> list[Faces]:
     """For each value that it can have, the faces that give it."""
     read, values = procedure.evaluator.function(reading.node, None), procedure.first_values()
     alike: dict[object, set[Face]] = {}

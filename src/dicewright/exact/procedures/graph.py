@@ -15,8 +15,8 @@ from dicewright.errors import LimitError
 from dicewright.exact.procedures.chain import END, NEVER, UNSETTLED, Row, components, cycles_among
 from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.machine import Decide, Machine
-from dicewright.exact.procedures.plan import Corrections, Plan, Question, ReplanError
 from dicewright.exact.procedures.readings import Readings
+from dicewright.exact.procedures.reduction import Corrections, Query, Reduction, ReductionError
 from dicewright.exact.procedures.refusals import refuse_if_hopeless, too_many
 from dicewright.exact.procedures.states import FIELD, TooWideError
 from dicewright.exact.procedures.tables import SolveInner
@@ -65,7 +65,7 @@ class Graph:
 
     @property
     def signature(self) -> object:
-        return self.machine.plan.signature(self.machine.tables.tolerance)
+        return self.machine.reduction.signature(self.machine.tables.tolerance)
 
     @property
     def cycles(self) -> list[list[int]]:
@@ -73,7 +73,7 @@ class Graph:
 
     @property
     def is_settled(self) -> bool:
-        uncertain = self.machine.plan.corrections.uncertain
+        uncertain = self.machine.reduction.corrections.uncertain
         return not (self.is_cut or (uncertain and [UNSETTLED] in self.order))
 
 
@@ -146,9 +146,9 @@ class _Search:
         return None
 
     def _likely(self, rows: list[Row], root: int) -> list[Row] | None:
-        machine, plan = self._machine, self._machine.plan
+        machine, reduction = self._machine, self._machine.reduction
         # Best play is proved, and so needs every state.
-        may_cut = plan.readings.names.rules.has_open_loop and not plan.question.for_aim
+        may_cut = reduction.readings.names.rules.has_open_loop and not reduction.query.for_aim
         if may_cut and is_running_away(machine, states := list(self.numbers)):
             with spare_attempt(_STEPS_BEFORE_CUTTING):
                 return likely_rows(rows, states, root, machine.end)
@@ -163,24 +163,24 @@ class Explorer:
 
     def explore(
         self,
-        question: Question,
+        query: Query,
         corrections: Corrections,
         tolerance: Fraction,
         decide: Decide | None = None,
         start: Start | None = None,
         known: Mapping[object, Graph] | None = None,
     ) -> Graph:
-        """Where following the steps shows the plan to be wrong, it is made again."""
+        """Where following the steps shows the reduction to be wrong, it is made again."""
         place, values, has_readings = start or (0, self.procedure.first_values(), False)
         while True:
-            plan = Plan(self.readings, question, corrections)
-            if known and (graph := known.get(plan.signature(tolerance))):
+            reduction = Reduction(self.readings, query, corrections)
+            if known and (graph := known.get(reduction.signature(tolerance))):
                 return graph
-            machine = Machine(plan, self._landings, self._solve_inner, tolerance, decide)
+            machine = Machine(reduction, self._landings, self._solve_inner, tolerance, decide)
             try:
                 entered = machine.entered(place, values, has_readings)
                 return _Search(machine).graph_from(place, entered)
-            except ReplanError as error:
+            except ReductionError as error:
                 corrections = error.corrections
             except TooWideError:
                 corrections = corrections._replace(wide=True)

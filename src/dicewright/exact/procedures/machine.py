@@ -14,7 +14,7 @@ from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends
 from dicewright.exact.procedures.faces import FaceClasses
 from dicewright.exact.procedures.gains import packed
 from dicewright.exact.procedures.landings import Landings, Unthrown
-from dicewright.exact.procedures.plan import Plan, ReplanError
+from dicewright.exact.procedures.reduction import Reduction, ReductionError
 from dicewright.exact.procedures.states import States
 from dicewright.exact.procedures.tables import SolveInner, Table, Tables
 from dicewright.exact.procedures.uncertain import BoundsEvaluator, StateEvaluator, UnsettledError
@@ -40,30 +40,31 @@ class Machine:
 
     def __init__(
         self,
-        plan: Plan,
+        reduction: Reduction,
         landings: Mapping[FaceClasses | None, Landings],
         solve_inner: SolveInner,
         tolerance: Fraction,
         decide: Decide | None,
     ) -> None:
-        self.plan, self._decide, self._readings = plan, decide, plan.readings
-        self._procedure = procedure = plan.readings.procedure
+        self.reduction, self._decide, self._readings = reduction, decide, reduction.readings
+        self._procedure = procedure = reduction.readings.procedure
         self._code, self.end = procedure.code, len(procedure.code)
-        evaluator = BoundsEvaluator if plan.corrections.uncertain else StateEvaluator
-        self.evaluator = evaluator(plan.readings)
-        self.tables = Tables(plan, self.evaluator, landings, solve_inner, tolerance)
+        evaluator = BoundsEvaluator if reduction.corrections.uncertain else StateEvaluator
+        self.evaluator = evaluator(reduction.readings)
+        self.tables = Tables(reduction, self.evaluator, landings, solve_inner, tolerance)
         self.inputs = Memo(self._inputs)
-        self._stops = {self.end, *filter(self._is_stop, plan.needed)}
+        self._stops = {self.end, *filter(self._is_stop, reduction.needed)}
         self.next = [self.end] * (self.end + 1)
         """For each place, the first from there on that is needed."""
         for place in reversed(range(self.end)):
             to, *other = self._readings.following[place]
-            passed = place not in plan.needed or (type(self._code[place]) is do.Jump and not other)
+            always_jumps = type(self._code[place]) is do.Jump and not other
+            passed = always_jumps or place not in reduction.needed
             self.next[place] = self.next[to] if passed and to > place else place
         self.steps: list[Step | None] = [None] * (self.end + 1)
         self.pauses: dict[int, Step] = {}
         pauses = self._find_pauses()
-        for place in plan.needed.keys() - self._stops:
+        for place in reduction.needed.keys() - self._stops:
             (self.pauses if place in pauses else self.steps)[place] = self._step(place)
         self.states = self._states(self._stops | pauses)
 
@@ -73,28 +74,27 @@ class Machine:
         return isinstance(one, (do.Throw, do.Land, do.Draw, do.Take))
 
     def _states(self, places: set[int]) -> States:
-        plan, start = self.plan, self._procedure.start
+        reduction, start = self.reduction, self._procedure.start
         others: list[Any] = [*[None] * self._readings.size, 0]
-        constants = list(filter(plan.is_constant, plan.limits))
+        constants = list(filter(reduction.is_constant, reduction.limits))
         for key in constants:
             others[key] = start[key]
         numbers = {key for key in start if type(start[key]) is int}
         variables = self._procedure.names.variables
         numbers |= {one.key for one in variables if one.hidden and one.kind == "number"}
-        keys = {place: plan.live[place].difference(constants) for place in places}
-        return States(
-            keys, () if plan.corrections.uncertain or plan.corrections.wide else numbers, others
-        )
+        keys = {place: reduction.live[place].difference(constants) for place in places}
+        fits = not (reduction.corrections.uncertain or reduction.corrections.wide)
+        return States(keys, numbers if fits else (), others)
 
     def _find_pauses(self) -> set[int]:
         """Where a loop can go round with no throw, so that a circle is seen. And where many ways
         meet: once the last hand is let go, and before two names are compared with each other."""
-        plan, following, pauses = self.plan, self._readings.following, set[int]()
+        reduction, following, pauses = self.reduction, self._readings.following, set[int]()
         hands = {one.key for one in self._procedure.names.variables if one.holds_dice}
-        for place in plan.needed.keys() - self._stops:
-            if not hands.isdisjoint(plan.live[place]):
+        for place in reduction.needed.keys() - self._stops:
+            if not hands.isdisjoint(reduction.live[place]):
                 after = map(self.next.__getitem__, following[place])
-                pauses.update(to for to in after if hands.isdisjoint(plan.live[to]))
+                pauses.update(to for to in after if hands.isdisjoint(reduction.live[to]))
             if not isinstance(jump := self._code[place], do.Jump):
                 continue
             uses, reached = self._readings.uses[place], {jump.target}
@@ -108,19 +108,20 @@ class Machine:
 
     def uses_from(self, first: int, paused: bool) -> tuple[Uses, set[int]]:
         """What decides the way from here to the next state, and the keys that are only added to."""
-        plan, uses, added = self.plan, Uses(), set[int]()
+        reduction, uses, added = self.reduction, Uses(), set[int]()
         places = [first] if paused or self.steps[first] else []
         for place in places:
             one, change = self._code[place], self._readings.changes.get(place)
-            uses.widen(plan.uses_at(place))
+            uses.widen(reduction.uses_at(place))
             if change and not change[1] and (key := one.writes[0]) not in added:
                 added.add(key)
-                low, high, period = plan.limits.get(key, WHOLE)
+                low, high, period = reduction.limits.get(key, WHOLE)
                 for edge in {low, high - 1} - {-inf, inf}:
                     uses.widen({key: Limits(edge, edge + 1, period)})
             else:
-                decided = plan.live[place] if isinstance(one, do.Choose) and not one.policy else ()
-                uses.update(dict.fromkeys((*one.writes, *plan.needed[place], *decided), WHOLE))
+                is_played_best = isinstance(one, do.Choose) and not one.policy
+                decided = reduction.live[place] if is_played_best else ()
+                uses.update(dict.fromkeys((*one.writes, *reduction.needed[place], *decided), WHOLE))
             for to in map(self.next.__getitem__, self._readings.following[place]):
                 # Where no dice are lifted, a `Lift` also does the work of the `Land` after it.
                 if to not in places and (self.steps[to] or isinstance(one, do.Lift)):
@@ -166,7 +167,7 @@ class Machine:
     def writer(self, place: int) -> Callable[[list[Any], Values], int]:
         """Writes an instruction's results and their readings, and gives the next place."""
         writes, after = self._code[place].writes, self.next[place + 1]
-        by_key, needed = self._readings.by_key, self.plan.needed.get(place, ())
+        by_key, needed = self._readings.by_key, self.reduction.needed.get(place, ())
         readings = [(key, self.evaluator.function(by_key[key].node, None)) for key in needed]
 
         def write(values: list[Any], results: Values) -> int:
@@ -180,7 +181,7 @@ class Machine:
 
     def _assign(self, place: int, assign: do.Assign) -> Step:
         [key], [node], after = assign.writes, self._readings.inputs[place], self.next[place + 1]
-        if key in self.plan.limits:
+        if key in self.reduction.limits:
             return self._assign_within_limits(place, assign)
         value = self.evaluator.function(node, assign.written)
         for hand in (hand for hand, begins in self.tables.unthrown.items() if begins == place):
@@ -188,7 +189,7 @@ class Machine:
         if place not in self._readings.changes:
             write = self.writer(place)
             return lambda values: write(values, (within_limits(value(values), assign),))
-        may_grow = not self.plan.corrections.uncertain and isinstance(node, Sum)
+        may_grow = not self.reduction.corrections.uncertain and isinstance(node, Sum)
 
         def set_number(values: list[Any]) -> int:
             values[key] = number = value(values)
@@ -200,8 +201,8 @@ class Machine:
 
     def _assign_within_limits(self, place: int, assign: do.Assign) -> Step:
         [key], [node], after = assign.writes, self._readings.inputs[place], self.next[place + 1]
-        (low, high, _), counters = self.plan.limits[key], self.plan.counters
-        corrections, is_constant = self.plan.corrections, self.plan.is_constant(key)
+        (low, high, _), counters = self.reduction.limits[key], self.reduction.counters
+        corrections, is_constant = self.reduction.corrections, self.reduction.is_constant(key)
         if is_constant and key not in counters:
             return lambda _: after
         change, anew = self._readings.changes[place]
@@ -224,7 +225,7 @@ class Machine:
                 if (least >= high and ends(amount)[0] < 0) or (most <= low and ends(amount)[1] > 0):
                     # How far beyond its limit it had gone does matter, then.
                     back = corrections.comes_back | {(key, "high" if least >= high else "low")}
-                    raise ReplanError(corrections._replace(comes_back=back))
+                    raise ReductionError(corrections._replace(comes_back=back))
             values[key] = new = value(values) if value else old + amount
             if uncertain or not low <= new <= high:
                 self._bring_within(key, values)
@@ -233,8 +234,8 @@ class Machine:
         return keep_within
 
     def _bring_within(self, key: int, values: list[Any]) -> None:
-        (low, high, period), value = self.plan.limits[key], values[key]
-        (least, most), counters = ends(value), self.plan.counters
+        (low, high, period), value = self.reduction.limits[key], values[key]
+        (least, most), counters = ends(value), self.reduction.counters
         if least >= high or low == high:
             values[key] = high if period == 1 else high + (least - high) % period
         elif most <= low:
@@ -253,7 +254,7 @@ class Machine:
         if place in self.pauses:
             return lambda _: Table([()], [1], 1)
         by_key, inputs = self._readings.by_key, self.inputs[place]
-        keys = sorted({key for one in self.plan.needed[place] for key in by_key[one].given})
+        keys = sorted({key for one in self.reduction.needed[place] for key in by_key[one].given})
         numbers = getter(keys)
         tables = Memo(
             lambda given: Memo(self.tables.maker(place, dict(zip(keys, given, strict=True))))
@@ -269,14 +270,14 @@ class Machine:
 
     def entered(self, place: int, values: Sequence[Any], has_readings: bool = False) -> list[Any]:
         """A roller's values, or another machine's, as this one holds them at this place."""
-        size, live = self._readings.size, self.plan.live[place]
+        size, live = self._readings.size, self.reduction.live[place]
         held: list[Any] = [*values[:size], *[None] * (size - len(values)), 0]
         for key in live if not has_readings else ():
             reading = self._readings.by_key.get(key)
             if reading and all(held[one] is not None for one in reading.hands | reading.given):
                 held[key] = self._procedure.evaluator.cached(reading.node)(held)
         for key in live:
-            if key in self.plan.limits:
+            if key in self.reduction.limits:
                 self._bring_within(key, held)
             elif type(held[key]) is tuple:
                 held[key] = self.tables.landings_of(key).as_landed(held[key])

@@ -73,12 +73,12 @@ class Moments:
 
 def moments_of(graph: Graph, node: Node, condition: Node) -> Moments | None:
     """None unless the value is some counters, each times a constant, plus what needs no counter."""
-    machine, counters = graph.machine, graph.machine.plan.counters
+    machine, counters = graph.machine, graph.machine.reduction.counters
     times = dict.fromkeys(counters, 0)
     for factor, term in node.terms if isinstance(node, Sum) else [(1, node)]:
         if isinstance(term, Column) and term.key in times:
             times[term.key] = factor
-        elif not machine.plan.readings.names.reads(term).numbers.isdisjoint(counters):
+        elif not machine.reduction.readings.names.reads(term).numbers.isdisjoint(counters):
             return None
     holds, value = (machine.evaluator.function(one, None) for one in (condition, node))
     spend(5 * len(graph.ends), "Reading the results")

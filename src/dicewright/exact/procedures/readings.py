@@ -41,7 +41,7 @@ _START = _A_CHOICE = -1
 _DEEPEST = 4
 
 
-class Reading(NamedTuple):
+class EarlyReading(NamedTuple):
     """It is worked out whenever all its `hands` are written, from them and what is `given`.
 
     That is the numbers that it reads, and for cards that are drawn, any earlier hands.
@@ -64,7 +64,7 @@ class Readings:
 
     def __init__(self, procedure: Procedure) -> None:
         self.procedure, self.code, self.names = procedure, procedure.code, procedure.names
-        self.by_key: dict[int, Reading] = {}
+        self.by_key: dict[int, EarlyReading] = {}
         self._keys: dict[tuple[Node, frozenset[int]], int] = {}
         self.following = [do.successors(procedure.code, at) for at in range(len(procedure.code))]
         self._before: list[list[int]] = [[_START], *[[] for _ in procedure.code]]
@@ -194,7 +194,7 @@ class Readings:
         view = remap(view, lambda inner: self._source(inner, place, depth + 1))
         return view if self.names.reads(view).hands.isdisjoint({key, *past.since}) else dice
 
-    def _early(self, node: Node, place: int) -> Reading | None:
+    def _early(self, node: Node, place: int) -> EarlyReading | None:
         """None unless it has the same value here as it had when its dice were thrown."""
         if not self._only_reads_dice(node):
             return None
@@ -207,7 +207,7 @@ class Readings:
             named = _A_CHOICE not in since or type(node) in (Column, Pattern, PairOff)
             if origins != pasts[0].origins or since & numbers or not (named or _is_single(node)):
                 return None
-        return Reading(node, hands, numbers) if hands else None
+        return EarlyReading(node, hands, numbers) if hands else None
 
     def _held_through_a_draw(self, node: Node, hands: set[int], place: int) -> set[int]:
         """The hands that are read together with cards drawn after them, as `hole + board` are."""

@@ -6,7 +6,7 @@ from math import inf
 
 from dicewright.errors import TooBigError
 from dicewright.exact.procedures.machine import Machine
-from dicewright.exact.procedures.plan import Plan
+from dicewright.exact.procedures.reduction import Reduction
 from dicewright.exact.procedures.states import FIELD
 from dicewright.language.procedures.names import OWN
 from dicewright.support.budget import too_big
@@ -23,10 +23,10 @@ def _values_seen(machine: Machine, states: Collection[int]) -> dict[int, int]:
     return {key: len({state & field.mask for state in there}) for key, field in held}
 
 
-def _causes(plan: Plan, counts: dict[int, int], at_least: str = "") -> str:
-    if plan.readings.names.rules.from_notation:  # Its names are not the user's own.
+def _causes(reduction: Reduction, counts: dict[int, int], at_least: str = "") -> str:
+    if reduction.readings.names.rules.from_notation:  # Its names are not the user's own.
         return ", in which later dice depend on earlier ones"
-    variables, by_key = plan.readings.names.variables, plan.readings.by_key
+    variables, by_key = reduction.readings.names.variables, reduction.readings.by_key
     named: dict[str, int] = {}
     for key in sorted(counts, key=lambda key: -counts[key]):
         home = min(by_key[key].hands) if key in by_key else key
@@ -37,9 +37,9 @@ def _causes(plan: Plan, counts: dict[int, int], at_least: str = "") -> str:
 
 
 def too_many(machine: Machine, states: Collection[int]) -> TooBigError:
-    plan, seen, found = machine.plan, _values_seen(machine, states), len(states)
-    error = too_big(f"over {found:,} states{_causes(plan, seen, 'at least ')}")
-    variables = plan.readings.names.variables
+    reduction, seen, found = machine.reduction, _values_seen(machine, states), len(states)
+    error = too_big(f"over {found:,} states{_causes(reduction, seen, 'at least ')}")
+    variables = reduction.readings.names.variables
     numbers = (seen[one.key] for one in variables if one.kind == "number" and one.key in seen)
     if max(numbers, default=0) * 10 > found:
         error.message += " If that has no end, give it one with 'until' or min(...)."
@@ -48,13 +48,15 @@ def too_many(machine: Machine, states: Collection[int]) -> TooBigError:
 
 def refuse_if_hopeless(machine: Machine, states: Collection[int], most: float) -> None:
     """If every large value is on its way to a limit, how far they have come tells the size."""
-    plan, seen = machine.plan, _values_seen(machine, states)
-    start, full = plan.readings.procedure.start, {}
+    reduction, seen = machine.reduction, _values_seen(machine, states)
+    start, full = reduction.readings.procedure.start, {}
     for key in (key for key in seen if seen[key] > _MANY):
-        if key not in plan.limits:
+        if key not in reduction.limits:
             return
-        full[key] = max(abs(end - start[key]) for end in plan.limits[key][:2] if abs(end) < inf)
+        full[key] = max(
+            abs(end - start[key]) for end in reduction.limits[key][:2] if abs(end) < inf
+        )
     if full:
         size = len(states) * min(full[key] / seen[key] for key in full) ** len(full)
         if size > 2 * most:
-            raise too_big(f"some {int(float(f'{size:.1g}')):,} states{_causes(plan, full)}")
+            raise too_big(f"some {int(float(f'{size:.1g}')):,} states{_causes(reduction, full)}")

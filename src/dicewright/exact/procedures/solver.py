@@ -17,7 +17,7 @@ from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph
 from dicewright.exact.procedures.merging import merged
 from dicewright.exact.procedures.moments import Moments, moments_of
-from dicewright.exact.procedures.plan import Corrections, Plan, Question
+from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
 from dicewright.exact.procedures.running_totals import with_running_totals
 from dicewright.exact.procedures.uses import UNREAD, Uses
 from dicewright.exact.solver import Enough, is_bounded, reach_of
@@ -49,7 +49,7 @@ class ProcedureSolver:
         self.methods: set[str] = set()
         self._corrections = Corrections()
         self._graphs: dict[object, Graph] = {}
-        self._unsettled: list[Question] = []
+        self._unsettled: list[Query] = []
         self._running: dict[object, tuple[ProcedureSolver, list[Node]] | None] = {}
         self._never: tuple[Fraction, bool] | None = None
         self._is_cut = False
@@ -82,14 +82,14 @@ class ProcedureSolver:
             )
 
     def _weights(self, nodes: Sequence[Node], enough: Enough | None) -> Weights:
-        question = Question(tuple(map(self.explorer.readings.at_end, nodes)))
-        graph, table = self._answer(question, TOLERANCES[0], enough)
-        for tolerance in TOLERANCES[1:] if graph.machine.plan.corrections.uncertain else ():
+        query = Query(tuple(map(self.explorer.readings.at_end, nodes)))
+        graph, table = self._answer(query, TOLERANCES[0], enough)
+        for tolerance in TOLERANCES[1:] if graph.machine.reduction.corrections.uncertain else ():
             if table.whole or (enough and enough(_of_those_ended(table))):
                 break
             try:
                 with Allowance(steps_left() / 3):
-                    _, table = self._answer(question, tolerance, enough)
+                    _, table = self._answer(query, tolerance, enough)
             except TooBigError:
                 break
         return table
@@ -137,62 +137,62 @@ class ProcedureSolver:
             self.weights(0, [TRUE])
         return self._never or (Fraction(), True)
 
-    def _explore(self, question: Question, tolerance: Fraction, corrections: Corrections) -> Graph:
+    def _explore(self, query: Query, tolerance: Fraction, corrections: Corrections) -> Graph:
         self.methods.add("a chain of states, taken in order")
         decide = None
         if self.procedure.plays_best:
             self.methods.add("best play, by backward induction and policy iteration")
-            best, aim, decide = self.best_play.played, self.best_play.question, self.best_play.pick
-            learnt = best.graph.machine.plan.corrections
-            question = question._replace(tested=question.tested + aim.tested, summed=aim.summed)
+            best, aim, decide = self.best_play.played, self.best_play.query, self.best_play.pick
+            learnt = best.graph.machine.reduction.corrections
+            query = query._replace(tested=query.tested + aim.tested, summed=aim.summed)
             corrections = corrections._replace(
                 comes_back=corrections.comes_back | learnt.comes_back,
                 uncertain=corrections.uncertain or learnt.uncertain,
             )
             tolerance = min(tolerance, best.graph.machine.tables.tolerance)
             # Best play's own graph will do, if this question needs nothing more.
-            plan = Plan(self.explorer.readings, question._replace(for_aim=True), corrections)
-            if plan.signature(tolerance) == best.graph.signature:
+            reduction = Reduction(self.explorer.readings, query._replace(for_aim=True), corrections)
+            if reduction.signature(tolerance) == best.graph.signature:
                 return best.as_played
-            own = best.graph.machine.plan
+            own = best.graph.machine.reduction
             played = {place: own.face_classes.get(key) for place, key in own.choices().items()}
-            question = question._replace(played=played)
-        graph = self.explorer.explore(question, corrections, tolerance, decide, None, self._graphs)
+            query = query._replace(played=played)
+        graph = self.explorer.explore(query, corrections, tolerance, decide, None, self._graphs)
         self._graphs[graph.signature] = graph
         if len(self._graphs) > _MOST_GRAPHS:
             del self._graphs[next(iter(self._graphs))]
-        self._corrections = graph.machine.plan.corrections._replace(not_counters=frozenset())
+        self._corrections = graph.machine.reduction.corrections._replace(not_counters=frozenset())
         return graph
 
-    def _holding(self, question: Question, tolerance: Fraction, keys: set[int]) -> Graph:
+    def _holding(self, query: Query, tolerance: Fraction, keys: set[int]) -> Graph:
         corrections = self._corrections._replace(not_counters=frozenset(keys))
-        return self._explore(question, tolerance, corrections)
+        return self._explore(query, tolerance, corrections)
 
     def _answer(
-        self, question: Question, tolerance: Fraction, enough: Enough | None
+        self, query: Query, tolerance: Fraction, enough: Enough | None
     ) -> tuple[Graph, Weights]:
-        graph = self._explore(question, tolerance, self._corrections)
-        counters, endless = {*graph.machine.plan.counters}, counting.endless_counters(graph)
+        graph = self._explore(query, tolerance, self._corrections)
+        counters, endless = {*graph.machine.reduction.counters}, counting.endless_counters(graph)
         asked = Uses()
-        asked.note(question.asked if counters else (), self.procedure.names)
+        asked.note(query.asked if counters else (), self.procedure.names)
         # What is held in the state stays exact in the throws that are cut short. That can be done
         # for a counter that has an end, and for one that is only compared with constants.
         compared = {key for key in endless if asked.get(key, UNREAD).is_finite}
         if endless and counters & asked.keys() and len(counters) > 1:
             try:
                 with Allowance(steps_left() / 3):
-                    graph = self._holding(question, tolerance, counters - endless | compared)
+                    graph = self._holding(query, tolerance, counters - endless | compared)
             except TooBigError:
-                graph = self._holding(question, tolerance, counters - endless)
+                graph = self._holding(query, tolerance, counters - endless)
             endless = counting.endless_counters(graph)
-        if not graph.ends or asked.keys().isdisjoint(graph.machine.plan.counters):
-            return graph, self._table(graph, counting.uncounted_endings(graph), question)
+        if not graph.ends or asked.keys().isdisjoint(graph.machine.reduction.counters):
+            return graph, self._table(graph, counting.uncounted_endings(graph), query)
         if not endless:
-            return graph, self._table(graph, counting.all_endings(graph), question)
+            return graph, self._table(graph, counting.all_endings(graph), query)
         self.methods.add("an endless count, one round at a time")
-        reach, kept_back = reach_of(question.asked), steps_left() / 4
+        reach, kept_back = reach_of(query.asked), steps_left() / 4
         for tries, endings in enumerate(counting.ever_more_endings(graph)):
-            ended = _of_those_ended(table := self._table(graph, endings, question))
+            ended = _of_those_ended(table := self._table(graph, endings, query))
             if table.whole or steps_left() < kept_back or (enough and enough(ended)):
                 break
             # By then, a comparison with a constant has been settled if it ever can be.
@@ -200,7 +200,7 @@ class ProcedureSolver:
                 break
         return graph, table
 
-    def _table(self, graph: Graph, endings: Endings, question: Question) -> Weights:
+    def _table(self, graph: Graph, endings: Endings, query: Query) -> Weights:
         self._is_cut |= graph.is_cut
         if self._never is None or not self._never[1]:
             never, whole = endings.never, endings.denominator
@@ -208,7 +208,7 @@ class ProcedureSolver:
             # Where no endless loop has been found, the rare long explosion is taken to end too.
             is_exact = not unsettled or (not never and unsettled * _RARE < whole)
             self._never = Fraction(never, whole), is_exact and not self._is_cut
-        return table_of(graph, endings, question.asked)
+        return table_of(graph, endings, query.asked)
 
     def mean(self, node: Node, given: Node | None = None) -> Fraction | None:
         """A mean that needs no distribution. None if this value has none such."""
@@ -231,31 +231,34 @@ class ProcedureSolver:
     def _own_moments(self, nodes: Sequence[Node]) -> Moments | None:
         """Those of the first node, given the second."""
         value, condition = map(self.explorer.readings.at_end, nodes)
-        question = Question((value,), (condition,), for_mean=True)
-        plan = Plan(self.explorer.readings, question, self._corrections)
-        if not (plan.corrections.uncertain or plan.counters):
+        query = Query((value,), (condition,), for_mean=True)
+        reduction = Reduction(self.explorer.readings, query, self._corrections)
+        if not (reduction.corrections.uncertain or reduction.counters):
             return None
-        if (graph := self._settled(question)) is None:
+        if (graph := self._settled(query)) is None:
             return None
         if (value, condition) not in graph.known:
             graph.known[value, condition] = moments_of(graph, value, condition)
         found: Moments | None = graph.known[value, condition]
         return found
 
-    def _settled(self, question: Question) -> Graph | None:
+    def _settled(self, query: Query) -> Graph | None:
         """A graph in which no explosion leaves the next step unknown, if one is soon found."""
-        graph = self._explore(question, TOLERANCES[0], self._corrections)
-        if not (graph.is_settled or graph.is_cut) and question not in self._unsettled:
+        graph = self._explore(query, TOLERANCES[0], self._corrections)
+        if not (graph.is_settled or graph.is_cut) and query not in self._unsettled:
             with attempt(min(_STEPS_TO_SETTLE, steps_left() / 3)):
-                deeper = (self._explore(question, one, self._corrections) for one in TOLERANCES[1:])
+                deeper = (self._explore(query, one, self._corrections) for one in TOLERANCES[1:])
                 graph = next((one for one in deeper if one.is_settled), graph)
-            self._unsettled += [] if graph.is_settled else [question]
+            self._unsettled += [] if graph.is_settled else [query]
         return graph if graph.is_settled else None
 
 
 def _is_past(graph: Graph, endings: Endings, reach: int) -> bool:
     """Whether every count that goes on, and goes only one way, has come so far."""
-    counters, gains = len(graph.machine.plan.counters), set[int]().union(*endings.weights.values())
+    counters, gains = (
+        len(graph.machine.reduction.counters),
+        set[int]().union(*endings.weights.values()),
+    )
     amounts = (one for gain in gains for one in unpacked(gain + graph.first_gain, counters))
     going = (one for one in amounts if isinstance(one, ValueBounds) and one != ANY)
     return all(max(one.low, -one.high) > reach for one in going)

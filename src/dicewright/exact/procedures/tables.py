@@ -19,7 +19,7 @@ from dicewright.exact.procedures.dealing import read_from_deal
 from dicewright.exact.procedures.decks import deals
 from dicewright.exact.procedures.faces import FaceClasses
 from dicewright.exact.procedures.landings import Landings, Unthrown
-from dicewright.exact.procedures.plan import Plan, ReplanError
+from dicewright.exact.procedures.reduction import Reduction, ReductionError
 from dicewright.exact.procedures.small_throws import small_throw
 from dicewright.exact.procedures.subsets import Subsets
 from dicewright.exact.procedures.uncertain import Expected, StateEvaluator
@@ -75,33 +75,35 @@ class _Factor(NamedTuple):
 class Tables:
     """Endless throws are followed until no more than `tolerance` of their chance is uncertain."""
 
-    plan: Plan
+    reduction: Reduction
     evaluator: StateEvaluator
     landings: Mapping[FaceClasses | None, Landings]
     solve_inner: SolveInner
     tolerance: Fraction
 
     def __post_init__(self) -> None:
-        self._procedure = self.plan.readings.procedure
-        self.unthrown = self.plan.unthrown()
+        self._procedure = self.reduction.readings.procedure
+        self.unthrown = self.reduction.unthrown()
         self.has_given_means = False
         """Whether the tail of some endless throw stands as one row, with only its mean."""
 
     def landings_of(self, key: int) -> Landings:
-        return self.landings[self.plan.face_classes.get(key)]
+        return self.landings[self.reduction.face_classes.get(key)]
 
     def written(self, place: int) -> list[int]:
         """The keys that a row of this instruction's tables has values for."""
-        writes, live = self._procedure.code[place].writes, self.plan.live[place + 1]
-        return [*filter(live.__contains__, writes), *self.plan.needed[place]]
+        writes, live = self._procedure.code[place].writes, self.reduction.live[place + 1]
+        return [*filter(live.__contains__, writes), *self.reduction.needed[place]]
 
     def maker(self, place: int, given: Mapping[int, Any]) -> Callable[[Values], Table]:
         """Makes a table from the instruction's inputs, with the values that its readings use."""
         instruction, hands = self._procedure.code[place], self._procedure.hands
-        readings = {key: self.plan.readings.by_key[key].node for key in self.plan.needed[place]}
+        readings = {
+            key: self.reduction.readings.by_key[key].node for key in self.reduction.needed[place]
+        }
         written, writes = self.written(place), instruction.writes
         kept = {key for key in writes if key in written}
-        values = [given.get(key) for key in range(self.plan.readings.size)]
+        values = [given.get(key) for key in range(self.reduction.readings.size)]
         open_ = {key: _settled(n, given) for key, n in readings.items()} if given else readings
         if isinstance(instruction, do.Throw):
             return self._thrower(instruction, written, values, open_)
@@ -149,7 +151,7 @@ class Tables:
         wanted_of: dict[int, dict[Node, int]] = {
             key: {} for key in names.may_not_end(throw.writes) if key not in listed
         }
-        keys = count(self.plan.readings.size)
+        keys = count(self.reduction.readings.size)
 
         def handed_over(node: Node) -> Node:
             hands = names.reads(node).hands
@@ -211,9 +213,9 @@ class Tables:
             table = small_throw(setup, nodes) or Solver([setup]).weights(0, nodes, enough)
         if table.whole:
             return table
-        if not self.plan.corrections.uncertain:
-            raise ReplanError(self.plan.corrections._replace(uncertain=True))
-        if self.plan.question.for_mean and len(nodes) == 1 and not setup.has_steps:
+        if not self.reduction.corrections.uncertain:
+            raise ReductionError(self.reduction.corrections._replace(uncertain=True))
+        if self.reduction.query.for_mean and len(nodes) == 1 and not setup.has_steps:
             self.has_given_means = True
             return _with_mean(table, linear_mean(setup, nodes[0], lambda _: None))
         return table

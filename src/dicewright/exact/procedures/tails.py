@@ -28,7 +28,7 @@ def is_running_away(machine: Machine, states: Sequence[int]) -> bool:
 
     While anything else is still new, such as a count of rounds, that may yet end the loop.
     """
-    readings, held = machine.plan.readings, machine.states
+    readings, held = machine.reduction.readings, machine.states
     nodes = [one for one in chain.from_iterable(readings.inputs) if isinstance(one, Node)]
     starts = [abs(one) for one in readings.procedure.start.values() if type(one) is int]
     far, newest = _FAR * max([reach_of(nodes), *starts]), states[len(states) // 2 :][-_NEWEST:]

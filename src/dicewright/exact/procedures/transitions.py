@@ -81,8 +81,8 @@ class Transitions:
     """Those from one place, by case. Cases that differ only in their tables share their edges."""
 
     def __init__(self, machine: Machine, place: int, spend: Callable[[float], None]) -> None:
-        self._machine, self._spend, plan = machine, spend, machine.plan
-        self._instruction, self._pause = plan.readings.code[place], machine.pauses.get(place)
+        self._machine, self._spend, reduction = machine, spend, machine.reduction
+        self._instruction, self._pause = reduction.readings.code[place], machine.pauses.get(place)
         last, self._table_of, more = (
             thinned(machine, place)
             or by_hits(machine, place)
@@ -98,7 +98,7 @@ class Transitions:
         held = machine.states.held[place]
         self._after_table = sum([field.mask for key, field in held if key in uses])
         self._kept = ~sum([field.mask for key, field in held if key in self._written])
-        uses.widen(plan.uses_at(place))
+        uses.widen(reduction.uses_at(place))
         uses.widen(more)
         self._cases = _Cases(held, uses, added)
         self._transitions: dict[int, Transition] = {}
@@ -119,7 +119,7 @@ class Transitions:
         before = len(known := self._edges.pop(case & self._after_table, {}))
         rows = [(0,)] if self._gain else table.rows
         edges = [known.get(row) or self._edge(state, start, row, known) for row in rows]
-        cost = 5 if self._machine.plan.corrections.uncertain else 3
+        cost = 5 if self._machine.reduction.corrections.uncertain else 3
         self._spend(6 + len(table.rows) / 3 + cost * (len(known) - before))
         if self._has_stepped_further:
             self._cases.allow_for_steps()
@@ -146,7 +146,7 @@ class Transitions:
             edges, weights = [*compress(edges, allowed)], [*compress(weights, allowed)]
             if not edges:
                 raise cast(do.Choose, self._instruction).no_options()
-        gains = [gain for _, _, gain in edges] if self._machine.plan.counters else []
+        gains = [gain for _, _, gain in edges] if self._machine.reduction.counters else []
         return Transition(edges, weights, total, gains if any(gains) else None)
 
     def _edge(self, state: int, start: list[Any], row: Values, known: dict[Values, Edge]) -> Edge:

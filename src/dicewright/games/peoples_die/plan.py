@@ -42,7 +42,7 @@ class Circumstances(NamedTuple):
 
 
 @record
-class Plan:
+class PlannedRoll:
     """`steps` starts with the Position that was called, and lists all that moved it."""
 
     sheet: SheetPool
@@ -100,7 +100,7 @@ def plan_roll(
     roll: Situation,
     around: Circumstances,
     parameters: Mapping[str, Any],
-) -> Plan:
+) -> PlannedRoll:
     """`parameters` are the ruleset's, with `dv` and `position` as the GM calls them."""
     sheet = sheet_pool(character, roll)
     forced = around.desperate or ("A shot at Close" if sheet.desperate else "")
@@ -125,7 +125,7 @@ def plan_roll(
 
     dv = allowed_dv(rules, called(rules, parameters, "dv") + around.harder + sheet.total("dv"))
     gain = sum(bonus.effect for bonus in around.bonuses) + sheet.total("effect")
-    return Plan(
+    return PlannedRoll(
         replace(sheet, modifiers=(*sheet.modifiers, *lines)) if lines else sheet,
         {**parameters, "dv": dv, "position": stand.position},
         stepped(EFFECTS, around.effect, gain),

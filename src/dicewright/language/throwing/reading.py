@@ -28,7 +28,7 @@ class Lying(NamedTuple):
     place: int
 
 
-class Reading(NamedTuple):
+class Results(NamedTuple):
     tallies: Mapping[str, int]
     outcome: str | None
     effects: Mapping[str, int]
@@ -177,10 +177,10 @@ def longest_run(values: Iterable[int]) -> int:
     return max(runs.values(), default=0)
 
 
-def read(setup: Setup, throw: Throw) -> Reading:
+def read(setup: Setup, throw: Throw) -> Results:
     program, reader = setup.program, Reader(setup, throw)
     values = tuple(map(reader.value_or_fault, program.leaves))
-    known: Reading | None = program.results.get(values)
+    known: Results | None = program.results.get(values)
     if known:
         return known
     tallies = {name: reader.value(node) for name, node in program.tallies.items()}
@@ -191,7 +191,7 @@ def read(setup: Setup, throw: Throw) -> Reading:
             raise uncovered(program.scope, f"the throw {faces}")
         outcome = program.outcomes[index]
     effects = {name: reader.value(node) for name, node in program.effects.items()}
-    reading = Reading(tallies, outcome, effects)
+    reading = Results(tallies, outcome, effects)
     if len(program.results) < _MOST_KEPT:
         program.results[values] = reading
     return reading

@@ -33,34 +33,41 @@ class Addition(NamedTuple):
 
 def only_added(machine: Machine, place: int, value: int) -> Addition | None:
     """None unless all that becomes of this reading is to be added to one name, straight away."""
-    plan, changes = machine.plan, machine.plan.readings.changes
+    reduction, changes = machine.reduction, machine.reduction.readings.changes
     at = machine.next[place + 1]
-    while at in changes and machine.steps[at] and value not in plan.uses_at(at):
+    while at in changes and machine.steps[at] and value not in reduction.uses_at(at):
         at = machine.next[at + 1]
-    if at not in changes or not machine.steps[at] or changes[at][1] or value in plan.live[at + 1]:
+    if (
+        at not in changes
+        or not machine.steps[at]
+        or changes[at][1]
+        or value in reduction.live[at + 1]
+    ):
         return None
     gain: Node = changes[at][0]
     terms, constant = (gain.terms, gain.constant) if isinstance(gain, Sum) else (((1, gain),), 0)
     rest = Sum(tuple([term for term in terms if term[1] != Column(value)]), constant)
     times = sum([times for times, term in terms if term == Column(value)])
-    if not times or value in plan.readings.names.reads(rest).numbers:
+    if not times or value in reduction.readings.names.reads(rest).numbers:
         return None
-    return Addition(plan.readings.code[at].writes[0], times, rest)
+    return Addition(reduction.readings.code[at].writes[0], times, rest)
 
 
 def only_counted(machine: Machine, place: int, written: Sequence[int]) -> int:
     """What the counters gain for each point of a reading, if that is all that it does. Else 0."""
-    plan = machine.plan
-    added = only_added(machine, place, written[0]) if plan.counters and len(written) == 1 else None
-    if not added or added.key not in plan.counters or plan.corrections.uncertain:
+    reduction = machine.reduction
+    added = (
+        only_added(machine, place, written[0]) if reduction.counters and len(written) == 1 else None
+    )
+    if not added or added.key not in reduction.counters or reduction.corrections.uncertain:
         return 0
-    gain: int = packed(added.times, plan.counters.index(added.key), len(plan.counters))
-    return gain if plan.is_constant(added.key) else 0
+    gain: int = packed(added.times, reduction.counters.index(added.key), len(reduction.counters))
+    return gain if reduction.is_constant(added.key) else 0
 
 
 def like_dice(machine: Machine, place: int) -> tuple[Kind, int] | None:
     """For a throw of one kind of plain dice: that kind, and how many a count of 1 throws."""
-    readings = machine.plan.readings
+    readings = machine.reduction.readings
     throw, others = readings.code[place], readings.inputs[place][1:]
     assert isinstance(throw, do.Throw)
     plain = [readings.names.variables[key].kind for key in throw.writes] == ["dice"]

@@ -18,19 +18,21 @@ _MOST_HITS, _FARTHEST = 100, 1_000
 
 
 def by_hits(machine: Machine, place: int) -> ShortCut | None:
-    plan, readings = machine.plan, machine.plan.readings
+    reduction, readings = machine.reduction, machine.reduction.readings
     code, start = readings.code, readings.procedure.start
-    if type(code[place]) is not do.Throw or plan.corrections.uncertain:
+    if type(code[place]) is not do.Throw or reduction.corrections.uncertain:
         return None
     written, inputs = machine.tables.written(place), readings.inputs[place]
     if len(written) != 1 or not (added := only_added(machine, place, written[0])):
         return None
     key, times, rest = added
-    if not plan.may_count_hits(key) or rest.terms or abs(times) != 1:
+    if not reduction.may_count_hits(key) or rest.terms or abs(times) != 1:
         return None
-    low, high, _ = plan.uses[key]
-    writers = [at for at in plan.needed if {key, *written} & {*code[at].writes, *plan.needed[at]}]
-    varies = plan.uses_at(place) or not all(type(one) is Const for one in inputs)
+    low, high, _ = reduction.uses[key]
+    writers = [
+        at for at in reduction.needed if {key, *written} & {*code[at].writes, *reduction.needed[at]}
+    ]
+    varies = reduction.uses_at(place) or not all(type(one) is Const for one in inputs)
     if len(writers) != 2 or varies:
         return None
     way, limit = (-1, low) if start[key] >= high else (1, high)

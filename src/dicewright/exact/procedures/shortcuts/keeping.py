@@ -67,8 +67,12 @@ class Keeping(NamedTuple):
 
 def by_scores(machine: Machine, place: int) -> ShortCut | None:
     """Its table has a row for each number of dice, with no score, and a `Keeping` for weights."""
-    plan, readings, last = machine.plan, machine.plan.readings, machine.next[place + 1]
-    if not plan.question.only_as_played or plan.corrections.uncertain or last == machine.end:
+    reduction, readings, last = (
+        machine.reduction,
+        machine.reduction.readings,
+        machine.next[place + 1],
+    )
+    if not reduction.query.only_as_played or reduction.corrections.uncertain or last == machine.end:
         return None
     code, names = readings.code, readings.names
     throw, choice = code[place], code[last]
@@ -80,11 +84,14 @@ def by_scores(machine: Machine, place: int) -> ShortCut | None:
     if choice.policy or choice.conditional or source != Dice(hand.group) or hand.key in uses:
         return None
     written = machine.tables.written(last)
-    if machine.tables.written(place) != [hand.key] or {hand.key, kept.key} & plan.live[last + 1]:
+    if (
+        machine.tables.written(place) != [hand.key]
+        or {hand.key, kept.key} & reduction.live[last + 1]
+    ):
         return None
     per_die = [_per_die(readings.by_key[key].node, Dice(kept.group)) for key in written]
     scored = [key for key, each in zip(written, per_die, strict=True) if not each]
-    if len(plan.counters) != 1 or not (gain := only_counted(machine, last, scored)):
+    if len(reduction.counters) != 1 or not (gain := only_counted(machine, last, scored)):
         return None
     dice = like_dice(machine, place)
     if not (die := dice and scores(dice[0], readings.by_key[scored[0]].node, kept.group)):

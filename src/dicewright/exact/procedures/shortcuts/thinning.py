@@ -29,7 +29,7 @@ def thinned(machine: Machine, first: int) -> ShortCut | None:
         ways = {score: ways[score] for score in sorted(ways) if ways[score]}
     if ways is None:
         return None
-    procedure, inputs = machine.plan.readings.procedure, machine.inputs[first]
+    procedure, inputs = machine.reduction.readings.procedure, machine.inputs[first]
     throw, one_die = procedure.code[first], ways
     assert isinstance(throw, do.Throw)
 
@@ -47,17 +47,17 @@ def thinned(machine: Machine, first: int) -> ShortCut | None:
 
 
 def _only_counts_dice(machine: Machine, place: int, after: int) -> bool:
-    code, inputs = machine.plan.readings.code, machine.plan.readings.inputs
+    code, inputs = machine.reduction.readings.code, machine.reduction.readings.inputs
     if after == machine.end or not (type(code[place]) is type(code[after]) is do.Throw):
         return False
     written = machine.tables.written(place)
     is_count = len(written) == 1 and inputs[after][:1] == [Column(written[0])]
-    return is_count and written[0] not in machine.plan.live[after + 1]
+    return is_count and written[0] not in machine.reduction.live[after + 1]
 
 
 def _one_die(machine: Machine, place: int) -> dict[int, int] | None:
     """What each die adds to the one value that is read from a throw of plain, like dice."""
-    by_key, written = machine.plan.readings.by_key, machine.tables.written(place)
+    by_key, written = machine.reduction.readings.by_key, machine.tables.written(place)
     dice = like_dice(machine, place) if len(written) == 1 and written[0] in by_key else None
     if dice and dice[1] == 1:
         return scores(dice[0], by_key[written[0]].node, dice[0].group)

@@ -8,7 +8,7 @@ from dicewright.dice.sources import Source
 from dicewright.errors import DicewrightError
 from dicewright.games.echelon.pool import TARGET, Hand, has_target
 from dicewright.games.echelon.table import commands, hands
-from dicewright.games.echelon.table.hands import Reading
+from dicewright.games.echelon.table.hands import ScoredHand
 from dicewright.games.echelon.table.state import Table, Terms
 from dicewright.games.echelon.tiers import fixed_result
 from dicewright.games.shared.wording import tally_text
@@ -112,7 +112,7 @@ def check(
     title: str,
     source: Source,
     weapon: str | None = None,
-) -> tuple[Reading, int]:
+) -> tuple[ScoredHand, int]:
     """Make a check, tell of it, and book its stunt points. Gives its target number too."""
     name = able(play, command.name)
     hand = hands.check_hand(play, name, terms, weapon)
@@ -143,7 +143,7 @@ def check(
     return result, tn
 
 
-def _certain(play: Table, result: Reading) -> Json:
+def _certain(play: Table, result: ScoredHand) -> Json:
     rows = [
         chance_row(name, outcome.label, outcome.good, Fraction(name == result.scored.outcome))
         for name, outcome in play.ruleset.outcomes.items()

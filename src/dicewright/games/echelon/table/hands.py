@@ -23,7 +23,7 @@ from dicewright.table.records import faces_text, roll_record
 
 
 @record
-class Reading:
+class ScoredHand:
     """A throw or a fixed result, as the ruleset reads it. `shown` says which it was."""
 
     scored: Roll
@@ -93,7 +93,7 @@ def parameters_at(play: Table, tn: int, *, opponent: bool = False) -> Json:
     return {key: value for key, value in given.items() if key == "tn" or key not in TARGET}
 
 
-def fixed(play: Table, hand: Hand, parameters: Json) -> Reading:
+def fixed(play: Table, hand: Hand, parameters: Json) -> ScoredHand:
     """A fixed result is a value, so it is at most one success."""
     value = fixed_result(play.ruleset, hand.pool, hand.tier)
     # The ruleset reads it as one die that shows the value, so that a house rule holds here too.
@@ -102,12 +102,12 @@ def fixed(play: Table, hand: Hand, parameters: Json) -> Reading:
     die = ThrownDie(setup.dice[0], face, (face,), (), face, (), spent=True)
     scored = Roll.of(setup, throws.Throw((die,), (), len(setup.rerolls)))
     tallies = {**scored.tallies, "value": value, "successes": min(1, scored.tallies["successes"])}
-    return Reading(scored, tallies, f"the fixed result of {hand.pool}")
+    return ScoredHand(scored, tallies, f"the fixed result of {hand.pool}")
 
 
 def throw(
     play: Table, hand: Hand, parameters: Json, title: str, source: Source, only: str | None = None
-) -> Reading:
+) -> ScoredHand:
     """With `only`, that one tally is read, and there is no outcome."""
     setup = play.ruleset.setup(hand.pool, parameters=parameters)
     scored = Roll.of(setup, throws.play(setup, source))
@@ -120,4 +120,4 @@ def throw(
         record |= {"label": f"{scored.label_of(only)} {tallies[only]}", "effects": {}}
         for die in record["dice"]:
             die["counts"] = {}
-    return Reading(scored, tallies, f"{scored.pool}: {faces_text(scored)}", record)
+    return ScoredHand(scored, tallies, f"{scored.pool}: {faces_text(scored)}", record)

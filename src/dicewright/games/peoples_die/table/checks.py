@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from dicewright.errors import DicewrightError
-from dicewright.games.peoples_die.plan import Plan, allowed_dice, allowed_dv
+from dicewright.games.peoples_die.plan import PlannedRoll, allowed_dice, allowed_dv
 from dicewright.games.peoples_die.table.bookkeeping import ABLE
 from dicewright.games.peoples_die.table.commands import checks as commands
 from dicewright.games.peoples_die.table.commands import rolls
@@ -80,7 +80,7 @@ def _tally(rules: Ruleset) -> str:
     return rules.contest or "successes"
 
 
-def _against(rules: Ruleset, plan: Plan, theirs: int) -> Plan:
+def _against(rules: Ruleset, plan: PlannedRoll, theirs: int) -> PlannedRoll:
     """In a contest of anything but successes, the usual DV stands."""
     dv = {"dv": allowed_dv(rules, theirs + 1)} if _tally(rules) == "successes" else {}
     return replace(plan, parameters=plan.parameters | dv)
@@ -99,7 +99,7 @@ def _foe_throws(play: Table, foe: str, dice: int, parameters: Json, faces: str |
     return count
 
 
-def _odds(rules: Ruleset, plan: Plan, to_beat: list[tuple[int, Fraction]]) -> Json:
+def _odds(rules: Ruleset, plan: PlannedRoll, to_beat: list[tuple[int, Fraction]]) -> Json:
     """The DV follows the other side's throw, and a house rule's re-rolls may follow the DV."""
     leads = []
     for theirs, q in to_beat:

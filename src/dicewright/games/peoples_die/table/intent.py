@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from dicewright.errors import DicewrightError
 from dicewright.games.peoples_die.catalog import ATTRIBUTES, SKILLS, tag
-from dicewright.games.peoples_die.plan import Bonus, Circumstances, Plan, called, plan_roll
+from dicewright.games.peoples_die.plan import Bonus, Circumstances, PlannedRoll, called, plan_roll
 from dicewright.games.peoples_die.pool import Situation
 from dicewright.games.peoples_die.table.bookkeeping import equipped, sheet_of
 from dicewright.games.peoples_die.table.commands import rolls
@@ -51,7 +51,7 @@ class Intent:
         """The waiting bonuses and penalties that this roll uses up."""
         return [edge for edge in character.edges if not (self.defense and edge.action_only)]
 
-    def title(self, plan: Plan) -> str:
+    def title(self, plan: PlannedRoll) -> str:
         """What follows the roller's name: "rolls Body + Melee"."""
         return f"{self.doing}, on {plan.traits}" if self.doing else f"rolls {plan.traits}"
 
@@ -114,7 +114,7 @@ def take_guard(character: Character, intent: Intent, terms: Terms) -> None:
         character.dashed = character.defending = False
 
 
-def make_plan(play: Table, name: str, intent: Intent, terms: Terms, boon: bool) -> Plan:
+def make_plan(play: Table, name: str, intent: Intent, terms: Terms, boon: bool) -> PlannedRoll:
     character = play.state.characters[name]
     attribute, skill = terms.attribute or intent.attribute, terms.skill or intent.skill
     if not (attribute or skill):
@@ -153,6 +153,6 @@ def _plan(
     roll: Situation,
     around: Circumstances,
     parameters: tuple[tuple[str, object], ...],
-) -> Plan:
+) -> PlannedRoll:
     """A character makes the same few rolls again and again."""
     return plan_roll(rules, equipped(*sheet), roll, around, dict(parameters))

@@ -1,7 +1,7 @@
 """A roll that is about to be thrown, as a preview shows it."""
 
 from dicewright.games.peoples_die.economy import ASSIST_DICE, MOST_HELP
-from dicewright.games.peoples_die.plan import Plan
+from dicewright.games.peoples_die.plan import PlannedRoll
 from dicewright.games.peoples_die.table.bookkeeping import sheet_of
 from dicewright.games.peoples_die.table.intent import Intent, make_plan
 from dicewright.games.peoples_die.table.state import Edge, Table, Terms
@@ -9,7 +9,7 @@ from dicewright.table.changes import Json
 from dicewright.table.play import Proposal
 
 
-def propose(play: Table, name: str, intent: Intent, terms: Terms, plan: Plan) -> Proposal:
+def propose(play: Table, name: str, intent: Intent, terms: Terms, plan: PlannedRoll) -> Proposal:
     def figures(advice: bool) -> Json:
         if not advice:
             return {}
@@ -37,7 +37,7 @@ def propose(play: Table, name: str, intent: Intent, terms: Terms, plan: Plan) ->
     )
 
 
-def _summary(plan: Plan) -> str:
+def _summary(plan: PlannedRoll) -> str:
     position = plan.parameters["position"]
     steps = ", ".join(f"{source} {step}" for source, step in plan.steps)
     why = "" if plan.steps == [("GM", position)] else f" ({steps})"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from dicewright.dice.sources import Source, TypedSource
 from dicewright.errors import DicewrightError
 from dicewright.games.peoples_die import catalog, economy
-from dicewright.games.peoples_die.plan import Plan
+from dicewright.games.peoples_die.plan import PlannedRoll
 from dicewright.games.peoples_die.table import bookkeeping
 from dicewright.games.peoples_die.table.aftermath import Score, follow
 from dicewright.games.peoples_die.table.bookkeeping import seated, sheet_of
@@ -29,7 +29,7 @@ from dicewright.table.records import faces_text
 from dicewright.table.shared import advance_timer, require_seen
 
 
-def prepare(play: Table, command: commands.Rolling, intent: Intent) -> tuple[Terms, Plan]:
+def prepare(play: Table, command: commands.Rolling, intent: Intent) -> tuple[Terms, PlannedRoll]:
     """Settle the terms, and pay for all that goes into the pool."""
     name, character = seated(play, command.name)
     if character.roll:
@@ -97,7 +97,7 @@ def make_roll(play: Table, command: commands.Rolling, intent: Intent) -> None:
 
 
 def throw_dice(
-    play: Table, command: commands.Rolling, intent: Intent, terms: Terms, plan: Plan
+    play: Table, command: commands.Rolling, intent: Intent, terms: Terms, plan: PlannedRoll
 ) -> None:
     name, character = seated(play, command.name)
     if lost := play.state.surplus:

@@ -18,7 +18,7 @@ from dicewright.language.procedures import instructions as do
 from dicewright.support.budget import spend
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
     """The values that are read at the end.
 
     Those `asked` may be known only from the counters' gains. Those `tested` must be known from the
@@ -37,7 +37,7 @@ class Question(NamedTuple):
 
 
 class Corrections(NamedTuple):
-    """What following the procedure has shown to be wrong with an earlier plan."""
+    """What following the procedure has shown to be wrong with an earlier reduction."""
 
     comes_back: frozenset[tuple[int, str]] = frozenset()
     """Values that return from beyond their `low` or `high` limit, which so cannot be kept."""
@@ -48,23 +48,23 @@ class Corrections(NamedTuple):
     """Whether some number is too large for a field of a state."""
 
 
-class ReplanError(Exception):
+class ReductionError(Exception):
     def __init__(self, corrections: Corrections) -> None:
         self.corrections = corrections
 
 
-class Plan:
+class Reduction:
     """`live` has, for each place, the keys whose values can still matter there.
 
     `needed` has the places that must be carried out, each with the readings to work out after it.
     """
 
-    def __init__(self, readings: Readings, question: Question, corrections: Corrections) -> None:
-        self.readings, self.question, self.corrections = readings, question, corrections
+    def __init__(self, readings: Readings, query: Query, corrections: Corrections) -> None:
+        self.readings, self.query, self.corrections = readings, query, corrections
         self._code, self._names = readings.code, readings.names
         self._asked, self._tested = Uses(), Uses()
-        self._tested.note(question.tested, self._names)
-        self._tested |= dict.fromkeys(self._asked.note(question.asked, self._names), WHOLE)
+        self._tested.note(query.tested, self._names)
+        self._tested |= dict.fromkeys(self._asked.note(query.asked, self._names), WHOLE)
         self.needed: dict[int, list[int]] = {}
         self.live = self._find_live()
         self.limits: dict[int, Limits] = {}
@@ -73,12 +73,12 @@ class Plan:
         """How much of each value the steps and the question can tell."""
         self._find_limits()
         self.uses.widen(self._asked)
-        at_end = (*question.asked, *question.tested, *map(Column, question.summed))
+        at_end = (*query.asked, *query.tested, *map(Column, query.summed))
         self.face_classes = face_classes(
             readings, frozenset().union(*self.live), self.needed, at_end
         )
-        if question.played is not None:
-            self.face_classes = keeping_order(self.face_classes, self.choices(), question.played)
+        if query.played is not None:
+            self.face_classes = keeping_order(self.face_classes, self.choices(), query.played)
 
     def choices(self) -> dict[int, int]:
         """By place, a key that each choice writes, of those that are needed and played best."""
@@ -88,11 +88,11 @@ class Plan:
         }
 
     def signature(self, tolerance: Fraction) -> object:
-        """Plans that agree in this make the same graph."""
+        """Reductions that agree in this make the same graph."""
         faces = frozenset(self.face_classes.items())
         held = tuple(self.live), tuple(self.limits.items()), tuple(self.counters), faces
         by_hits = tuple(filter(self.may_count_hits, self.limits))
-        return held, by_hits, self.corrections.uncertain and (tolerance, self.question.for_mean)
+        return held, by_hits, self.corrections.uncertain and (tolerance, self.query.for_mean)
 
     def may_count_hits(self, key: int) -> bool:
         """Whether a state may hold how often it has changed, in place of its value.
@@ -118,7 +118,7 @@ class Plan:
 
     def _find_live(self) -> list[frozenset[int]]:
         code, following, by_key = self._code, self.readings.following, self.readings.by_key
-        at_end = self.question.summed.union(self._asked, self._tested)
+        at_end = self.query.summed.union(self._asked, self._tested)
         live = [*[frozenset[int]()] * len(code), at_end]
         could_read = {
             place: [key for key in by_key if by_key[key].hands.issubset(one.writes)]
@@ -144,7 +144,7 @@ class Plan:
         return live
 
     def _find_limits(self) -> None:
-        uses, question, start = self.uses, self.question, self.readings.procedure.start
+        uses, query, start = self.uses, self.query, self.readings.procedure.start
         changes: dict[int, list[tuple[Node, bool]]] = {}
         for place in self.needed:
             uses.widen(self.uses_at(place))
@@ -158,10 +158,10 @@ class Plan:
                 continue
             read, asked = uses.get(key, UNREAD), self._asked.get(key, UNREAD)
             reset = any(anew for _, anew in changes[key])
-            wanted = asked == WHOLE or (key in question.summed and question.for_aim)
+            wanted = asked == WHOLE or (key in query.summed and query.for_aim)
             counts = not reset and key not in self.corrections.not_counters
             counts &= wanted or (asked != UNREAD and asked.period == 1 and read == UNREAD)
-            if not counts and (wanted or (key in question.summed and reset)):
+            if not counts and (wanted or (key in query.summed and reset)):
                 continue
             gains = [gain for gain, _ in changes[key]]
             if (limits := self._limits(key, read if counts else read | asked, gains)) != WHOLE:

@@ -23,8 +23,8 @@ class Place(NamedTuple):
     epoch: str | None
 
 
-class Reading(NamedTuple):
-    """`reached` is where the next reading starts."""
+class SharedUpdate(NamedTuple):
+    """`reached` is where the next one starts."""
 
     reached: Place
     reset: bool
@@ -40,26 +40,26 @@ class Reading(NamedTuple):
 
 
 class Update(NamedTuple):
-    """A reading, with who is in each seat."""
+    """A shared update, with who is in each seat."""
 
-    reading: Reading
+    shared: SharedUpdate
     tag: str
     # Its JSON, up to the view.
     head: str
 
     def is_news(self, tag: str | None) -> bool:
         """A secret move may change only the number, and must not show even as a message."""
-        return self.reading.reset or self.reading.entries != "[]" or self.tag != tag
+        return self.shared.reset or self.shared.entries != "[]" or self.tag != tag
 
     def json(self, viewer: Actor) -> str:
-        return self.reading.view.json(viewer, self.head, "}")
+        return self.shared.view.json(viewer, self.head, "}")
 
     def event(self, viewer: Actor) -> str:
-        start = f"id: {self.reading.reached.since}\nevent: update\ndata: {self.head}"
-        return self.reading.view.json(viewer, start, "}\n\n")
+        start = f"id: {self.shared.reached.since}\nevent: update\ndata: {self.head}"
+        return self.shared.view.json(viewer, start, "}\n\n")
 
 
-def read_on(campaign: Campaign, place: Place, opening: str) -> Reading:
+def read_on(campaign: Campaign, place: Place, opening: str) -> SharedUpdate:
     """`opening` tells this opening of the file from the last."""
     viewer = Actor(gm=place.gm, gapless=place.gapless)
     with campaign.snapshot():
@@ -71,4 +71,4 @@ def read_on(campaign: Campaign, place: Place, opening: str) -> Reading:
             reset, entries = False, campaign.log(viewer, since=place.since, limit=BATCH)
     since = entries[-1]["seq"] if len(entries) == BATCH else view.seq
     reached = Place(place.gm, place.gapless, since, epoch)
-    return Reading(reached, reset, encode(entries), view, zlib.crc32(view.table.encode()))
+    return SharedUpdate(reached, reset, encode(entries), view, zlib.crc32(view.table.encode()))
