@@ -162,6 +162,33 @@ def test_a_fault_names_its_line(message, text, how):
     assert caught.value.line == text[: text.index("# here")].count("\n") + 2
 
 
+@pytest.mark.parametrize("ask", [lambda odds: odds.mean("x"), lambda odds: odds.chance("x > 2")])
+@pytest.mark.parametrize(
+    ("message", "step"),
+    [
+        ("cannot be -1", 'throw.more = "(rare - 2)d6"'),
+        ("cannot be -1", 'throw.more = "(rare - 2)d6 + 1"'),
+        ("draws 4 cards", 'draw.hand = { from = "bag", count = "max(1, 5 - rare)" }'),
+        ("no options", 'choose = { stay = "rare > 1", go = "rare > 50" }'),
+    ],
+)
+def test_odds_find_a_rare_fault_in_a_step_that_they_do_not_read(message, step, ask):
+    aim = 'aim = "x"' * ("choose" in step)
+    game = rule(f"""
+        {aim}
+        decks.bag = "1 2 3"
+        tallies.x = "last"
+        [[steps]]
+        throw.rare = "d100"
+        [[steps]]
+        {step}
+        [[steps]]
+        throw.last = "d6" """)
+    with pytest.raises(DicewrightError, match=message) as caught:
+        ask(game.odds())
+    assert caught.value.line == 8
+
+
 def test_files_that_roll_by_each_other(tmp_path):
     for name, other in ("ab", "ba"):
         text = f'format = 1\n[[steps]]\nthrow.x = {{ rule = "{other}.toml" }}{END}'

@@ -34,6 +34,8 @@ class Query(NamedTuple):
     """Whether it is enough to know where best play leads, and not each choice on the way."""
     played: Mapping[int, FaceClasses | None] | None = None
     """If best play decides the choices, the faces that it told apart at each."""
+    tried: frozenset[int] = frozenset()
+    """Places that are carried out even if nothing reads them, to see whether they fail."""
 
 
 class Corrections(NamedTuple):
@@ -138,6 +140,7 @@ class Reduction:
                 read = list(filter(after.__contains__, could_read.get(place, ())))
                 one = code[place]
                 is_idle = after.isdisjoint(one.writes) if one.writes else type(one) is do.Begin
+                is_idle &= place not in self.query.tried
                 if read or not is_idle or self._names.may_not_end(one.writes):
                     self.needed[place] = read
                     live[place] = after.difference(read, one.writes).union(self.uses_at(place))

@@ -1,12 +1,13 @@
 """The entry point for a procedure's odds. It answers as the one-throw `Solver` does."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from threading import RLock
 from typing import Any, TypeVar
 
-from dicewright.errors import DicewrightError, TooBigError
+from dicewright.errors import DicewrightError, InexactError, LimitError, TooBigError
 from dicewright.exact.bounds.intervals import ANY, ValueBounds
 from dicewright.exact.procedures import counting
 from dicewright.exact.procedures.around_loops import around_loops, filled
@@ -29,12 +30,13 @@ from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.setups import procedure_of
-from dicewright.support.budget import Allowance, attempt, budget, steps_left, too_big
+from dicewright.support.budget import Allowance, attempt, budget, spare_attempt, steps_left, too_big
 
 T = TypeVar("T")
 
 _MOST_GRAPHS = 3
 _STEPS_TO_SETTLE = 300_000
+_STEPS_TO_TRY = 30_000
 # Explosions that are left unsettled less than once in so many rolls are rare.
 _RARE = 1_000
 
@@ -54,6 +56,7 @@ class ProcedureSolver:
         self._never: tuple[Fraction, bool] | None = None
         self._is_cut = False
         """Whether endless states have been cut off, here or in a rule that this one rolls by."""
+        self._untried = {at for at, one in enumerate(self.procedure.code) if one.may_fail}
         self._lock = RLock()
 
     @cached_property
@@ -93,6 +96,13 @@ class ProcedureSolver:
             except TooBigError:
                 break
         return table
+
+    def _try_unread(self, graph: Graph) -> None:
+        """Raises the fault of a step that a question has left out, since no roll gets past it."""
+        if unread := frozenset(self._untried - graph.machine.reduction.needed.keys()):
+            with suppress(LimitError, InexactError), spare_attempt(_STEPS_TO_TRY):
+                self.explorer.explore(Query(tried=unread), Corrections(), TOLERANCES[0])
+        self._untried.clear()
 
     def _with_running_totals(
         self,
@@ -153,11 +163,13 @@ class ProcedureSolver:
             # Best play's own graph will do, if this question needs nothing more.
             reduction = Reduction(self.explorer.readings, query._replace(for_aim=True), corrections)
             if reduction.signature(tolerance) == best.graph.signature:
+                self._try_unread(best.graph)
                 return best.as_played
             own = best.graph.machine.reduction
             played = {place: own.face_classes.get(key) for place, key in own.choices().items()}
             query = query._replace(played=played)
         graph = self.explorer.explore(query, corrections, tolerance, decide, None, self._graphs)
+        self._try_unread(graph)
         self._graphs[graph.signature] = graph
         if len(self._graphs) > _MOST_GRAPHS:
             del self._graphs[next(iter(self._graphs))]
@@ -215,6 +227,7 @@ class ProcedureSolver:
         with budget(), self._lock:
             aim = self.procedure.aim if self.procedure.plays_best and not given else None
             if aim and node == aim.node and not aim.is_chance:
+                self._try_unread(self.best_play.played.graph)
                 return self.best_play.value
             found = self._moments(node, given)
             return found.mean if found else None

@@ -39,6 +39,11 @@ class Instruction:
     inputs: tuple[Expression, ...] = ()
     writes: tuple[int, ...] = ()
 
+    @property
+    def may_fail(self) -> bool:
+        """Whether it can be impossible: a negative count, too few cards, or no options."""
+        return isinstance(self, Throw | Draw | Choose) and bool(self.inputs)
+
 
 class Begin(Instruction):
     """A step begins, or begins again. Its name is the text of `written`."""
