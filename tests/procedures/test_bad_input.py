@@ -12,6 +12,7 @@ from tests.procedures.conftest import EXAMPLES, example, rule
 END = '\n[tallies]\nresult = "1"'
 WORDS = '[dice]\nred = "hit crit POW"\n[[steps]]\nthrow.a = "2 red"\n'
 FAULTS = [
+    ("use brackets: (hits + 1) red", WORDS + 'throw.b = "bonus + 2 red" # here'),
     ("dice(without(", WORDS + "set.b = \"count(a, != 'hit')\" # here"),
     ("count(roll, 'hit', 'crit')", WORDS + "set.b = \"count(a, 'hit' or 'crit')\" # here"),
     ("by itself: 'hit', 'crit'", WORDS + "set.b = \"count(a, 'hit+crit')\" # here"),

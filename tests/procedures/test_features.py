@@ -333,6 +333,7 @@ def test_a_sample_that_cannot_be_paid_for_is_refused_after_a_few_rolls(monkeypat
         ("(n) boost + d2", lambda n: (n, 1)),
         ("(n + 1) boost + (n - 1)d2", lambda n: (n + 1, n - 1)),
         ("count(lead, 2)d2 + n boost", lambda n: (n, n - 1)),
+        ("N Boost + max(1, 2) D 2", lambda n: (n, 2)),
     ],
 )
 def test_several_kinds_of_dice_in_numbers_that_are_worked_out(dice, counts):

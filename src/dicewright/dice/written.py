@@ -30,3 +30,8 @@ def looks_like_dice(text: str) -> bool:
     # W6 and T6 are a d6 in German and in Swedish.
     start = r"[-+\s]*[0-9({\[]|[wt][0-9]+(?![-\w])"
     return bool(re.match(start, text) or re.search(rf"(^-*|[^-\w]){die}", text))
+
+
+def has_a_die(text: str) -> bool:
+    """As `2d6`, `d(size)` and `3d size` have, and `held` and `d` have not."""
+    return bool(re.search(r"(?i)(?<![^\W\d])d\s*([0-9%({\[]|f\b|f[^a-z])|[\s)0-9]d\s+[a-z]", text))

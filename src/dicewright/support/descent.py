@@ -1,4 +1,4 @@
-"""The core of the three parsers (expressions, notation and pools), which all read by descent."""
+"""The core of the parsers of expressions, notation, pools and a step's dice: reading by descent."""
 
 import re
 from collections.abc import Callable, Iterator

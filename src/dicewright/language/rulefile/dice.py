@@ -1,25 +1,20 @@
 """The ways in which a rule file names dice: its own faces, groups, decks and whole rolls."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 from dicewright.dice.die import Die, Face
 from dicewright.dice.pool import Pool, parse_pool
+from dicewright.dice.written import has_a_die
 from dicewright.errors import DicewrightError
+from dicewright.language.parsing.dice_text import Term, pieces, terms
 from dicewright.language.parsing.syntax import Formula
 from dicewright.language.rulefile import model
 from dicewright.language.rulefile.document import identifier
 from dicewright.language.rulefile.entry import Entry
 from dicewright.language.rulefile.faces import deck_of, faces_of, weights_of
-from dicewright.language.rulefile.templates import (
-    HAS_DICE,
-    lowered,
-    plain_dice,
-    pool_template,
-    several_kinds,
-    template_of,
-)
+from dicewright.language.rulefile.templates import lowered, pool_template, template_of
 from dicewright.support.names import choose, fold, hint, plain, shorten
 
 TRIGGERS = ("reroll", "reroll_once", "explode", "compound", "penetrate")
@@ -93,46 +88,65 @@ class Dice:
         if identifier(text) == "pool":
             self.pool_is_thrown = True
             return model.GroupRule(name)
-        own = "|".join(map(re.escape, self.named)) or "(?!)"
-        if kinds := several_kinds(plain(text), own):
-            counts, dice = zip(*kinds, strict=True)
-            if not all(re.fullmatch("[0-9]*", count) for count in counts):
-                each = tuple(throw.written(count or "1", name, what) for count in counts)
-                with throw.at(name):
-                    return model.GroupRule(name, _pool("+".join(dice), self.named), counts=each)
-            if self.named.keys() & dice:
-                with throw.at(name):
-                    return model.GroupRule(name, _pool(text, self.named))
-        counted = re.fullmatch(rf"(.*?)\s*(?<![^\W\d])({own})", plain(text).strip(), re.S | re.I)
-        if counted and not re.search(HAS_DICE, counted[1]):
-            count = throw.written(counted[1], name, what) if counted[1] else None
-            return model.GroupRule(name, Pool((self.named[counted[2].lower()],)), None, count)
+        found = terms(plain(text).strip(), self.named)
+        with throw.at(name):
+            if found and (group := self._plain(throw, name, found)):
+                return group
+        if slip := self._slip(throw, text):
+            raise throw.error(slip, name)
+        template = template_of(throw, name, text, what)
+        return model.RollRule(template.written, template, "total")
+
+    def _plain(self, throw: Entry, name: str, found: Sequence[Term]) -> model.GroupRule | None:
+        """The group that `2d10 + d8`, `(hits) boost` or `d(size)` stands for."""
+
+        def formula(text: str) -> Formula:
+            return throw.written(text, name, f"the throw '{name}'")
+
+        (count, die, sides), *others = found
+        if not others:
+            # Notation warns that a d66 may be meant as two d6, and has its own arithmetic.
+            is_notation = not (count.isdigit() or all(one.is_expression for one in pieces(count)))
+            if die not in self.named and (die in ("d66", "d666") or is_notation):
+                return None
+            pool = None if sides else _pool(die, self.named)
+            counts = formula(count) if count else None
+            return model.GroupRule(name, pool, formula(sides) if sides else None, counts)
+        if any(one.sides for one in found):
+            return None
+        if all(one.number.isdigit() or not one.number for one in found):
+            pool = _pool("+".join(f"{one.number} {one.die}".strip() for one in found), self.named)
+            return model.GroupRule(name, pool)
+        each = tuple(formula(one.number or "1") for one in found)
+        pool = _pool("+".join(one.die for one in found), self.named)
+        return model.GroupRule(name, pool, counts=each)
+
+    def _slip(self, throw: Entry, text: str) -> str | None:
+        """What is wrong with text that is neither plain dice nor notation."""
+        words = re.findall(r"[^\W\d]\w*", lowered(text))
         if re.search(r"\b(then|else)\s+\(*[0-9]*d[0-9]", lowered(text)):
-            raise throw.error(
+            return (
                 "An 'if' can give the number of dice, as in (if crit then 4 else 2)d6. For "
-                "different dice, write a step for each, with a 'when'.",
-                name,
+                "different dice, write a step for each, with a 'when'."
             )
         if added := re.search(r"[\d)]\s*\(\s*(d[0-9]+)\s*([-+]\s*[0-9]+)\s*\)$", lowered(text)):
             modifier = int(added[2].replace(" ", ""))
             group = f'{{ die = "{added[1]}", count = ..., modifier = {modifier} }}'
-            raise throw.error(f"To add to each of several dice, write {group}.", name)
-        if not re.search(HAS_DICE, text):
-            advice = hint(text, [*self.named, "pool", "2d6"])
-            if glued := re.match(r"(\w+)(d[0-9]+)", text):
-                advice = f"Put the number of dice in brackets: ({glued[1]}){glued[2]}."
-            elif not self.named and (word := re.search(r"[\d)]\s+([^\W\d]\w*)$", text)):
-                advice = f"This rule has no [dice] to say what '{shorten(word[1])}' is."
-                advice += " A rule under [rules] needs its own." * _is_inner(throw)
-            elif re.match(r"[\d(].*\s[^\W\d]", text) and re.search(rf"\b({own})\b", lowered(text)):
-                message = (
-                    "Throw your own dice by themselves, and add to them or read them in a 'set'."
-                )
-                raise throw.error(message, name)
-            raise throw.error(f"'{shorten(text)}' has no dice in it. {advice}", name)
-        template = template_of(throw, name, text, what)
-        with throw.at(name):
-            return plain_dice(name, template) or model.RollRule(template.written, template, "total")
+            return f"To add to each of several dice, write {group}."
+        if has_a_die(text):
+            return None
+        advice = hint(text, [*self.named, "pool", "2d6"])
+        if glued := re.match(r"(\w+)(d[0-9]+)", text):
+            advice = f"Put the number of dice in brackets: ({glued[1]}){glued[2]}."
+        elif not self.named and (word := re.search(r"[\d)]\s+([^\W\d]\w*)$", text)):
+            advice = f"This rule has no [dice] to say what '{shorten(word[1])}' is."
+            advice += " A rule under [rules] needs its own." * _is_inner(throw)
+        elif own := next((word for word in reversed(words) if word in self.named), None):
+            return (
+                "Throw your own dice by themselves, and add to them or read them in a 'set'. "
+                f"To work out how many to throw, use brackets: (hits + 1) {own}."
+            )
+        return f"'{shorten(text)}' has no dice in it. {advice}"
 
     def _roll(self, entry: Entry, what: str) -> model.RollRule:
         if "rule" not in entry.data:
