@@ -33,9 +33,30 @@ def test_the_roller_asks_for_a_push_too(visit, server):
     me.choose("Game", "Year Zero")
     me.sees("Gear dice")
     expect(me.front.get_by_role("checkbox", name="Push")).to_have_count(0)
+    me.sees("Choices are played best, for the highest chance of success.")
     me.tap("Real dice")
-    me.faces(2, 3, 4, 5, 2, 3)
+    me.faces(2, 3, 4, 5, 2, 1)
     me.sees("Stay or push it?", "Latest roll")
+    expect(me.front.locator(".felt dt")).to_have_text(["Pool", "Skill", "Gear"])
+    expect(me.front.locator(".felt dd")).to_have_text(["2 3 4", "2 5", "1"])
+
+
+def test_a_card_can_be_typed_by_the_start_of_its_suit(visit, server, api):
+    rules = """format = 1
+        decks.deck = { faces = "1..13", suits = "hearts spades swords" }
+        steps = [{ draw.hand = { from = "deck", count = 2 } }]
+        tallies.total = "sum(hand)" """
+    player = Party(api, None, rules=rules).seat(name="Vex")
+    vex = Person(visit(f"{server.url}/play#{player.token}", phone=True))
+    vex.throw()
+    for asked, typed in (("1 of 2", "1H"), ("2 of 2", "12s"), ("2 of 2", "12sw")):
+        vex.sees(f"for hand, {asked}.")
+        vex.front.get_by_label("Or type the faces").fill(typed)
+        if typed == "12s":
+            vex.sees("12s is not on a deck")
+        else:
+            vex.tap("Use these dice")
+    vex.sees("Total 13", "Vex's dice")
 
 
 def test_a_real_draw_from_a_bag_fits_a_phone(visit, server, api):

@@ -142,3 +142,32 @@ def test_every_lab_result_says_when_it_is_of_best_play(examples, tmp_path):
     ]
     for result in results:
         assert "are played best, for the lowest mean total" in " ".join(str(result).split())
+
+
+# Those who miss once never stop.
+STUCK = UNTIL.replace("last >= tn", "throws == 1 and last >= tn") + '[outcomes]\nended = "true"\n'
+
+
+def test_two_means_that_are_not_known_are_not_called_the_same():
+    base, variant = ((loads(STUCK), {"tn": tn}) for tn in (4, 5))
+    assert "no mean can be given for Throws" in str(lab.compare(base, variant))
+    text = lab.report(variant, against=base).html()
+    assert "no mean can be given for Throws" in text
+    assert "The same in both" not in text
+
+
+def test_a_picture_and_a_check_say_that_some_rolls_never_end(cli, write, tmp_path):
+    file = write("stuck.toml", STUCK.replace("default = 5", "default = 4"))
+    cli("odds", file, "--plot", str(tmp_path / "odds.svg"))
+    assert "never end" in (tmp_path / "odds.svg").read_text()
+    assert "never end in 50.0% of rolls" in cli("rules", "check", file).out
+
+
+@pytest.mark.parametrize("form", ["csv", "markdown"])
+@pytest.mark.parametrize("values", ["5", "4..5"])
+def test_audit_reads_back_a_comparison_with_no_pool(form, values, cli, write):
+    file = write("until.toml", UNTIL)
+    text = cli("lab", "compare", f"{file}:tn={values}", f"--{form}").out
+    assert cli("lab", "audit", write("right.txt", text), "--ruleset", file).status == 0
+    wrong = write("wrong.txt", text.replace("3.00", "3.10"))
+    assert cli("lab", "audit", wrong, "--ruleset", file).status == 1

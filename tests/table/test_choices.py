@@ -64,10 +64,54 @@ def test_year_zero_is_pushed_after_the_throw(start):
     table.options(parameters={"need": 3})
     said = table.choose("Vex", "push", faces="6 2", actor=vex)
     assert "1 3>6 4>2. Success" in said and "1 damage to the attribute" in said
-    assert table["Vex"]["roll"] is table.rolled["basis"] is None
+    assert table["Vex"]["roll"] is None
+    assert table.rolled["basis"]["tallies"] == {"successes": 0, "banes": 1}
     table.undo()
     assert "Failure" in table.choose("Vex", "stay", actor=vex)
     assert table.campaign.luck()["players"][0]["dice"] == 3
+
+
+def test_luck_counts_every_first_throw_whether_or_not_a_push_was_offered(start):
+    table = start("year-zero")
+    for face in range(1, 7):
+        table.roll("Vex", 1, faces=str(face), pause=True)
+        if 1 < face < 6:
+            table.choose("Vex", "push", faces="6")
+    [player] = table.campaign.luck()["players"]
+    assert [(one["seen"], one["expected"]) for one in player["measures"]] == [(1, "1")] * 2
+    assert player["rolls_totalled"] == 6
+
+
+def test_luck_leaves_out_a_roll_that_could_have_had_a_choice(start):
+    table = start(
+        rule("""
+        aim = "total"
+        tallies.total = "roll"
+        [[steps]]
+        throw.roll = "d6"
+        choose = { stay = "true", again = "roll < 6" }
+        [[steps]]
+        when = "again"
+        reroll = "roll" """)
+    )
+    table.roll("Vex", faces="6", pause=True)
+    table.roll("Vex", faces="5")
+    [player] = table.campaign.luck()["players"]
+    assert (player["rolls"], player["rolls_totalled"]) == (2, 1)
+    assert [(one["seen"], one["expected"]) for one in player["measures"]] == [(5, "17/4")]
+
+
+def test_a_push_says_which_die_is_which(start):
+    table = start("year-zero")
+    table.roll("Vex", 1, parameters={"gear": 2}, faces="2 1 3", pause=True)
+    with pytest.raises(NeedFaceError, match=r"die 2 of 2 \(gear\)"):
+        table.choose("Vex", "push", faces="4")
+
+
+def test_odds_at_the_table_say_when_they_leave_out_a_push(start):
+    campaign, roll = start("year-zero").campaign, {"command": "roll", "name": "Vex", "pool": "2"}
+    assert "leave out any choice" in campaign.preview(roll)["notes"][0]
+    assert not campaign.preview(roll | {"parameters": {"push": True}})["notes"]
 
 
 def test_the_dice_that_were_seen_stay_as_they_were(start):

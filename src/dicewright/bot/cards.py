@@ -180,12 +180,13 @@ def _roll_entry(entry: Json, ruleset: Ruleset) -> list[str]:
 
 
 def _likely(record: Json, ruleset: Ruleset) -> str:
-    """A roll has a `basis` where the ruleset's odds alone describe it. One without, by a rule with
-    steps, had choices made by a person, and is set beside best play."""
+    """A roll has a `basis` where the ruleset's odds alone describe how it began. One in which a
+    person could be asked to choose is set beside best play."""
     if ruleset.outcomes and record["outcome"] not in ruleset.outcomes:
         return ""
     try:
-        played = ruleset if record["basis"] else ruleset.in_play(record["parameters"])
+        as_written = record["basis"] and (ruleset.rules.procedure or not record["steps"])
+        played = ruleset if as_written else ruleset.in_play(record["parameters"])
         if not (record["basis"] or (played.rules.procedure and record["steps"])):
             return ""
         tally = next(iter(played.tallies), "")

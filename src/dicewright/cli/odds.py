@@ -98,11 +98,11 @@ def command(words: tuple[str, ...], sets: tuple[str, ...], **options: Any) -> No
         rows = _rows(setups, options)
         found = _worked_out(rows, options)
     if options["plot"]:
-        from dicewright.lab.comparing.rows import odds_panels, shared_title
+        from dicewright.lab.comparing.rows import odds_panels, picture_title
         from dicewright.support.charts import save
 
         panels = odds_panels(rows, options["tally"], asked, options["view"], options["across"])
-        save([panel.chart for panel in panels], options["plot"], shared_title(rows))
+        save([panel.chart for panel in panels], options["plot"], picture_title(rows))
     _print(rows, found, options)
     if options["plot"]:
         warn(f"Wrote {options['plot']}.")

@@ -16,6 +16,7 @@ from dicewright.language.rulefile.model import Value
 from dicewright.language.rulefile.steps import BEST_PLAY
 from dicewright.language.throwing.throw import POLICIES
 from dicewright.results.figure import Figure, Line, Statistics
+from dicewright.support.figures import percent
 from dicewright.support.names import counted, listed, option
 
 WARNING = "Warning: "
@@ -158,6 +159,12 @@ class Asked(About, ABC):
     def never_ends_at_least(self) -> Fraction:
         """The same, or a little less where the odds leave some chance unsettled."""
         return Fraction()
+
+    def _in_brief(self) -> list[str]:
+        """What a player must know of these odds, where there is no room for all that is assumed."""
+        best = [f"Choices are played best, for {self.best_play}."] * bool(self.best_play)
+        never = self.never_ends_at_least
+        return best + [f"It never ends, with a chance of {percent(never)}."] * bool(never)
 
     def _about_steps(self) -> list[str]:
         policies = fixed_policies(self.setup).items()

@@ -11,6 +11,7 @@ from dicewright.results.odds import Odds
 from dicewright.ruleset.procedures import roll_steps
 from dicewright.ruleset.ruleset import Ruleset
 from dicewright.support.budget import budget, check_in
+from dicewright.support.figures import percent
 from dicewright.support.names import counted, option
 
 _SECONDS_EACH = 0.5
@@ -44,6 +45,7 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str], list[str]]:
     cases = [(pool, given) for given in _settings(ruleset) for pool in pools or [None]]
     ruleset.in_play().setup(cases[0][0])
     solved, skipped, slow, warnings = 0, list[str](), list[str](), list[str]()
+    endless: list[str] = []
     for done, (pool, given) in enumerate(cases):
         options = (f"--{option(name)} {written(value)}" for name, value in given.items())
         about = " ".join([f"the pool {pool}" if pool else "no pool", *options])
@@ -57,6 +59,9 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str], list[str]]:
                 odds = ruleset.odds(pool, parameters=given)
                 warnings = warnings or doubts(odds.setup)
                 odds.outcome_bounds  # noqa: B018 - solving is the check
+                if odds.never_ends_at_least and not endless:
+                    chance = percent(odds.never_ends_at_least)
+                    endless.append(f"With {about}, the steps never end in {chance} of rolls.")
                 for name in (*ruleset.tallies, *ruleset.rules.effects):
                     odds.spread(name)
             if not given:
@@ -75,4 +80,4 @@ def proof(ruleset: Ruleset) -> tuple[int, list[str], list[str]]:
         skipped.append(f"{counted(len(slow), 'case')}, to keep this quick, from {slow[0]}")
     if not solved:
         raise LimitError(f"Nothing could be checked. Not tried: {skipped[0]}")
-    return solved, skipped, warnings
+    return solved, skipped, warnings + endless

@@ -177,7 +177,8 @@ class Ruleset:
 
         if samples is None:
             if self.pool_spec is not None or not isinstance(pool, int):
-                raise DicewrightError("Say how many throws, as in sample(5, 100_000).")
+                example = "sample(5, 100_000)" if self.pool_spec else "sample(100_000)"
+                raise DicewrightError(f"Say how many throws, as in {example}.")
             samples = pool
             pool = None
         setup = self.setup(pool, versus=versus, parameters=parameters, **named)

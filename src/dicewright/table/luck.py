@@ -28,6 +28,7 @@ _LEAST_PER_FACE = 5
 @dataclass
 class _Roller:
     rolls: int = 0
+    totalled: int = 0
     faces: dict[str, Counter[object]] = field(default_factory=lambda: defaultdict(Counter))
     seen: Counter[str] = field(default_factory=Counter)
     # How often each tally was read from each pool and parameters.
@@ -50,6 +51,7 @@ def luck_report(ruleset: Ruleset, entries: Iterable[Json]) -> Json:
             {
                 "name": name,
                 "rolls": roller.rolls,
+                "rolls_totalled": roller.totalled,
                 "dice": sum(faces.total() for faces in roller.faces.values()),
                 "measures": _measures(ruleset, roller),
                 **_verdict(tests[name], threshold),
@@ -64,6 +66,7 @@ def _count(roller: _Roller, roll: Json) -> None:
     for die in roll["dice"]:
         roller.faces[die["die"]].update(die["faces"])
     if basis := roll["basis"]:
+        roller.totalled += 1
         roller.seen.update(basis["tallies"])
         parameters = json.dumps(basis["parameters"])
         roller.asked.update((tally, basis["pool"], parameters) for tally in basis["tallies"])

@@ -124,10 +124,9 @@ def _odds(ruleset: Ruleset, proposal: Proposal) -> Json:
     exact = all(low == high for low, high in odds.outcome_bounds.values())
     means = {name: odds.spread(name).mean for name in ruleset.tallies}
     notes = [] if exact else [f"Roughly: {', '.join(rough)}."]
-    notes += [f"Choices are played best, for {odds.best_play}."] if odds.best_play else []
-    notes += [f"It never ends, with a chance of {percent(odds.never_ends_at_least)}."] * bool(
-        odds.never_ends_at_least
-    )
+    notes += odds._in_brief()
+    if not proposal.versus and ruleset.in_play(proposal.parameters) is not ruleset:
+        notes.append("These odds leave out any choice that is offered after the throw.")
     return {
         "parameters": dict(odds.parameters),
         "dice": [kind.die.to_json() | {"group": kind.group} for kind in dice_to_throw(odds.setup)],

@@ -6,7 +6,7 @@ from typing import Any
 from dicewright import lab
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.lab.common.variant import Variant
-from dicewright.lab.comparing.rows import drawable, odds_panels, shared_title
+from dicewright.lab.comparing.rows import drawable, odds_panels, picture_title, shared_title
 from dicewright.lab.reporting.changes import changes
 from dicewright.language.rulefile.document import builtin_name
 from dicewright.results.exports import odds_csv, odds_json
@@ -64,7 +64,7 @@ def odds_file(question: OddsQuestion, form: str) -> bytes:
     if form == "csv":
         return _bytes(odds_csv(rows, question.where))
     found = odds_panels(rows, (), question.where, _VIEWS[question.at_least])
-    return draw([panel.chart for panel in found], form, shared_title(rows))
+    return draw([panel.chart for panel in found], form, picture_title(rows))
 
 
 def _sides(question: CompareQuestion) -> list[Variant]:

@@ -97,5 +97,7 @@ def print_luck(report: Json) -> None:
         ]
         say(("\n" if number else "") + f"{player['name']}: {thrown}", "bold")
         if rows:
-            print_grid(Grid(["", "Thrown", "Expected"], rows))
+            totalled, rolls = player["rolls_totalled"], player["rolls"]
+            note = f"These totals are of {totalled} of the {rolls} rolls." * (totalled < rolls)
+            print_grid(Grid(["", "Thrown", "Expected"], rows, note=note))
         say(player["text"])

@@ -93,7 +93,9 @@ class _Sampler(Run):
         self.work += len(codes) // 3
         return tuple(sorted(codes))
 
-    def draw(self, key: int, deck: list[int], weights: Mapping[Face, int]) -> int:
+    def draw(
+        self, key: int, deck: list[int], weights: Mapping[Face, int], nth: int, of: int
+    ) -> int:
         self.work += 2 + len(deck) // 8
         if not weights:
             return self._random.choice(deck)

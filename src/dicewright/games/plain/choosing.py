@@ -6,6 +6,8 @@ from dicewright.games.plain import commands
 from dicewright.games.plain.state import OpenRoll, RollAtChoice, Table, Terms
 from dicewright.language.binding.setup import Setup
 from dicewright.language.procedures.choices import Choice, NeedPickError, shown_text
+from dicewright.language.throwing import throw as throws
+from dicewright.results.roll import Roll
 from dicewright.results.steps import unscored
 from dicewright.ruleset.procedures import roll_on
 from dicewright.support import names
@@ -54,13 +56,30 @@ def go_on(play: Table, name: str, roll: OpenRoll, faces: str | None) -> None:
         play.state.hold(name, None)
         made = [str(e.value) for step in scored.steps for e in step.events if e.choice]
         notes = [f"Chose: {names.shorten('; '.join(made), 200)}."] * bool(made) + list(scored.notes)
-        basis = {"pool": terms.pool, "parameters": roll.parameters, "tallies": dict(scored.tallies)}
-        # The odds are those of best play, which a person need not follow.
-        known = None if made or terms.versus else basis
+        basis = _basis(play, roll, scored)
         tell_roll(
-            play, name, scored, terms.parameters, terms.note, notes, typed=roll.typed, basis=known
+            play, name, scored, terms.parameters, terms.note, notes, typed=roll.typed, basis=basis
         )
     fresh.finish()
+
+
+def _basis(play: Table, roll: OpenRoll, scored: Roll) -> Json | None:
+    """What can be set beside the odds, which a person's choices need not follow.
+
+    It must not depend on whether a choice came up, since that depends on the dice.
+    """
+    if roll.terms.versus:
+        return None
+    written = play.ruleset.setup(roll.terms.pool, parameters=roll.parameters)
+    starts = [(one.dice, len(one.rerolls)) for one in (written, scored.setup)]
+    if not written.has_steps and starts[0] == starts[1]:
+        try:
+            scored = Roll.of(written, throws.play(written, TypedSource(scored.throw.drawn)))
+        except DicewrightError:  # Its [in_play] section has changed how the dice are thrown.
+            return None
+    elif scored.best_play or "in_play" in play.ruleset.data:
+        return None
+    return {"pool": roll.terms.pool, "parameters": roll.parameters, "tallies": dict(scored.tallies)}
 
 
 def _wait(play: Table, name: str, roll: OpenRoll, setup: Setup, choice: Choice) -> None:

@@ -57,7 +57,10 @@ class TableReader:
         self._open = cache(lambda name: open_ruleset(name, self.folder))
 
     def claims(self, text: str) -> list[Claim]:
-        cells = [cell for rows in tables(text, _is_head) for cell in self._cells(rows)]
+        found = tables(text, _is_head)
+        if not any(_is_head(row) for rows in found for row in rows):
+            found = list(map(_with_pool_column, tables(text, _names_measures)))
+        cells = [cell for rows in found for cell in self._cells(rows)]
         if not cells:
             raise DicewrightError(
                 "No claims were found. A table needs a column headed Pool or Dice, and a column "
@@ -256,6 +259,15 @@ def _key(cell: str) -> str:
 
 def _is_head(row: Row) -> bool:
     return len(row.filled) > 1 and any(_key(cell) in _POOL for cell in row.cells)
+
+
+def _names_measures(row: Row) -> bool:
+    """Whether this heads a table for a rule with no pool, as `P(win)` and `E[rounds]` do."""
+    return all(len(re.findall(r"\b(P\(|E\[)", cell)) == 1 for cell in row.cells)
+
+
+def _with_pool_column(rows: Sequence[Row]) -> list[Row]:
+    return [Row(row.line, ("Pool" * _names_measures(row), *row.cells)) for row in rows]
 
 
 def _is_pool(cell: str) -> bool:

@@ -29,7 +29,7 @@ from dicewright.lab.comparing.panels import (
     panels,
     swept_curves,
 )
-from dicewright.lab.comparing.rows import shared_title
+from dicewright.lab.comparing.rows import picture_title, shared_title
 from dicewright.results.asked import written
 from dicewright.results.estimate import Estimate
 from dicewright.results.exports import FIGURE_COLUMNS, figure_cells, tally_figures
@@ -107,7 +107,7 @@ class Comparison(Shown):
 
     def plot(self, path: str | Path) -> None:
         """Draw the charts, as PNG or SVG."""
-        save([panel.chart for panel in self.panels], path, self._title())
+        save([panel.chart for panel in self.panels], path, self._title(picture=True))
 
     @property
     def _is_sheet(self) -> bool:
@@ -155,8 +155,8 @@ class Comparison(Shown):
     def _one_game(self) -> bool:
         return len({case.ruleset for case in self._cases}) == 1
 
-    def _title(self) -> str:
-        return shared_title([case.odds for case in self._cases])
+    def _title(self, picture: bool = False) -> str:
+        return (picture_title if picture else shared_title)([case.odds for case in self._cases])
 
     def _key(self) -> list[Block]:
         """Each ruleset, with the settings that are the same in all of its variants."""
@@ -270,6 +270,9 @@ class Comparison(Shown):
             notes.append(f"Differences are from {moved[0].names[0]}, taken before rounding{unit}.")
         if any("at least" in one.bases for one in curves):
             notes.append("A figure marked >= is a lower bound, since that tally has no end.")
+        means = [one for one in self._measures if one.kind == "mean"]
+        if blank := [one.label for one in means if not all(c.figure(one) for c in self._cases)]:
+            notes.append(f"Where it is blank, no mean can be given for {listed(blank)}.")
         return notes
 
     def _blocks(self) -> list[Block]:

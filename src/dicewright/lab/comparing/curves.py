@@ -160,8 +160,9 @@ class Curves:
 
     @property
     def alike(self) -> bool:
-        """Whether there are several curves, and no difference between them."""
-        return len(self.figures) > 1 and all(curve == self.figures[0] for curve in self.figures)
+        """Whether there are several curves, all known, and no difference between them."""
+        first, *others = self.figures
+        return bool(others) and None not in first and all(curve == first for curve in others)
 
     @property
     def level(self) -> bool:

@@ -130,7 +130,8 @@ def _table(
         gaps = [gap(*pair) for pair in zip(*columns, strict=True)]
         if any(gaps):
             head.append("Difference")
-            cells.append([measure.show_gap(one.low) if one else "" for one in gaps])
+            show = measure.show_gap
+            cells.append([show(one.low) if one and one.agrees(show) else "" for one in gaps])
     return Grid(head, list(zip(rows, *cells, strict=True)), title)
 
 

@@ -74,6 +74,13 @@ def shared_title(rows: Sequence[Asked]) -> str:
     return "; ".join([*dict.fromkeys(parts), *given])
 
 
+def picture_title(rows: Sequence[Asked]) -> str:
+    """A picture is seen without the notes that the figures have."""
+    best = ["choices played best"] * any(row.best_play for row in rows)
+    endless = ["some rolls never end"] * any(row.never_ends_at_least for row in rows)
+    return "; ".join(filter(None, [shared_title(rows), *best, *endless]))
+
+
 def _shared(first: Asked, *others: Asked) -> Iterator[str]:
     yield first.setup.rules.name
     if first.setup.pool and all(one.pool == first.pool for one in others):

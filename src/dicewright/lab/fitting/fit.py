@@ -89,9 +89,10 @@ class Fit(Shown):
         pooled = any(self.pools)
         pools = f"on pools {_span(self.pools)}, " * pooled
         worst = f", and {_points(chosen.worst_distance)} at worst, on {chosen.worst_pool}" * pooled
+        given = f"given {variant.given}, " if variant.given else ""
         why = (
             f"The choice of {describe(chosen.choices)} ranks {rank} of {len(ranking)} for likeness "
-            f"to {reference.describe()}, {pools}in {listed(chosen.gaps)}: it is "
+            f"to {reference.describe()}, {pools}{given}in {listed(chosen.gaps)}: it is "
             f"{_points(chosen.distance)} percentage points away on average{worst}."
         )
         name = f"{variant.rules.name} (fitted)"

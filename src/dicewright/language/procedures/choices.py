@@ -139,6 +139,7 @@ def aim_in_words(procedure: Procedure) -> str:
     assert procedure.aim
     rule, end = procedure.aim.rule, "highest" if procedure.aim.rule.better == "higher" else "lowest"
     text = " ".join(rule.value.text.split())
+    text = text.replace("_", " ") if text.isidentifier() else text
     return f"the {end} {'chance of' if procedure.aim.is_chance else 'mean'} {text}"
 
 
@@ -150,11 +151,10 @@ def question_at(procedure: Procedure, place: int) -> str:
         return f"{listed(names, 'or').capitalize()}?"
     if choice.kind == "number":
         return f"What number for '{names[0]}'?"
-    return (
-        "Which dice to re-roll?"
-        if _is_rerolled(procedure, place)
-        else f"Which dice for '{names[0]}'?"
-    )
+    if _is_rerolled(procedure, place):
+        return "Which dice to re-roll?"
+    is_drawn = any(isinstance(one, do.Draw) for one in procedure.code)
+    return f"Which {'ones' if is_drawn else 'dice'} for '{names[0]}'?"
 
 
 def _is_rerolled(procedure: Procedure, place: int) -> bool:

@@ -191,26 +191,28 @@ class Roller(Run):
                 record.dice[place] = replace(old, face=die.face, faces=faces, why=why, later=later)
         groups = dict.fromkeys(die.group for die in throw.dice) if key == OWN else {name: None}
         for group in groups:
-            dice = hand_of(self.hands.dice(hand, "final", group if key == OWN else None))
-            record.note(Event("reroll", group, self.hands.faces(dice)))
+            record.note(Event("reroll", group, self._faces_of(hand, group if key == OWN else None)))
         return hand
 
-    def draw(self, key: int, deck: list[int], weights: Mapping[Face, int]) -> int:
+    def draw(
+        self, key: int, deck: list[int], weights: Mapping[Face, int], nth: int, of: int
+    ) -> int:
         name, lying = self._variables[key].name, self.hands.lying
+        purpose = name + f", {nth} of {of}" * (of > 1)
         copies = Counter(lying[code].face for code in deck)
         die = self.hands.pieces[deck[0]].kind.die
         self.record.purpose, rules = "", self.setup.rules.procedure
         thrown = rules.decks[die.name].thrown if rules and die.name in rules.decks else None
         if thrown and thrown.dice:
             die = thrown.dice.dice[0]
-            faces = [self.record.draw(die, name)]
+            faces = [self.record.draw(die, purpose)]
             while faces[-1] not in copies:
                 faces.append(self.record.draw(die, f"re-rolling the repeated {faces[-1]}"))
         else:
             shares = tuple(count * weights.get(face, 1) for face, count in copies.items())
             suits = tuple(self.procedure.scope.suits)
             left = CardsLeft(die.name, tuple(copies), die.bonus, shares, suits=suits, whole=die)
-            faces = [self.record.draw(left, name)]
+            faces = [self.record.draw(left, purpose)]
         face, why = faces[-1], tuple(f"re-rolled the repeated {one}" for one in faces[:-1])
         self.record.dice.append(ThrownDie(Kind(name, die), face, tuple(faces), why, face))
         return next(code for code in deck if lying[code].face == face)
@@ -258,12 +260,20 @@ class Roller(Run):
     def _situation(self, values: list[Any]) -> dict[str, Shown]:
         choosing = (one for one in self.procedure.code if isinstance(one, do.Choose))
         chosen = {key for one in choosing for key in one.writes}
-        return {
-            "pool" if one.key == OWN else one.name: self._shown_as(one, values[one.key])
-            for one in self._variables
-            if isinstance(values[one.key], int | tuple) and one.key not in chosen
-            if (one.key == OWN or not one.hidden) and one.name.isidentifier()
-        }
+        found: dict[str, Shown] = {}
+        for one in self._variables:
+            value = values[one.key]
+            if not isinstance(value, int | tuple) or one.key in chosen:
+                continue
+            if one.key == OWN:
+                for group in dict.fromkeys(kind.group for kind in self.setup.kinds):
+                    found[group] = self._faces_of(values[OWN], group)
+            elif not one.hidden and one.name.isidentifier():
+                found[one.name] = self._shown_as(one, value)
+        return found
+
+    def _faces_of(self, hand: Hand, group: str | None) -> Shown:
+        return self.hands.faces(hand_of(self.hands.dice(hand, "final", group)))
 
     def _shown_as(self, variable: Variable, value: Any) -> Shown:
         if variable.holds_dice:

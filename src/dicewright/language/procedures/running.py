@@ -39,8 +39,10 @@ class Run(ABC):
     def land(self, key: int, hand: Hand) -> Hand: ...
 
     @abstractmethod
-    def draw(self, key: int, deck: list[int], weights: Mapping[Face, int]) -> int:
-        """One card of the deck, for the hand with this key."""
+    def draw(
+        self, key: int, deck: list[int], weights: Mapping[Face, int], nth: int, of: int
+    ) -> int:
+        """The `nth` card `of` so many from the deck, for the hand with this key."""
 
     @abstractmethod
     def choose(self, place: int, values: list[Any], inputs: Values) -> Values:
@@ -62,9 +64,8 @@ class Run(ABC):
                 repeats += instruction.target <= place
                 if repeats > MAX_REPEATS:
                     message = f"This roll was stopped at the limit of {MAX_REPEATS:,} repeats."
-                    raise instruction.written.error(
-                        f"{message} It may never end.", None, LimitError
-                    )
+                    message += " It may never end: exact odds give the chance of that."
+                    raise instruction.written.error(message, None, LimitError)
                 place = instruction.target
                 continue
             if type(instruction) is do.Assign:
@@ -106,8 +107,8 @@ class Run(ABC):
         left, hands = self.hands.in_order(deck), []
         for key, count in zip(draw.writes[1:], counts, strict=True):
             cards = []
-            for _ in range(count):
-                cards.append(self.draw(key, left, draw.weights))
+            for nth in range(1, count + 1):
+                cards.append(self.draw(key, left, draw.weights, nth, count))
                 left.remove(cards[-1])
             hands.append(tuple(sorted(cards)))
         return [tuple(sorted(left)), *hands]

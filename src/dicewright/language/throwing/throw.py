@@ -130,8 +130,9 @@ def _picked_up(die: ThrownDie, place: int, lands_as: str, why: Sequence[str] = (
 def first_throw(setup: Setup, source: Source) -> Throw:
     """Dice explode at once, unless a re-roll may still change them."""
     hand, dice = _Hand(Throw((), ()), source), setup.dice
+    mixed = not setup.rules.from_notation and len({kind.group for kind in dice}) > 1
     rolling = [
-        hand.add(kind, "first", [], f"die {number} of {len(dice)}")
+        hand.add(kind, "first", [], f"die {number} of {len(dice)}" + f" ({kind.group})" * mixed)
         for number, kind in enumerate(dice, 1)
     ]
     return hand.settle(rolling, exploding=not setup.rerolls, step=0)

@@ -87,14 +87,13 @@ def _preview(dice: Dice) -> dict[str, Any]:
     from dicewright.results.odds import Odds
 
     setup = _setup(dice)
-    odds, outcomes = Odds.of([setup])[0], []
+    odds, outcomes, notes = Odds.of([setup])[0], [], []
     with suppress(TooBigError, InexactError), budget(_SECONDS_FOR_ODDS):
-        outcomes = [
-            {"label": odds.label_of(name), "chance": str(odds.chance(name))}
-            for name in setup.rules.outcomes
-        ]
+        if chances := {name: odds.chance(name) for name in setup.rules.outcomes}:
+            notes = odds._in_brief()
+        outcomes = [{"label": odds.label_of(n), "chance": str(one)} for n, one in chances.items()]
     thrown = [kind.die.to_json() | {"group": kind.group} for kind in dice_to_throw(setup)]
-    return {"format": 1, "dice": thrown, "outcomes": outcomes}
+    return {"format": 1, "dice": thrown, "outcomes": outcomes, "notes": notes}
 
 
 @dataclass(frozen=True)

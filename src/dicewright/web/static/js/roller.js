@@ -21,7 +21,7 @@ let games = [];
 let chosen = load("roller", { game: FIRST_GAME, dice: { ruleset: FIRST_GAME, parameters: {} } });
 /** @type {any} The API's account of the ruleset. */
 let rules = null;
-/** @type {{ dice: any[], outcomes: { label: string, chance: string }[] } | null} */
+/** @type {{ dice: any[], outcomes: { label: string, chance: string }[], notes: string[] } | null} */
 let preview = null;
 let current = false;
 let fault = "";
@@ -105,6 +105,7 @@ function diceCard() {
     h(".row.fields", { key: "pool" }, poolFields()),
     fault && h("pre.notice.bad", { key: "fault", role: "alert" }, fault),
     h("dl.chances", { key: "odds", "aria-label": "Chances", "aria-busy": !current }, preview?.outcomes.map(({ label, chance }) => h("div", h("dt", label), h("dd", percent(chance))))),
+    preview?.notes.map((note) => h("p.small.muted", note)),
     settings(),
   );
 }

@@ -83,7 +83,7 @@ export function logCard() {
 }
 
 function openLuck() {
-  const player = ({ name, measures, verdict, text }) =>
+  const player = ({ name, rolls, rolls_totalled: totalled, measures, verdict, text }) =>
     h(
       ".stack.tight",
       h(".row", h("h3", name), h("span.tag", { class: { fair: "good", unusual: "warn" }[verdict] }, words(verdict))),
@@ -94,6 +94,7 @@ function openLuck() {
           h("tr", h("td", label), h("td.number", String(seen)), h("td.number", toNumber(expected).toFixed(1))),
         ),
       ),
+      measures.length > 0 && totalled < rolls && h("p.small.muted", `These totals are of ${totalled} of the ${rolls} rolls.`),
       h("p.small", text),
     );
   openDialog("Luck", () => {

@@ -22,7 +22,10 @@ function faceOf({ shape, faces }, text) {
     const face = faces.find((each) => String(each) === name) ?? faces.find((each) => spelling(each) === spelling(name));
     if (face !== undefined) return face;
   }
-  return undefined;
+  // A card's suit can be cut short: "7h" is "7+hearts".
+  const short = text.toLowerCase().replace(/^(-?\d+)\+?(?=\p{L})/u, "$1+");
+  const cards = /\d\+\p{L}/u.test(short) ? faces.filter((each) => String(each).toLowerCase().startsWith(short)) : [];
+  return cards.length === 1 ? cards[0] : undefined;
 }
 
 /** @param {Die} die */
