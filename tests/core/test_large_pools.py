@@ -132,10 +132,10 @@ def test_a_comparison_leaves_out_a_tally_that_is_too_big_unless_it_is_a_measure(
 def test_a_rule_whose_every_tally_is_too_big_is_refused():
     rows = dicewright.loads('format = 1\ntallies = { a = "set_face", b = "set_face + 1" }')
     for listing in (odds_grids, odds_csv, odds_panels):
-        with pytest.raises(dicewright.TooBigError, match="'a' of 200d10"):
-            listing([rows.odds("200d10")])
-    with pytest.raises(dicewright.TooBigError, match="'a' of 200d10"):
-        lab.compare(rows, pools="200d10")
+        with pytest.raises(dicewright.TooBigError, match="'a' of 1000d10"):
+            listing([rows.odds("1000d10")])
+    with pytest.raises(dicewright.TooBigError, match="'a' of 1000d10"):
+        lab.compare(rows, pools="1000d10")
 
 
 @pytest.mark.parametrize("seed", range(2000, 2040))
@@ -195,3 +195,29 @@ def test_a_tally_that_uses_up_its_share_leaves_enough_for_the_next():
         tallies = Tallies(["costly", "cheap"], optional=True)
         assert tallies.each(work) == {"cheap": "cheap"}
     assert list(tallies.refusals) == ["costly"]
+
+
+@pytest.mark.parametrize("dice", [2, 40, 400])
+def test_hits_that_are_thrown_again_to_wound(dice):
+    rules = dicewright.loads("""format = 1
+        die = "d6"
+        rerolls.wound.faces = ">= 3"
+        tallies.wounds = "count(cancel(thrown, first), >= 4)" """)
+    with budget(0.5):
+        found = rules.odds(dice).distribution("wounds")
+    assert found == {n: Fraction(comb(dice, n) * 2 ** (dice - n), 3**dice) for n in range(dice + 1)}
+
+
+def test_dropping_one_of_very_many_small_dice():
+    with budget(2):
+        found = dicewright.notation("700d6dl1").odds()
+        lowest = sum(Fraction(faces, 6) ** 700 for faces in range(1, 7))
+        assert found.mean("total") == Fraction(7, 2) * 700 - lowest
+        assert found.distribution("total")[6 * 699] == Fraction(1 + 5 * 700, 6**700)
+
+
+def test_a_tally_with_penalties_is_listed_exactly_for_the_largest_exploding_pool():
+    rules = dicewright.loads(
+        'format = 1\ndie = "d10"\npool.explode = 10\ntallies.net = "count(>= 8) - count(1)"'
+    )
+    assert rules.odds(1000).spread("net").distribution[-1000] == Fraction(1, 10**1000)

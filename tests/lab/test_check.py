@@ -2,7 +2,7 @@ from functools import cache
 
 import pytest
 
-from dicewright import lab
+from dicewright import lab, loads
 from dicewright.errors import DicewrightError, LimitError
 
 check = cache(lab.check)
@@ -240,3 +240,16 @@ def test_an_outcome_whose_bounds_allow_zero_is_pointed_out(write):
     rule = (OPPOSED_EXPLOSIONS % ">").replace("outcomes.win", never)
     notes = lab.check(game(write, rule), pools="1").notes
     assert "The chance of never is only bounded, and may be 0 on some pool." in notes
+
+
+def test_a_usual_setting_that_is_far_slower_is_tried_only_on_small_pools(monkeypatch):
+    monkeypatch.setattr("dicewright.lab.checking.survey._SLOW_STEPS", 20_000)
+    monkeypatch.setattr("dicewright.lab.checking.survey._SLOW_TIMES", 5)
+    rules = loads("""format = 1
+        die = "d10"
+        pool = { usual = "1..3", explode = 10 }
+        parameters.luck = false
+        rerolls.luck = { when = "luck", faces = "<= 5", count = 3 }
+        tallies.hits = { value = "count(>= 6) + count(10) / 2", better = "higher" }""")
+    assert "such as luck=true on 3d10: This is slow" in lab.check(rules).notes[0]
+    assert not any("slow" in note for note in lab.check(rules, pools="1..3").notes)

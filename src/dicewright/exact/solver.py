@@ -85,7 +85,8 @@ class Solver:
                 if table.whole or (enough(table) if enough else deep and is_bounded(table)):
                     break
                 tolerable = table if unsettled(table) <= TOLERABLE else None
-                if tolerable and work.spent > _SLOW_STEPS:
+                # Once the bounds are close, a further depth can only be for an exact list.
+                if tolerable and work.spent > _SLOW_STEPS and not (enough and is_bounded(table)):
                     break
                 if not tolerable:
                     afford(work.spent, "following the explosions far enough")

@@ -333,13 +333,25 @@ def remap(view: View, change: Callable[[Dice], View]) -> View:
         case Join():
             return joined(*[remap(part, change) for part in view.of])
         case Cancel():
-            return Cancel(remap(view.of, change), remap(view.by, change), view.every, view.inside)
+            of, by = remap(view.of, change), remap(view.by, change)
+            left = None if view.every else _other_parts(of, by)
+            return Cancel(of, by, view.every, view.inside) if left is None else left
         case Rank():
             return Rank(remap(view.of, change), view.skip, view.take, view.from_top)
         case Only() | Sets() | Commonest():
             return replace(view, of=remap(view.of, change))
         case _:
             assert_never(view)
+
+
+def _other_parts(of: View, by: View) -> View | None:
+    """If `by` is just some of the engine's parts that make up `of`, the rest of them."""
+    left = list(of.of if isinstance(of, Join) else [of])
+    for part in by.of if isinstance(by, Join) else [by]:
+        if not (isinstance(part, Dice) and part.part >= 0 and part in left):
+            return None
+        left.remove(part)
+    return joined(*left)
 
 
 def remap_reading(reading: Reading, change: Callable[[Dice], View]) -> Reading:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from dicewright.exact.dense import DenseTable, columns_of
 from dicewright.exact.dice import Sizes
 from dicewright.exact.methods.polynomials import (
+    FLINT_SLOWDOWN,
     IMPORTING_FLINT,
     MixedRadix,
     Packed,
@@ -28,6 +29,8 @@ from dicewright.exact.methods.problem import Problem
 from dicewright.exact.weights import Columns, kept, reserve_rows
 from dicewright.language.nodes import Dice, Rank
 from dicewright.support.budget import afford, reserve, spend
+
+_SLOW = 500_000
 
 
 class _Face(NamedTuple):
@@ -81,9 +84,6 @@ class Keep:
     def _costs(self, keep: int, bits: int) -> tuple[float, float, float]:
         """The steps by sums, by products of Python's integers, and by FLINT's products."""
         faces = len(self._weights)
-        if self._ordinary:
-            steps = faces * keep * (2 + keep * (0.08 + bits * (1 + keep / 60) / 20_000))
-            return steps, steps, steps
         cut, slots = self._cut(keep), self._slots(keep)
         size, passes = byte_size(cut, bits) / 3, 1 + faces * cut // slots
         die = min(size, byte_size(slots // max(1, keep), bits) / 2)
@@ -92,23 +92,36 @@ class Keep:
         return (
             sums + (keep * product if cut < slots else 0),
             passes * keep * product + faces * size / 500,
-            passes * keep * (2 + flint_product(size)) + faces * faces / 10,
+            passes * keep * (2 + flint_product(size, slots // max(1, keep))) + faces * faces / 10,
         )
 
+    def _ordinary_cost(self, keep: int, bits: int) -> float | None:
+        """The steps by running sums. None if they do not suit, or FLINT would be far quicker."""
+        if not self._ordinary:
+            return None
+        steps = len(self._weights) * keep * (2 + keep * (0.08 + bits * (1 + keep / 60) / 20_000))
+        is_slow = steps > _SLOW and steps > 2 * FLINT_SLOWDOWN * self._costs(keep, bits)[2]
+        return None if is_slow else steps
+
     def cost(self, sizes: Sizes) -> float:
-        *python, flint = self._costs(*self._sizes(sizes)[1:])
+        _, keep, bits = self._sizes(sizes)
+        if (steps := self._ordinary_cost(keep, bits)) is not None:
+            return 30 + steps
+        *python, flint = self._costs(keep, bits)
         return 30 + min(*python, flint + IMPORTING_FLINT)
 
     def count(self, sizes: Sizes) -> DenseTable | Columns:
         dice, keep, bits = self._sizes(sizes)
         if not keep:
             return Columns([[0] for _ in self._points], [1], 1)
+        costly = f"keeping {keep:,} of {dice:,} dice"
+        reserve(keep * len(self._weights) * (40 + bits // 8), costly)
+        if (steps := self._ordinary_cost(keep, bits)) is not None:
+            afford(steps, costly)
+            return self._count_ordinary(dice, keep, steps)
         sums, products, flint = self._costs(keep, bits)
         python = min(sums, products)
-        afford(min(python, flint + IMPORTING_FLINT), costly := f"keeping {keep:,} of {dice:,} dice")
-        reserve(keep * len(self._weights) * (40 + bits // 8), costly)
-        if self._ordinary:
-            return self._count_ordinary(dice, keep, python)
+        afford(min(python, flint + IMPORTING_FLINT), costly)
         radix = MixedRadix([keep * spread + 1 for spread in self._spreads])
         cut, lows = self._cut(keep), self._lows
         exponents = [0] * len(self._weights)

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from itertools import repeat, starmap
+from math import inf
 from operator import add
 from struct import Struct, iter_unpack, pack, unpack
 from typing import Any
@@ -22,6 +23,8 @@ Poly = Any
 
 # FLINT takes this many steps to import, and in a browser it must be fetched first.
 IMPORTING_FLINT = 40_000
+# In a browser its products are 25 to 50 times slower than natively. Python loses far less there.
+FLINT_SLOWDOWN = 30 if sys.platform == "emscripten" else 1
 # Python's own integers are as quick as FLINT for work under this many steps.
 _TRIFLING = 100
 # A product needs several times its own size while it is made, and cannot be interrupted.
@@ -151,9 +154,12 @@ def python_product(left: float, right: float) -> float:
     return 0.1 + long * (short / 10_000 if short < 260 else float(short**0.585) / 1_000)
 
 
-def flint_product(size: float) -> float:
-    """The steps for FLINT to make a product of so many bytes."""
-    return 2 + size / 40
+def flint_product(size: float, shorter: float = inf) -> float:
+    """The steps for FLINT to make a product of so many bytes, given the `shorter` factor's terms.
+
+    It multiplies by a very short factor a term at a time, which is far quicker.
+    """
+    return 2 + size / (1_400 if shorter < 7 else 120 if shorter < 30 else 40)
 
 
 class Rings:
@@ -168,13 +174,8 @@ class Rings:
         if python_steps <= _TRIFLING or self._in_python <= IMPORTING_FLINT:
             return Packed(bits)
         size = byte_size(slots, bits)
-        # In a browser FLINT is a download of 7 MB, and its products are 25 to 50 times slower than
-        # natively. So Python, which loses far less there, goes on while the budget can spare it.
-        if (
-            sys.platform == "emscripten"
-            and size < 1_000_000
-            and self._in_python <= steps_left() / 4
-        ):
+        # In a browser FLINT is also a download of 7 MB, so Python goes on while it can be spared.
+        if FLINT_SLOWDOWN > 1 and size < 1_000_000 and self._in_python <= steps_left() / 4:
             return Packed(bits)
         if slots > 50 * terms or (slots > terms and size > _DENSE_BYTES):
             return Sparse()

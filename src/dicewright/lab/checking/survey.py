@@ -25,6 +25,9 @@ _MOST_CROSSED = 24
 # Each setting of a rule with steps can take seconds. Unless the caller says which to try, no
 # further one is begun after so much work.
 _ENOUGH_STEPS = 10 * STEPS_A_SECOND
+# Nor does a setting go on to larger pools once one has taken so many steps, and so many times
+# what it takes as the rule stands, if the caller has named neither pools nor settings.
+_SLOW_STEPS, _SLOW_TIMES = STEPS_A_SECOND, 100
 
 
 class Point(NamedTuple):
@@ -62,6 +65,10 @@ class Survey:
     untried: list[Setting] = field(default_factory=list)
     """The usual settings that were left out, as the others had taken so long."""
     spent: float = 0
+    is_hurried: bool = False
+    _steps: dict[Pool, float] = field(default_factory=dict)
+    """What each pool takes as the rule stands."""
+    _too_slow: dict[Setting, Pool] = field(default_factory=dict)
     _too_big: dict[Setting, Pool] = field(default_factory=dict)
     _sweeps: dict[Setting, dict[Pool, Odds]] = field(default_factory=dict)
     _points: dict[tuple[Setting, Pool], Point | None] = field(default_factory=dict)
@@ -114,11 +121,19 @@ class Survey:
             with step(f"Checking {self.variant.label}", done) as work:
                 self._points[key] = self._point(setting, pool)
             self.spent += work.spent
+            usual = self._steps.setdefault(pool, work.spent)
+            # The first pool can pay for work that the others share.
+            if work.spent > max(_SLOW_STEPS, _SLOW_TIMES * usual) and pool != self.pools[0]:
+                self._too_slow.setdefault(setting, pool)
         return self._points[key]
 
     def _point(self, setting: Setting, pool: Pool) -> Point | None:
         """Only the variant's own setting must work, on every pool that is not too big for it."""
         odds = None
+        for slow, least in self._too_slow.items() if self.is_hurried else ():
+            if set(slow) <= set(setting) and _is_as_big(pool, least):
+                self.skipped[setting, pool] = "This is slow to work out. Give --pools to try it."
+                return None
         for tried in (setting, ()):
             if tried in self._too_big and _is_as_big(pool, self._too_big[tried]):
                 self.skipped[setting, pool] = self.skipped[tried, self._too_big[tried]]
@@ -212,6 +227,7 @@ def survey(variant: Variant, pools: Pools, vary: Mapping[str, object] | None) ->
     """
     known = variant.rules.parameters
     found = Survey(variant, ladders(variant, pools), {}, [()])
+    found.is_hurried = pools is None and vary is None
     if vary is not None:
         names = {choose(name, known, "parameter"): values for name, values in vary.items()}
         crossed = {name: values_of(known[name], values) for name, values in names.items()}
