@@ -13,7 +13,7 @@ from dicewright.characters import sample_text
 from dicewright.cli import main
 from dicewright.table import Campaign
 from dicewright.web import explorer_asking
-from dicewright.web.explorer_shapes import Question
+from dicewright.web.explorer_shapes import RollsQuestion
 from dicewright.web.replies import json_reply
 from tests.browser.hosting import ASK, SUB_PATH, FileHost
 from tests.browser.people import Person
@@ -98,7 +98,7 @@ def note(page, text, **options):
 
 
 def natively(question):
-    return json_reply(explorer_asking.ask(Question(**question))).body
+    return json_reply(explorer_asking.ask(RollsQuestion(**question))).body
 
 
 def fetched(host, name):
