@@ -55,7 +55,7 @@ function allies(bond, changed) {
 /** @type {import("../table/game.js").Game["builder"]} */
 export const builder = (sheet, catalog, changed, report) => {
   const edit = editors(sheet, changed);
-  /** @type {(title: string, key: string, about: string) => Element} */
+  /** @type {(title: string, key: string, about: string) => unknown} */
   const ratings = (title, key, about) =>
     h(
       "section.stack.tight",

@@ -126,7 +126,7 @@ export function openRoll(name, roll) {
       disabled: sending.throwing,
       ...adviceOn(number, advice),
     };
-  /** @type {(label: string, command: string, fields: Values, primary?: boolean) => Element} */
+  /** @type {(label: string, command: string, fields: Values, primary?: boolean) => unknown} */
   const button = (label, command, fields, primary) =>
     h("button.grow", { class: primary && "primary", disabled: sending.throwing, onclick: () => step(name, roll, command, fields) }, label);
   /** @param {string[]} names */

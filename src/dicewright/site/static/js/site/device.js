@@ -1,7 +1,7 @@
 // @ts-check
 // On every page of the site: what Python is doing, working offline, updates, and the safety of storage.
 
-import { h, render } from "../lib/dom.js";
+import { element, h, render } from "../lib/dom.js";
 import { load, save } from "../lib/saved.js";
 import { listeners, start } from "./python.js";
 
@@ -11,7 +11,7 @@ const MOVES_BETWEEN_REMINDERS = 100;
 const EVICTED = "This browser has not promised to keep your campaigns, and may clear them if it runs short of space or you stay away for long. Export after each session.";
 
 const release = document.querySelector("meta[name=release]")?.getAttribute("content");
-const bar = document.body.appendChild(h("aside.device", { "aria-label": "This device" }));
+const bar = document.body.appendChild(element(h("aside.device", { "aria-label": "This device" })));
 
 /** @type {import("./python.js").Activity} */
 let activity = null;

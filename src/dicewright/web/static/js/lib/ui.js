@@ -1,7 +1,7 @@
 // The parts that every page is made of.
 
 import { memory } from "./api.js";
-import { h, render } from "./dom.js";
+import { element, h, render } from "./dom.js";
 import { icon } from "./icons.js";
 import { pageUrl, staticUrl } from "./transport.js";
 
@@ -37,18 +37,20 @@ export function percent(fraction, places = 1) {
 
 export function announce(text) {
   const announcer = document.getElementById("announcer");
-  announcer.append(h("p", text));
+  announcer.append(element(h("p", text)));
   if (announcer.children.length > 20) announcer.firstChild.remove();
 }
 
 /** A passing message, with an optional { label, run } to act on it. It may be `near` a control. */
 export function toast(text, { bad = false, action, near } = {}) {
-  const note = h(
-    ".toast",
-    { class: bad && "bad" },
-    h("span", text),
-    action && h("button", { onclick: () => (note.remove(), action.run()) }, action.label),
-    iconButton("close", "Dismiss", () => note.remove()),
+  const note = element(
+    h(
+      ".toast",
+      { class: bad && "bad" },
+      h("span", text),
+      action && h("button", { onclick: () => (note.remove(), action.run()) }, action.label),
+      iconButton("close", "Dismiss", () => note.remove()),
+    ),
   );
   document.getElementById("toasts").replaceChildren(note);
   if (near?.getClientRects().length) placeBeside(note, near.getBoundingClientRect());
@@ -70,7 +72,7 @@ export function news(text) {
   const toasts = document.getElementById("toasts");
   if (toasts.querySelector(".toast")) return;
   // The announcer has already spoken it.
-  const note = h(".news", { "aria-hidden": true }, h("span", text));
+  const note = element(h(".news", { "aria-hidden": true }, h("span", text)));
   toasts.replaceChildren(note);
   setTimeout(() => note.remove(), 4000);
 }
@@ -179,7 +181,7 @@ const dialogs = new Set();
 
 /** A modal whose body is `view(dialog)`; call `dialog.update()` when what it shows has changed. */
 export function openDialog(title, view, { wide = false } = {}) {
-  const node = h("dialog", { class: wide && "wide", "aria-label": title });
+  const node = element(h("dialog", { class: wide && "wide", "aria-label": title }));
   const messages = ["toasts", "announcer"].map((id) => document.getElementById(id));
   const dialog = {
     node,
@@ -195,7 +197,7 @@ export function openDialog(title, view, { wide = false } = {}) {
       dialog.onclose?.();
     },
   };
-  const content = h(".content");
+  const content = element(h(".content"));
   node.addEventListener("close", dialog.close);
   node.addEventListener("pointerdown", (event) => event.target === node && dialog.close());
   dialogs.add(dialog);
