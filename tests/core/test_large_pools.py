@@ -11,7 +11,7 @@ import dicewright
 from dicewright import lab
 from dicewright.exact.methods.walk.fold import Walk
 from dicewright.exact.methods.walk.sieve import Sieve
-from dicewright.lab.comparing.rows import odds_panels
+from dicewright.lab.comparing.rows import odds_picture
 from dicewright.results.exports import odds_csv
 from dicewright.results.tables import odds_grids
 from dicewright.results.too_big import Tallies
@@ -124,6 +124,8 @@ def test_a_comparison_leaves_out_a_tally_that_is_too_big_unless_it_is_a_measure(
     assert [*result.values][-2:] == ["E[width]", "E[set_count]"]
     assert result.to_json()["notes"][0].startswith("Left out: Height.")
     assert "Left out: Height." in result.markdown()
+    assert ",too_big,height," in result.csv(full=True)
+    assert result._title(picture=True).endswith("too big to draw: Height")
     assert "Left out: Height." in cli("lab", "compare", "one-roll", "--pools", "200", "--csv").err
     with pytest.raises(dicewright.TooBigError, match="'height' of 200d10"):
         lab.compare("one-roll", pools=200, measures="width, height")
@@ -131,7 +133,7 @@ def test_a_comparison_leaves_out_a_tally_that_is_too_big_unless_it_is_a_measure(
 
 def test_a_rule_whose_every_tally_is_too_big_is_refused():
     rows = dicewright.loads('format = 1\ntallies = { a = "set_face", b = "set_face + 1" }')
-    for listing in (odds_grids, odds_csv, odds_panels):
+    for listing in (odds_grids, odds_csv, odds_picture):
         with pytest.raises(dicewright.TooBigError, match="'a' of 1000d10"):
             listing([rows.odds("1000d10")])
     with pytest.raises(dicewright.TooBigError, match="'a' of 1000d10"):

@@ -1,11 +1,11 @@
 from fractions import Fraction as F
 
 import dicewright
-from dicewright.lab.comparing.rows import odds_panels
+from dicewright.lab.comparing.rows import odds_picture
 
 
 def odds_charts(*arguments, **options):
-    return [panel.chart for panel in odds_panels(*arguments, **options)]
+    return [panel.chart for panel in odds_picture(*arguments, **options).panels]
 
 
 def test_at_least_runs_down_from_certainty_across_gaps():

@@ -171,3 +171,13 @@ def test_audit_reads_back_a_comparison_with_no_pool(form, values, cli, write):
     assert cli("lab", "audit", write("right.txt", text), "--ruleset", file).status == 0
     wrong = write("wrong.txt", text.replace("3.00", "3.10"))
     assert cli("lab", "audit", wrong, "--ruleset", file).status == 1
+
+
+def test_audit_reads_a_table_with_no_pool_beside_one_with_pools(cli, write):
+    text = (
+        "| Pool | blades P(critical) |\n|-|-|\n| 2 | 2.8% |\n\n| until E[throws] |\n|-|\n| 3.10 |"
+    )
+    rulesets = ["--ruleset", "blades", "--ruleset", write("until.toml", UNTIL)]
+    found = cli("lab", "audit", write("both.md", text), *rulesets)
+    assert found.status == 1
+    assert "3.00" in found.out

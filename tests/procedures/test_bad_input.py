@@ -1,5 +1,7 @@
 """A fault in a procedure is named, at its line. In each rule here, that line ends with `# here`."""
 
+from fractions import Fraction
+
 import pytest
 
 import dicewright
@@ -12,6 +14,7 @@ from tests.procedures.conftest import EXAMPLES, example, rule
 END = '\n[tallies]\nresult = "1"'
 WORDS = '[dice]\nred = "hit crit POW"\n[[steps]]\nthrow.a = "2 red"\n'
 FAULTS = [
+    ("(hits + 1) d6x", '[dice]\nd6x = "0 0 9"\n[[steps]]\nthrow.a = "2 + 1 d6x" # here'),
     ("use brackets: (hits + 1) red", WORDS + 'throw.b = "bonus + 2 red" # here'),
     ("dice(without(", WORDS + "set.b = \"count(a, != 'hit')\" # here"),
     ("count(roll, 'hit', 'crit')", WORDS + "set.b = \"count(a, 'hit' or 'crit')\" # here"),
@@ -188,6 +191,35 @@ def test_odds_find_a_rare_fault_in_a_step_that_they_do_not_read(message, step, a
     with pytest.raises(DicewrightError, match=message) as caught:
         ask(game.odds())
     assert caught.value.line == 8
+
+
+@pytest.mark.parametrize("choice", ["", 'choose = ["stay", "go"]'])
+@pytest.mark.parametrize("until", ["", 'until = "lead == 3"'])
+@pytest.mark.parametrize(
+    "unread",
+    [
+        '"(n)d2"',
+        '"2d6 + n"',
+        '"(n)d6! + 1"',
+        '{ die = "d6", count = "n", explode = 6 }',
+        '{ rule = "peoples-die", pool = 2, dv = "n" }',
+        '{ rule = "blades", pool = "n", tally = "result" }',
+    ],
+)
+def test_a_sound_step_that_is_not_read_changes_nothing(unread, until, choice):
+    game = rule(f"""
+        {'aim = "x"' * bool(choice)}
+        state.n = 0
+        tallies.x = "last"
+        [[steps]]
+        throw.lead = "d3"
+        set.n = "n + 1"
+        throw.unread = {unread}
+        {until}
+        [[steps]]
+        {choice}
+        throw.last = "d6" """)
+    assert game.odds().distribution("x") == dict.fromkeys(range(1, 7), Fraction(1, 6))
 
 
 def test_files_that_roll_by_each_other(tmp_path):

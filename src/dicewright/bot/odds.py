@@ -9,7 +9,7 @@ from dicewright.bot.replies import Reply, fitted
 from dicewright.bot.rulesets import Subject
 from dicewright.bot.text import bold, escape, grid_text, small
 from dicewright.errors import DicewrightError, TooBigError
-from dicewright.lab.comparing.rows import odds_panels, shared_title
+from dicewright.lab.comparing.rows import odds_picture
 from dicewright.results.asked import Asked
 from dicewright.results.conditions import swept_conditions
 from dicewright.results.estimate import Estimate
@@ -82,8 +82,8 @@ def _reply(subject: Subject, question: OddsOptions, charted: bool) -> Reply:
     if not charted:
         return replace(reply, files={})
     try:
-        panels = odds_panels(rows, tallies, asked)
-        chart = draw([panels[0].chart], "png", shared_title(rows))
+        panels, title, _ = odds_picture(rows, tallies, asked)
+        chart = draw([panels[0].chart], "png", title)
     except DicewrightError as error:
         return replace(reply, text=f"{reply.text}\n{small(escape(f'No chart. {error.message}'))}")
     return replace(reply, files={"odds.png": chart, **reply.files})

@@ -98,11 +98,11 @@ def command(words: tuple[str, ...], sets: tuple[str, ...], **options: Any) -> No
         rows = _rows(setups, options)
         found = _worked_out(rows, options)
     if options["plot"]:
-        from dicewright.lab.comparing.rows import odds_panels, picture_title
+        from dicewright.lab.comparing.rows import odds_picture
         from dicewright.support.charts import save
 
-        panels = odds_panels(rows, options["tally"], asked, options["view"], options["across"])
-        save([panel.chart for panel in panels], options["plot"], picture_title(rows))
+        picture = odds_picture(rows, options["tally"], asked, options["view"], options["across"])
+        save([panel.chart for panel in picture.panels], options["plot"], picture.title)
     _print(rows, found, options)
     if options["plot"]:
         warn(f"Wrote {options['plot']}.")

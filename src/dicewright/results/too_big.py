@@ -6,13 +6,15 @@ from typing import TypeVar
 
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.results.asked import Asked
-from dicewright.support.budget import Allowance, begin, steps_left
+from dicewright.support.budget import begin, budget
 from dicewright.support.grid import Grid
 from dicewright.support.names import listed
 
 T = TypeVar("T")
 
 _MOST_BEGUN = 6
+# A tally that uses up the whole budget in vain still leaves some for the others.
+_MOST_CHARGED = 0.85
 
 
 class Tallies:
@@ -25,15 +27,14 @@ class Tallies:
     def each(self, work: Callable[[str], T], most: int | None = None) -> dict[str, T]:
         found, names = {}, [name for name in self.names if name not in self.refusals][:most]
         for name in names:
-            # Some of the budget is held back, in case this tally would use it all up.
-            share = 0.8 if self._optional and name != names[-1] else 1
-            try:
-                with Allowance(steps_left() * share):
+            with budget() as own:
+                try:
                     found[name] = work(name)
-            except TooBigError as error:
-                if not self._optional:
-                    raise
-                self.refusals[name] = error
+                except TooBigError as error:
+                    if not self._optional:
+                        raise
+                    self.refusals[name] = error
+                    own.spent = min(own.spent, own.steps * _MOST_CHARGED)
         return found
 
     def left_out(self, anything_else: bool) -> dict[str, TooBigError]:
@@ -46,12 +47,7 @@ class Tallies:
         if not (refusals := self.left_out(anything_else)):
             return []
         title = f"Left out: {listed(map(row.label_of, refusals))}"
-        return [Grid([], [], title, self.reason)]
-
-    @property
-    def reason(self) -> str:
-        """Why the first of them was left out."""
-        return next(iter(self.refusals.values())).message
+        return [Grid([], [], title, next(iter(refusals.values())).message)]
 
 
 def refuse_early(

@@ -6,7 +6,7 @@ from typing import Any
 from dicewright import lab
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.lab.common.variant import Variant
-from dicewright.lab.comparing.rows import drawable, odds_panels, picture_title, shared_title
+from dicewright.lab.comparing.rows import odds_picture, shared_title
 from dicewright.lab.reporting.changes import changes
 from dicewright.language.rulefile.document import builtin_name
 from dicewright.results.exports import odds_csv, odds_json
@@ -41,8 +41,8 @@ def _odds(question: OddsQuestion) -> Odds:
 
 def odds(question: OddsQuestion) -> dict[str, Any]:
     row = _odds(question)
-    drawn = drawable([row], bool(question.where or row.setup.program.outcomes))
-    exactly, at_least = (odds_panels([row], (), question.where, v, usual=drawn) for v in _VIEWS)
+    exactly, _, drawn = odds_picture([row], (), question.where, "exactly")
+    at_least = odds_picture([row], drawn, (), "at least").panels if drawn else []
     first_tally = len(exactly) - len(drawn)
     tallies = [
         {
@@ -51,9 +51,7 @@ def odds(question: OddsQuestion) -> dict[str, Any]:
             "exactly": one.chart.to_json(),
             "at_least": other.chart.to_json(),
         }
-        for name, one, other in zip(
-            drawn, exactly[first_tally:], at_least[first_tally:], strict=True
-        )
+        for name, one, other in zip(drawn, exactly[first_tally:], at_least, strict=True)
     ]
     charts = {"chances": [one.chart.to_json() for one in exactly[:first_tally]], "tallies": tallies}
     return odds_json([row], question.where) | {"title": shared_title([row]), "charts": charts}
@@ -63,8 +61,8 @@ def odds_file(question: OddsQuestion, form: str) -> bytes:
     rows = [_odds(question)]
     if form == "csv":
         return _bytes(odds_csv(rows, question.where))
-    found = odds_panels(rows, (), question.where, _VIEWS[question.at_least])
-    return draw([panel.chart for panel in found], form, picture_title(rows))
+    picture = odds_picture(rows, (), question.where, _VIEWS[question.at_least])
+    return draw([panel.chart for panel in picture.panels], form, picture.title)
 
 
 def _sides(question: CompareQuestion) -> list[Variant]:

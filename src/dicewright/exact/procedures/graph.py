@@ -147,8 +147,9 @@ class _Search:
 
     def _likely(self, rows: list[Row], root: int) -> list[Row] | None:
         machine, reduction = self._machine, self._machine.reduction
-        # Best play is proved, and so needs every state.
-        may_cut = reduction.readings.names.rules.has_open_loop and not reduction.query.for_aim
+        # Best play is proved, and so needs every state. A search for faults needs no chances.
+        query, rules = reduction.query, reduction.readings.names.rules
+        may_cut = rules.has_open_loop and not (query.for_aim or query.tried)
         if may_cut and is_running_away(machine, states := list(self.numbers)):
             with spare_attempt(_STEPS_BEFORE_CUTTING):
                 return likely_rows(rows, states, root, machine.end)

@@ -173,7 +173,7 @@ class Tables:
                 own = [casts[key] for key in casts if unit[key] == one and key not in listed]
                 table = self._solved(own, one, list(wanted))
                 factors.append(_Factor(list(wanted.values()), table.rows, table.denominator))
-            return _read(*reduce(_crossed, factors), values, row_of)
+            return _read(*reduce(_crossed, factors or [_Factor([], {(): 1}, 1)]), values, row_of)
 
         return make
 

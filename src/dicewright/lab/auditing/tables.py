@@ -59,8 +59,8 @@ class TableReader:
     def claims(self, text: str) -> list[Claim]:
         found = tables(text, _is_head)
         if not any(_is_head(row) for rows in found for row in rows):
-            found = list(map(_with_pool_column, tables(text, _names_measures)))
-        cells = [cell for rows in found for cell in self._cells(rows)]
+            found = tables(text, _names_measures)
+        cells = [cell for rows in found for cell in self._cells(_with_pool_column(rows))]
         if not cells:
             raise DicewrightError(
                 "No claims were found. A table needs a column headed Pool or Dice, and a column "
@@ -266,7 +266,9 @@ def _names_measures(row: Row) -> bool:
     return all(len(re.findall(r"\b(P\(|E\[)", cell)) == 1 for cell in row.cells)
 
 
-def _with_pool_column(rows: Sequence[Row]) -> list[Row]:
+def _with_pool_column(rows: Sequence[Row]) -> Sequence[Row]:
+    if any(map(_is_head, rows)):
+        return rows
     return [Row(row.line, ("Pool" * _names_measures(row), *row.cells)) for row in rows]
 
 

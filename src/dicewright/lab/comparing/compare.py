@@ -85,11 +85,10 @@ def compare(
         with step(f"Comparing {case.ruleset}", done / len(result._cases), sample and SECONDS):
             _work_out(case, ground.measures, tallies, whole and len(result._cases) <= MOST_CURVES)
         tallies.left_out(anything_else=len(means) < len(ground.measures))
-    if not (left_out := [means[name] for name in tallies.refusals]):
+    if not (too_big := {means[name]: error.message for name, error in tallies.refusals.items()}):
         return result
-    note = f"Left out: {listed(one.label for one in left_out)}. {tallies.reason}"
-    kept = [one for one in ground.measures if one not in left_out]
-    return replace(result, _measures=kept, _left_out=note)
+    kept = [one for one in ground.measures if one not in too_big]
+    return replace(result, _measures=kept, _too_big=list(too_big.items()))
 
 
 def _spread_across(groups: list[list[Variant]], name: str) -> list[list[Variant]]:

@@ -60,8 +60,13 @@ class Comparison(Shown):
     _notes: tuple[str, ...]
     _across: str | None = None
     _view: View | None = None
-    _left_out: str | None = None
-    """A note on the tallies that were too big."""
+    _too_big: Sequence[tuple[Measure, str]] = ()
+    """The tallies that were left out, each with its reason."""
+
+    @property
+    def _left_out(self) -> str | None:
+        labels = listed(measure.label for measure, _ in self._too_big)
+        return f"Left out: {labels}. {self._too_big[0][1]}" if self._too_big else None
 
     @cached_property
     def _cases(self) -> list[Case]:
@@ -128,6 +133,8 @@ class Comparison(Shown):
             key += [written(odds.parameters.get(name, "")) for name in names]
             with budget():
                 lines += [[*key, *what, *figure_cells(one)] for *what, one in self._figures(case)]
+            blank = [""] * (1 + len(FIGURE_COLUMNS))
+            lines += [[*key, "too_big", one.expression, *blank] for one, _ in self._too_big]
         head = ["ruleset", "pool", "versus", "given", *names, "kind", "name", "value"]
         return Grid([*head, *FIGURE_COLUMNS], lines).csv()
 
@@ -156,7 +163,8 @@ class Comparison(Shown):
         return len({case.ruleset for case in self._cases}) == 1
 
     def _title(self, picture: bool = False) -> str:
-        return (picture_title if picture else shared_title)([case.odds for case in self._cases])
+        rows, too_big = [case.odds for case in self._cases], [m.label for m, _ in self._too_big]
+        return picture_title(rows, too_big) if picture else shared_title(rows)
 
     def _key(self) -> list[Block]:
         """Each ruleset, with the settings that are the same in all of its variants."""

@@ -1,6 +1,7 @@
 """Charts for the rows of one ruleset's odds, as the `odds` command gives them."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from dicewright.errors import DicewrightError
 from dicewright.lab.common.measure import Measure
@@ -13,18 +14,24 @@ from dicewright.results.conditions import SWEPT, swept_conditions
 from dicewright.results.figure import View
 from dicewright.results.tables import varying
 from dicewright.results.too_big import Tallies
-from dicewright.support.names import choose, option
+from dicewright.support.names import choose, listed, option
 
 
-def odds_panels(
+class Picture(NamedTuple):
+    panels: list[Panel]
+    title: str
+    tallies: Sequence[str]
+    """Those that are drawn."""
+
+
+def odds_picture(
     rows: Sequence[Asked],
     tallies: Sequence[str] = (),
     where: Sequence[str] = (),
     view: View | None = None,
     across: str | None = None,
-    usual: Sequence[str] | None = None,
-) -> list[Panel]:
-    """With no tallies named, it draws the outcomes and the `usual` tallies: all that it can."""
+) -> Picture:
+    """With no tallies named, the outcomes are drawn, and every tally that is not too big."""
     first = rows[0]
     names = [name for name in varying(rows) if name not in first.setup.derived]
     cases = [
@@ -44,19 +51,14 @@ def odds_panels(
     # Distributions go beside the curves while they are one family, or few enough to tell apart.
     legible = len(layout_of(cases, across).names) == 1 or len(cases) <= MOST_CURVES // 2
     view = view or ("exactly" if legible else None)
-    if not tallies:
-        tallies = drawable(rows, bool(measures), view is not None) if usual is None else usual
-    measures += [Measure("mean", name, first.label_of(name)) for name in tallies]
-    return panels(cases, measures, across, view)
-
-
-def drawable(rows: Sequence[Asked], anything_else: bool, whole: bool = True) -> list[str]:
-    """The tallies that are not too big. If only their means are drawn, they are not `whole`."""
-    wanted = Tallies(rows[0].tallies, optional=True)
+    wanted = Tallies(tallies or first.tallies, optional=not tallies)
     for row in reversed(rows):
-        wanted.each(row.statistics if whole and len(rows) <= MOST_CURVES else row.mean_figure)
-    left_out = wanted.left_out(anything_else)
-    return [name for name in wanted.names if name not in left_out]
+        wanted.each(row.statistics if view and len(rows) <= MOST_CURVES else row.mean_figure)
+    left_out = wanted.left_out(anything_else=bool(measures))
+    drawn = [name for name in wanted.names if name not in left_out]
+    measures += [Measure("mean", name, first.label_of(name)) for name in drawn]
+    title = picture_title(rows, list(map(first.label_of, left_out)))
+    return Picture(panels(cases, measures, across, view), title, drawn)
 
 
 def shared_title(rows: Sequence[Asked]) -> str:
@@ -74,11 +76,12 @@ def shared_title(rows: Sequence[Asked]) -> str:
     return "; ".join([*dict.fromkeys(parts), *given])
 
 
-def picture_title(rows: Sequence[Asked]) -> str:
+def picture_title(rows: Sequence[Asked], too_big: Sequence[str]) -> str:
     """A picture is seen without the notes that the figures have."""
     best = ["choices played best"] * any(row.best_play for row in rows)
     endless = ["some rolls never end"] * any(row.never_ends_at_least for row in rows)
-    return "; ".join(filter(None, [shared_title(rows), *best, *endless]))
+    left_out = [f"too big to draw: {listed(too_big)}"] if too_big else []
+    return "; ".join(filter(None, [shared_title(rows), *best, *endless, *left_out]))
 
 
 def _shared(first: Asked, *others: Asked) -> Iterator[str]:

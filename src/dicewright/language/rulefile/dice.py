@@ -133,15 +133,16 @@ class Dice:
             modifier = int(added[2].replace(" ", ""))
             group = f'{{ die = "{added[1]}", count = ..., modifier = {modifier} }}'
             return f"To add to each of several dice, write {group}."
-        if has_a_die(text):
+        own = next((word for word in reversed(words) if word in self.named), "")
+        if has_a_die(text) and not has_a_die(own):
             return None
         advice = hint(text, [*self.named, "pool", "2d6"])
-        if glued := re.match(r"(\w+)(d[0-9]+)", text):
+        if not own and (glued := re.match(r"(\w+)(d[0-9]+)", text)):
             advice = f"Put the number of dice in brackets: ({glued[1]}){glued[2]}."
         elif not self.named and (word := re.search(r"[\d)]\s+([^\W\d]\w*)$", text)):
             advice = f"This rule has no [dice] to say what '{shorten(word[1])}' is."
             advice += " A rule under [rules] needs its own." * _is_inner(throw)
-        elif own := next((word for word in reversed(words) if word in self.named), None):
+        elif own:
             return (
                 "Throw your own dice by themselves, and add to them or read them in a 'set'. "
                 f"To work out how many to throw, use brackets: (hits + 1) {own}."

@@ -10,9 +10,9 @@ async function copy(event) {
   const input = event.currentTarget.closest(".row").querySelector("input");
   input.select();
   // The clipboard API is missing on plain HTTP.
-  if (navigator.clipboard) await navigator.clipboard.writeText(input.value);
-  else document.execCommand("copy");
-  toast("The link is copied.");
+  const written = await navigator.clipboard?.writeText(input.value).then(() => true, () => false);
+  if (written || document.execCommand("copy")) toast("The link is copied.");
+  else toast("This browser would not copy the link. It is selected, so copy it yourself.", { bad: true });
 }
 
 export function linkBlock(label, { url, qr }) {
