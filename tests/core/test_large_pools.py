@@ -223,3 +223,11 @@ def test_a_tally_with_penalties_is_listed_exactly_for_the_largest_exploding_pool
         'format = 1\ndie = "d10"\npool.explode = 10\ntallies.net = "count(>= 8) - count(1)"'
     )
     assert rules.odds(1000).spread("net").distribution[-1000] == Fraction(1, 10**1000)
+
+
+def test_algebra_gets_a_fair_try_where_enumeration_only_just_fits_the_budget():
+    odds = dicewright.notation("128d4dl2dh2").odds()
+    with budget() as work:
+        chances = odds.distribution("total")
+    assert work.spent < 1_000_000
+    assert all(chance == chances[620 - total] for total, chance in chances.items())

@@ -32,6 +32,7 @@ _REROLLS = "re-rolls as further dice, case by case"
 # Enumeration that takes fewer steps than this is over before anything else could be planned.
 _PLANNING = 300
 _QUICK = 30_000
+_FAIR_TRY = 1_000_000
 _STEPS_A_VALUE = 150
 
 
@@ -91,6 +92,10 @@ class LinkedDice:
                 if allowance < allowed:
                     with attempt(4 * short):
                         return self._enumerated(enumeration, sizes)
+            if allowed < min(2 * likely, _FAIR_TRY):  # Enumeration needs nearly all the budget.
+                with spare_attempt(min(2 * likely, _FAIR_TRY)):
+                    if self._algebra_cost(sizes) < likely:
+                        return self._by_algebra(sizes)
         with suppress(TooBigError):  # Its re-rolls may lead to far more throws than was likely.
             return self._enumerated(enumeration, sizes)
         return self._by_algebra(sizes)
