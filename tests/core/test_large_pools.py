@@ -125,7 +125,7 @@ def test_a_comparison_leaves_out_a_tally_that_is_too_big_unless_it_is_a_measure(
     assert result.to_json()["notes"][0].startswith("Left out: Height.")
     assert "Left out: Height." in result.markdown()
     assert ",too_big,height," in result.csv(full=True)
-    assert result._title(picture=True).endswith("too big to draw: Height")
+    assert result._picture_title().endswith("too big to draw: Height")
     assert "Left out: Height." in cli("lab", "compare", "one-roll", "--pools", "200", "--csv").err
     with pytest.raises(dicewright.TooBigError, match="'height' of 200d10"):
         lab.compare("one-roll", pools=200, measures="width, height")

@@ -80,10 +80,14 @@ def odds_csv(
                 figures += [(kind, name, at, one) for kind, at, one in own[place]]
             after = [row.condition] if row.condition else []
             lines += [[*key, *what, *figure_cells(figure), *after] for *what, figure in figures]
-            blanks = [""] * (1 + len(FIGURE_COLUMNS))
-            lines += [[*key, "too_big", name, *blanks, *after] for name in too_big]
+            lines += [[*key, *too_big_cells(name), *after] for name in too_big]
     head = ["pool", "versus", *names, "kind", "name", "value", *FIGURE_COLUMNS, *given]
     return Grid(head, lines).csv()
+
+
+def too_big_cells(tally: str) -> list[str]:
+    """A line's kind and name, with no value and no figure."""
+    return ["too_big", tally, "", *[""] * len(FIGURE_COLUMNS)]
 
 
 def figure_cells(figure: Figure) -> list[str]:

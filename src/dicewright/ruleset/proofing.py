@@ -32,7 +32,7 @@ def _settings(ruleset: Ruleset) -> Iterator[dict[str, Value]]:
 
 
 def try_rolls(odds: Odds) -> None:
-    """Exact odds pass over a step that no result reads, but a roll must get through it."""
+    """Exact odds look only briefly at a step that no result reads. A roll must get through it."""
     if odds.setup.has_steps and not odds.never_ends_at_least:
         with suppress(LimitError), budget(_SECONDS_EACH):
             for seed in range(_ROLLS):

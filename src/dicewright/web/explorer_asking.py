@@ -138,7 +138,7 @@ def ask_file(question: RollsQuestion, form: str) -> bytes:
     result = _comparison(question)
     if form == "csv":
         return result.csv(full=True).encode("utf-8", "replace")
-    return draw([panel.chart for panel in result.panels], form, result._title(picture=True))
+    return draw([panel.chart for panel in result.panels], form, result._picture_title())
 
 
 def _report(question: RollsQuestion) -> lab.Report:

@@ -30,6 +30,7 @@ from dicewright.exact.weights import Columns, kept, reserve_rows
 from dicewright.language.nodes import Dice, Rank
 from dicewright.support.budget import afford, reserve, spend
 
+# Running sums that take fewer steps than this are not worth weighing against FLINT.
 _SLOW = 500_000
 
 

@@ -29,8 +29,8 @@ from dicewright.language.nodes import (
     dice_read,
     leaves,
     sources,
-    with_faces,
 )
+from dicewright.language.rewriting import with_faces
 from dicewright.support.budget import paced, spend
 
 # A value above every face, and one that no table has as a key.

@@ -83,17 +83,17 @@ class LinkedDice:
             allowed = min(2 * likely + 5 * _PLANNING, (steps_left() - least) / 2)
             short = max(_QUICK / 3, 2 * least)
             # Re-rolls may lead to far fewer throws than is likely, so each first gets a short try.
-            for allowance in (
-                [short, allowed] if self._rerolls and short < allowed / 4 else [allowed]
-            ):
+            tries = [short, allowed] if self._rerolls and short < allowed / 4 else [allowed]
+            for allowance in tries:
                 with attempt(allowance):
                     if self._algebra_cost(sizes) < likely:
                         return self._by_algebra(sizes)
                 if allowance < allowed:
                     with attempt(4 * short):
                         return self._enumerated(enumeration, sizes)
-            if allowed < min(2 * likely, _FAIR_TRY):  # Enumeration needs nearly all the budget.
-                with spare_attempt(min(2 * likely, _FAIR_TRY)):
+            # Where enumeration needs nearly all the budget, algebra has had too short a try.
+            if allowed < (fair := min(2 * likely, _FAIR_TRY)):
+                with spare_attempt(fair):
                     if self._algebra_cost(sizes) < likely:
                         return self._by_algebra(sizes)
         with suppress(TooBigError):  # Its re-rolls may lead to far more throws than was likely.

@@ -10,7 +10,8 @@ from dicewright.exact.methods.problem import Method, Problem
 from dicewright.exact.plan.question import Question
 from dicewright.exact.weights import Weights
 from dicewright.language.binding.setup import Kind
-from dicewright.language.nodes import Dice, Node, Op, Sum, View, joined, remap_reading
+from dicewright.language.nodes import Dice, Node, Op, Sum, View, joined
+from dicewright.language.rewriting import remap_reading
 from dicewright.support.budget import spend
 
 PLANNING = 100

@@ -29,9 +29,9 @@ from dicewright.language.nodes import (
     dice_read,
     is_whole,
     leaves,
-    remap_reading,
     sources,
 )
+from dicewright.language.rewriting import remap_reading
 
 if TYPE_CHECKING:
     from dicewright.exact.plan.independence import Groups, Links

@@ -12,16 +12,8 @@ from dicewright.exact.weights import Weights, merged, where_first_holds
 from dicewright.language.arithmetic import TRUE, apply, substitute
 from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
-from dicewright.language.nodes import (
-    Dice,
-    Leaf,
-    Node,
-    Reading,
-    is_whole,
-    leaves,
-    remap_reading,
-    sources,
-)
+from dicewright.language.nodes import Dice, Leaf, Node, Reading, is_whole, leaves, sources
+from dicewright.language.rewriting import remap_reading
 
 # Each re-roll doubles the plans, so a long run of them is left to enumeration.
 _MOST_REROLLS = 4

@@ -18,17 +18,8 @@ from dicewright.exact.plan.question import Planning
 from dicewright.exact.weights import Row, Weights, merged, where_first_holds
 from dicewright.language.arithmetic import apply, operations, substitute
 from dicewright.language.binding.setup import Kind
-from dicewright.language.nodes import (
-    Const,
-    Dice,
-    Leaf,
-    Node,
-    Op,
-    Reading,
-    Sum,
-    remap_reading,
-    sources,
-)
+from dicewright.language.nodes import Const, Dice, Leaf, Node, Op, Reading, Sum, sources
+from dicewright.language.rewriting import remap_reading
 from dicewright.support.budget import afford, spend, steps_left, too_big
 
 T = TypeVar("T")

@@ -21,9 +21,9 @@ from dicewright.language.nodes import (
     is_plain,
     is_whole,
     leaves,
-    remap,
     sources,
 )
+from dicewright.language.rewriting import remap
 
 _MOST_FACES_APART = 4
 

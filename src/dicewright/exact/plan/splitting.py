@@ -23,8 +23,8 @@ from dicewright.language.nodes import (
     inputs,
     is_plain,
     leaves,
-    remap,
 )
+from dicewright.language.rewriting import remap
 
 
 def adds_views(leaf: Leaf) -> bool:

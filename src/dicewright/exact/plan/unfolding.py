@@ -45,11 +45,10 @@ from dicewright.language.nodes import (
     View,
     is_plain,
     joined,
-    remap,
-    remap_reading,
     sources,
     views_under,
 )
+from dicewright.language.rewriting import remap, remap_reading
 from dicewright.language.throwing.throw import picked
 from dicewright.support.budget import afford, spend, too_big
 from dicewright.support.records import mutable_record

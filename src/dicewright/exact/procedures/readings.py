@@ -26,8 +26,6 @@ from dicewright.language.nodes import (
     View,
     is_plain,
     leaves,
-    remap,
-    remap_reading,
     views_under,
 )
 from dicewright.language.procedures import instructions as do
@@ -35,6 +33,7 @@ from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.instructions import Expression
 from dicewright.language.procedures.names import folded_within
 from dicewright.language.procedures.procedure import Procedure
+from dicewright.language.rewriting import remap, remap_reading
 from dicewright.support.budget import spend
 
 _START = _A_CHOICE = -1

@@ -268,10 +268,8 @@ class ProcedureSolver:
 
 def _is_past(graph: Graph, endings: Endings, reach: int) -> bool:
     """Whether every count that goes on, and goes only one way, has come so far."""
-    counters, gains = (
-        len(graph.machine.reduction.counters),
-        set[int]().union(*endings.weights.values()),
-    )
+    counters = len(graph.machine.reduction.counters)
+    gains = set[int]().union(*endings.weights.values())
     amounts = (one for gain in gains for one in unpacked(gain + graph.first_gain, counters))
     going = (one for one in amounts if isinstance(one, ValueBounds) and one != ANY)
     return all(max(one.low, -one.high) > reach for one in going)

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from dicewright.dice.die import Face
 from dicewright.dice.faces import Faces
-from dicewright.language.nodes import Node, Reading, View, is_plain, with_faces
+from dicewright.language.nodes import Node, Reading, View, is_plain
+from dicewright.language.rewriting import with_faces
 
 # With more, sharing the values out again would cost more than the sorting saves.
 _MOST_SUITS = 6

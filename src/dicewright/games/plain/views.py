@@ -54,10 +54,7 @@ def _prompt(name: str, who: Json, _: object) -> Prompt | None:
         )
         for one in roll["options"]
     ]
-    rows = [
-        [f"{one['pick']}  " * one["pick"].startswith("#") + one["label"], one["worth"]]
-        for one in roll["options"][:_MOST_LISTED]
-    ]
+    rows = [[one["label"], one["worth"]] for one in roll["options"][:_MOST_LISTED]]
     more = len(choices) + roll["left_out"] - len(rows)
     now = [f"Now: {', '.join(roll['situation'])}."] if roll["situation"] else []
     lines = [*now, *Grid(["Option", measure.capitalize()], rows).lines()]

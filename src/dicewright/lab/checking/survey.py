@@ -123,14 +123,15 @@ class Survey:
             self.spent += work.spent
             usual = self._steps.setdefault(pool, work.spent)
             # The first pool can pay for work that the others share.
-            if work.spent > max(_SLOW_STEPS, _SLOW_TIMES * usual) and pool != self.pools[0]:
+            is_slow = work.spent > max(_SLOW_STEPS, _SLOW_TIMES * usual) and pool != self.pools[0]
+            if is_slow and self.is_hurried:
                 self._too_slow.setdefault(setting, pool)
         return self._points[key]
 
     def _point(self, setting: Setting, pool: Pool) -> Point | None:
         """Only the variant's own setting must work, on every pool that is not too big for it."""
         odds = None
-        for slow, least in self._too_slow.items() if self.is_hurried else ():
+        for slow, least in self._too_slow.items():
             if set(slow) <= set(setting) and _is_as_big(pool, least):
                 self.skipped[setting, pool] = "This is slow to work out. Give --pools to try it."
                 return None
@@ -225,9 +226,8 @@ def survey(variant: Variant, pools: Pools, vary: Mapping[str, object] | None) ->
     Otherwise each that is not already set is tried alone, and those with a better end are also
     tried together if that is little work. So are those of the file's example.
     """
-    known = variant.rules.parameters
-    found = Survey(variant, ladders(variant, pools), {}, [()])
-    found.is_hurried = pools is None and vary is None
+    known, is_hurried = variant.rules.parameters, pools is None and vary is None
+    found = Survey(variant, ladders(variant, pools), {}, [()], is_hurried=is_hurried)
     if vary is not None:
         names = {choose(name, known, "parameter"): values for name, values in vary.items()}
         crossed = {name: values_of(known[name], values) for name, values in names.items()}

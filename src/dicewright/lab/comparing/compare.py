@@ -1,6 +1,6 @@
 """From a question about some rulesets to the odds that answer it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import cast, get_args
 
@@ -77,14 +77,15 @@ def compare(
         labels, tuple(ground.pools), tuple(found), table, ground.measures, notes, across, chosen
     )
     _check_size(result)
-    whole = bool(view) or not result._layout.axis
+    whole = (bool(view) or not result._layout.axis) and len(result._cases) <= MOST_CURVES
+    chances = [one for one in ground.measures if one.kind == "chance"]
     means = {one.expression: one for one in ground.measures if one.kind == "mean"}
     named = measures or any(one.kind == "mean" for one in added) or any(v.tally for v in found)
     tallies = Tallies(list(means), optional=not named)
     for done, case in enumerate(result._cases):
         with step(f"Comparing {case.ruleset}", done / len(result._cases), sample and SECONDS):
-            _work_out(case, ground.measures, tallies, whole and len(result._cases) <= MOST_CURVES)
-        tallies.left_out(anything_else=len(means) < len(ground.measures))
+            _work_out(case, chances, means, tallies, whole)
+        tallies.left_out(anything_else=bool(chances))
     if not (too_big := {means[name]: error.message for name, error in tallies.refusals.items()}):
         return result
     kept = [one for one in ground.measures if one not in too_big]
@@ -159,21 +160,24 @@ def _check_size(result: Comparison) -> None:
         )
 
 
-def _work_out(case: Case, measures: Sequence[Measure], wanted: Tallies, whole: bool) -> None:
+def _work_out(
+    case: Case,
+    chances: Sequence[Measure],
+    means: Mapping[str, Measure],
+    tallies: Tallies,
+    whole: bool,
+) -> None:
     """The case keeps its answers, so that showing them costs no more work."""
-    asked = [measure.on(case.tally) for measure in measures]
-    tallies = [measure.expression for measure in asked if measure.kind == "mean"]
+    asked = {name: measure.on(case.tally).expression for name, measure in means.items()}
     if isinstance(case.odds, Estimate):
-        rules = case.odds.setup.rules
-        case.odds.prepare([m.asked_of(rules) for m in asked if m.kind == "chance"], tallies)
-    means = {measure.expression: measure for measure in measures if measure.kind == "mean"}
-    for measure in measures:
-        if measure.kind == "chance":
-            case.figure(measure)
+        conditions = [one.on(case.tally).asked_of(case.odds.setup.rules) for one in chances]
+        case.odds.prepare(conditions, list(asked.values()))
+    for measure in chances:
+        case.figure(measure)
 
     def work_out_tally(name: str) -> None:
         case.figure(means[name])
         if whole:
-            case.odds.statistics(means[name].on(case.tally).expression)
+            case.odds.statistics(asked[name])
 
-    wanted.each(work_out_tally)
+    tallies.each(work_out_tally)

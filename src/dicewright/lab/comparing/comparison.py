@@ -32,7 +32,7 @@ from dicewright.lab.comparing.panels import (
 from dicewright.lab.comparing.rows import picture_title, shared_title
 from dicewright.results.asked import written
 from dicewright.results.estimate import Estimate
-from dicewright.results.exports import FIGURE_COLUMNS, figure_cells, tally_figures
+from dicewright.results.exports import FIGURE_COLUMNS, figure_cells, tally_figures, too_big_cells
 from dicewright.results.figure import Figure, View
 from dicewright.results.odds import Odds
 from dicewright.results.tables import shared_assumptions
@@ -112,7 +112,7 @@ class Comparison(Shown):
 
     def plot(self, path: str | Path) -> None:
         """Draw the charts, as PNG or SVG."""
-        save([panel.chart for panel in self.panels], path, self._title(picture=True))
+        save([panel.chart for panel in self.panels], path, self._picture_title())
 
     @property
     def _is_sheet(self) -> bool:
@@ -133,8 +133,7 @@ class Comparison(Shown):
             key += [written(odds.parameters.get(name, "")) for name in names]
             with budget():
                 lines += [[*key, *what, *figure_cells(one)] for *what, one in self._figures(case)]
-            blank = [""] * (1 + len(FIGURE_COLUMNS))
-            lines += [[*key, "too_big", one.expression, *blank] for one, _ in self._too_big]
+            lines += [[*key, *too_big_cells(one.expression)] for one, _ in self._too_big]
         head = ["ruleset", "pool", "versus", "given", *names, "kind", "name", "value"]
         return Grid([*head, *FIGURE_COLUMNS], lines).csv()
 
@@ -162,9 +161,12 @@ class Comparison(Shown):
     def _one_game(self) -> bool:
         return len({case.ruleset for case in self._cases}) == 1
 
-    def _title(self, picture: bool = False) -> str:
-        rows, too_big = [case.odds for case in self._cases], [m.label for m, _ in self._too_big]
-        return picture_title(rows, too_big) if picture else shared_title(rows)
+    def _title(self) -> str:
+        return shared_title([case.odds for case in self._cases])
+
+    def _picture_title(self) -> str:
+        too_big = [measure.label for measure, _ in self._too_big]
+        return picture_title([case.odds for case in self._cases], too_big)
 
     def _key(self) -> list[Block]:
         """Each ruleset, with the settings that are the same in all of its variants."""

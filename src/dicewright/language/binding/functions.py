@@ -16,8 +16,8 @@ from dicewright.language.nodes import (
     Term,
     Total,
     View,
-    remap,
 )
+from dicewright.language.rewriting import remap
 
 _TAKES = {
     "": (0, "only dice"),

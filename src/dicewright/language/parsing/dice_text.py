@@ -16,12 +16,12 @@ _NOTATION = (
 )
 
 
-class Piece(NamedTuple):
+class TextPiece(NamedTuple):
     text: str
     is_expression: bool
 
 
-class Term(NamedTuple):
+class DiceTerm(NamedTuple):
     """So many of one die. Their `number` may be empty. With no `die`, `sides` is an expression."""
 
     number: str
@@ -29,7 +29,7 @@ class Term(NamedTuple):
     sides: str = ""
 
 
-def pieces(text: str) -> Iterator[Piece]:
+def pieces(text: str) -> Iterator[TextPiece]:
     """Notation, with the expressions cut out: `(hits)`, `d6 + ` and `bonus`."""
     parser, done = _DiceText(text, _TOKEN), 0
     while parser.next:
@@ -37,15 +37,15 @@ def pieces(text: str) -> Iterator[Piece]:
         if parser.match(_LABEL) or parser.match(_NOTATION):
             continue
         if expression := parser.expression():
-            yield from [Piece(text[done:at], False)] * (at > done)
-            yield Piece(expression, True)
+            yield from [TextPiece(text[done:at], False)] * (at > done)
+            yield TextPiece(expression, True)
             done = at + len(expression)
         else:
             parser.take(parser.next)
-    yield from [Piece(text[done:], False)] * (len(text) > done)
+    yield from [TextPiece(text[done:], False)] * (len(text) > done)
 
 
-def terms(text: str, own: Collection[str]) -> list[Term]:
+def terms(text: str, own: Collection[str]) -> list[DiceTerm]:
     """Those of `(hits) boost + 2d6`, given the rule's `own` dice. Other text has none."""
     parser = _DiceText(text, _TOKEN)
     try:
@@ -80,17 +80,17 @@ class _DiceText(Parser):
         self.move_to(len(self.text))
         return self.at
 
-    def term(self, own: Collection[str]) -> Term:
+    def term(self, own: Collection[str]) -> DiceTerm:
         start = self.at
         if digits := self.match("[0-9]+"):
-            return Term(digits[0], *self._die(own))
+            return DiceTerm(digits[0], *self._die(own))
         at_die = self.next in ("d", "D") or has_a_die(self.next)
         number = "" if at_die else self.expression(needs_name=False)
         # A name is a number only if a die follows, since a parameter may be named like its dice.
         if self.next in ("", "+"):
             self.move_to(start)
             number = ""
-        return Term(number, *self._die(own))
+        return DiceTerm(number, *self._die(own))
 
     def _die(self, own: Collection[str]) -> tuple[str, str]:
         if (name := self.next.lower()) in own:

@@ -8,7 +8,7 @@ from dicewright.dice.die import Die, Face
 from dicewright.dice.pool import Pool, parse_pool
 from dicewright.dice.written import has_a_die
 from dicewright.errors import DicewrightError
-from dicewright.language.parsing.dice_text import Term, pieces, terms
+from dicewright.language.parsing.dice_text import DiceTerm, pieces, terms
 from dicewright.language.parsing.syntax import Formula
 from dicewright.language.rulefile import model
 from dicewright.language.rulefile.document import identifier
@@ -97,7 +97,7 @@ class Dice:
         template = template_of(throw, name, text, what)
         return model.RollRule(template.written, template, "total")
 
-    def _plain(self, throw: Entry, name: str, found: Sequence[Term]) -> model.GroupRule | None:
+    def _plain(self, throw: Entry, name: str, found: Sequence[DiceTerm]) -> model.GroupRule | None:
         """The group that `2d10 + d8`, `(hits) boost` or `d(size)` stands for."""
 
         def formula(text: str) -> Formula:
@@ -136,17 +136,17 @@ class Dice:
         own = next((word for word in reversed(words) if word in self.named), "")
         if has_a_die(text) and not has_a_die(own):
             return None
-        advice = hint(text, [*self.named, "pool", "2d6"])
-        if not own and (glued := re.match(r"(\w+)(d[0-9]+)", text)):
-            advice = f"Put the number of dice in brackets: ({glued[1]}){glued[2]}."
-        elif not self.named and (word := re.search(r"[\d)]\s+([^\W\d]\w*)$", text)):
-            advice = f"This rule has no [dice] to say what '{shorten(word[1])}' is."
-            advice += " A rule under [rules] needs its own." * _is_inner(throw)
-        elif own:
+        if own:
             return (
                 "Throw your own dice by themselves, and add to them or read them in a 'set'. "
                 f"To work out how many to throw, use brackets: (hits + 1) {own}."
             )
+        advice = hint(text, [*self.named, "pool", "2d6"])
+        if glued := re.match(r"(\w+)(d[0-9]+)", text):
+            advice = f"Put the number of dice in brackets: ({glued[1]}){glued[2]}."
+        elif not self.named and (word := re.search(r"[\d)]\s+([^\W\d]\w*)$", text)):
+            advice = f"This rule has no [dice] to say what '{shorten(word[1])}' is."
+            advice += " A rule under [rules] needs its own." * _is_inner(throw)
         return f"'{shorten(text)}' has no dice in it. {advice}"
 
     def _roll(self, entry: Entry, what: str) -> model.RollRule:

@@ -67,11 +67,8 @@ class Keeping(NamedTuple):
 
 def by_scores(machine: Machine, place: int) -> ShortCut | None:
     """Its table has a row for each number of dice, with no score, and a `Keeping` for weights."""
-    reduction, readings, last = (
-        machine.reduction,
-        machine.reduction.readings,
-        machine.next[place + 1],
-    )
+    reduction, readings = machine.reduction, machine.reduction.readings
+    last = machine.next[place + 1]
     if not reduction.query.only_as_played or reduction.corrections.uncertain or last == machine.end:
         return None
     code, names = readings.code, readings.names

@@ -108,10 +108,7 @@ function dress(node, before, fresh) {
   const { attributes, on, style } = fresh;
   node.declared = fresh;
   for (const name in before.attributes) if (!(name in attributes)) node.removeAttribute(name);
-  for (const name in attributes) {
-    // A script may have shown what is hidden, as a chart shows its cursor.
-    if (attributes[name] !== before.attributes[name] || name === "hidden") node.setAttribute(name, attributes[name]);
-  }
+  for (const name in attributes) if (node.getAttribute(name) !== String(attributes[name])) node.setAttribute(name, attributes[name]);
   for (const type in on) if (!(type in before.on)) node.addEventListener(type, dispatch);
   // The content security policy forbids style attributes, but not this.
   for (const name in before.style) if (style[name] !== before.style[name]) node.style.removeProperty(name);
