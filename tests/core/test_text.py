@@ -15,13 +15,16 @@ SHORT = [
     'format = 1\ndie = "d6"\nname = "{}"\n',
     '[{{"name":"{}","body":2}}]',
     "pool,{}\n2,33.3%\n3,50%\n",
+    'format=1\n[tallies]\nx="sum{}1"',
+    "# {}\nformat = 1\n",
+    "format = 1\n# {}",
 ]
 
 
 @pytest.mark.parametrize(("mark", "encoding"), SAVED)
 def test_a_short_file_reads_alike_in_every_encoding(mark, encoding):
-    names = ["Mira", "Zoë", "Þórr", "“Red” O’Neil – €5", "½ × 2 ±1"]
-    names += ["かぎ", "Иван", "🎲"] * (encoding != "cp1252")
+    names = ["Mira", "Zoë", "Þórr", "“Red” O’Neil – €5", "½ × 2 ±1", "é", "ÈÓ", "×"]
+    names += ["かぎ", "Иван", "🎲", "−", "≥", "★Mira★"] * (encoding != "cp1252")
     for text in (
         frame.format(name) + end for frame in SHORT for name in names for end in ("", " ")
     ):
@@ -44,7 +47,10 @@ def test_an_empty_file_is_empty_text():
     assert decode(b"") == ""
 
 
-@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", b"\x81\x8d\x90"])
+@pytest.mark.parametrize(
+    "data",
+    [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", b"\x81\x8d\x90", "format = 1".encode("utf-16")[:-1]],
+)
 def test_what_is_not_text_is_refused(data):
     with pytest.raises(DicewrightError, match="not a text file"):
         decode(data)
@@ -52,7 +58,7 @@ def test_what_is_not_text_is_refused(data):
 
 def test_built_in_files_need_no_detection():
     code = "import sys, dicewright as d; d.load('fates-edge'); d.characters.sample('mage'); "
-    code += "sys.exit('charset_normalizer' in sys.modules)"
+    code += "sys.exit('chardet' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

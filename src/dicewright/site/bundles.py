@@ -136,8 +136,8 @@ class Bundler:
         self._say("Compiling dicewright.")
         installed = {path: data for path, data in libraries.items() if path.startswith(_PACKAGES)}
         files = libraries | self._compiled(installed | sources, "package")
-        imported = {None, *json.loads(files.pop("imported.json"))}
-        start = {path: data for path, data in files.items() if _module(path) in imported}
+        imported = {"", *json.loads(files.pop("imported.json"))}
+        start = {path: data for path, data in files.items() if _needed_by(path) in imported}
         rest = {path: data for path, data in files.items() if path not in start}
         start["later.json"] = json.dumps(sorted(filter(None, map(_module, rest)))).encode()
         return {"start.bin": _archive(start), "rest.bin": _archive(rest)}
@@ -158,6 +158,12 @@ def _module(path: str) -> str | None:
         return None
     inside = path.removeprefix(f"{_PACKAGES}/").removeprefix(f"{STDLIB}/")
     return inside.removesuffix(".pyc").removesuffix("/__init__").replace("/", ".")
+
+
+def _needed_by(path: str) -> str:
+    """The module that a file comes with. Data comes with its package, or else is always there."""
+    package = path.partition(f"{_PACKAGES}/")[2].partition("/")[0]
+    return _module(path) or package
 
 
 def _age(path: Path) -> float:

@@ -1,16 +1,15 @@
 """Reading files however they were saved, and writing them without risk to what was there."""
 
-import math
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 from dicewright.errors import DicewrightError, LimitError, StorageError
 
 MAX_FILE_BYTES = 1_000_000
 
-# Without "ascii" in the list, the library does not give UTF-8 its usual priority.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def read_text(path: str | Path, limit: int = MAX_FILE_BYTES) -> str:
@@ -24,22 +23,15 @@ def read_text(path: str | Path, limit: int = MAX_FILE_BYTES) -> str:
 
 
 def decode(data: bytes, file: str | None = None, limit: int = MAX_FILE_BYTES) -> str:
-    from charset_normalizer import from_bytes
+    # Unlike charset-normalizer, chardet never takes valid UTF-8 for something else, however short.
+    from chardet import detect
 
     check_size(len(data), file, limit)
-    # No threshold: a rule file is full of symbols, and must not be refused as unlike prose.
-    # Small chunks keep one unusual name from counting against the whole file.
-    found = from_bytes(
-        data,
-        steps=8,
-        chunk_size=32,
-        threshold=math.inf,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,
-    ).best()
-    if found is None or "\x00" in str(found):
-        raise DicewrightError("This is not a text file. Save it as UTF-8 text.", file=file)
-    return clean_text(str(found))
+    found = detect(data, max_bytes=limit, include_encodings=_ENCODINGS, no_match_encoding=None)
+    with suppress(UnicodeError):
+        if found["encoding"] and "\x00" not in (text := data.decode(found["encoding"])):
+            return clean_text(text)
+    raise DicewrightError("This is not a text file. Save it as UTF-8 text.", file=file)
 
 
 def check_size(size: int, file: str | None = None, limit: int = MAX_FILE_BYTES) -> None:
