@@ -61,6 +61,13 @@ def test_advice_on_several_dice_is_plain_enumeration(roller):
         assert Fraction(row["means"]["Total"]) == Fraction(sum(totals), len(totals))
 
 
+def test_advice_on_a_whole_roll_goes_through_its_own_dice(roller):
+    text = PUSH.replace('die = "d4"', 'die = "pair"\ndice.pair = { roll = "2d6" }')
+    so_far = {"ruleset": "push", "text": text, "pool": "1", "faces": [1, 2]}
+    again = roller.post("/advice", so_far)["picks"][-1]
+    assert (again["outcomes"]["High"], again["means"]["Total"]) == ("5/18", "7")
+
+
 def test_advice_on_dice_that_explode_is_marked_as_a_bound(roller):
     text = PUSH + "[pool]\nexplode = 4\n"
     so_far = {"ruleset": "push", "text": text, "pool": "1", "faces": [1]}

@@ -97,6 +97,9 @@ def _endings(
 def _landings(throw: Throw, places: Sequence[int]) -> Iterator[tuple[Fraction, _Script]]:
     """No rule reads which of two like dice shows a face, so their orders are taken together."""
     kinds = [throw.dice[place].kind for place in sorted(set(places))]
+    if any(kind.die.roll for kind in kinds):  # A whole roll asks for its own dice, one by one.
+        yield Fraction(1), ()
+        return
     counts = Counter(kinds)
     ways = prod(comb(len(_chances(kind.die)) + n - 1, n) for kind, n in counts.items())
     afford(ways * _STEPS_A_DIE * (len(throw.dice) + 2), f"{ways:,} ways for the dice to land")
