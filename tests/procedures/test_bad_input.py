@@ -156,7 +156,10 @@ FAULTS = [
     ("Unknown name 'bonsu'", '[[steps]]\nthrow = { a = "d20 + bonsu" } # here'),
     ("holds true or false", '[state]\na = false\n[[steps]]\nset = { a = "2" } # here'),
     ("2 faces, and 1 weights", "[dice]\nodd = { faces = [1, 2], weights = [1] } # here"),
-    ("this roll is endless", '[dice]\nace = { roll = "d6!" } # here\n[groups]\nown = "ace"'),
+    (
+        "has no last face",
+        '[dice]\nace = { roll = "d6!" }\n[[steps]]\nthrow.a = { die = "ace", explode = 9 } # here',
+    ),
     ("rule with [[steps]]", "[state] # here\na = 1"),
     (
         "Unknown name 'z'",

@@ -4,11 +4,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import field
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from dicewright.errors import DicewrightError, LimitError
+from dicewright.errors import DicewrightError, LimitError, TooBigError
 from dicewright.support.names import listed, plain, shorten
 from dicewright.support.records import record
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 MAX_SIDES = 1_000
 MAX_FACE = 1_000_000
@@ -42,6 +45,19 @@ class Rolled(NamedTuple):
     story: str = ""
 
 
+class Endless(Protocol):
+    """The faces of a die that cannot all be listed, such as the total of `d6!`."""
+
+    def up_to(self, level: int) -> Mapping[Face, int]:
+        """Their exact weights, with every face from `level` up taken as that one."""
+
+    def mean(self) -> "Fraction | None":
+        """None unless it is known exactly."""
+
+    def sample(self, throws: int, seed: int) -> list[Face]:
+        """So many random faces, in random order."""
+
+
 @record
 class Die:
     """One face a side. The faces include `bonus`, which a real die does not show."""
@@ -53,6 +69,8 @@ class Die:
     """How often each face comes up. With none, all are as likely as each other."""
     roll: Callable[[Any, str, str], Rolled] | None = field(default=None, repr=False)
     """For a die that is a whole roll. It is given a source, a reason, and the last such story."""
+    endless: Endless | None = field(default=None, repr=False)
+    """For a whole roll that has no last face. Its `faces` are then only a stand-in."""
 
     def __str__(self) -> str:
         return self.name
@@ -65,11 +83,17 @@ class Die:
             isinstance(other, Die)
             and self.name == other.name
             and (self.faces, self.weights) == (other.faces, other.weights)
+            and self.endless is other.endless
         )
 
     @cached_property
     def face_weights(self) -> Mapping[Face, int]:
         """Each different face, with how often it comes up."""
+        if self.endless:
+            raise TooBigError(
+                f"This is too big to work out exactly: the {self.label} can fall in endlessly many "
+                "ways, and here it is re-rolled, or read as it was first thrown."
+            )
         found = dict.fromkeys(self.faces, 0)
         for face, weight in zip(self.faces, self.weights or [1] * self.sides, strict=True):
             found[face] += weight

@@ -88,6 +88,9 @@ def compounded(kind: Kind, level: int, carried: int = 0) -> IdenticalDice:
     A d4 to the level 7 has the weights {1: 4, 2: 4, 3: 4, 5: 1, 6: 1, 7: 2}. The die's modifier
     is in the face that it stops on, and so counts once.
     """
+    if kind.die.endless:
+        faces = kind.die.endless.up_to(level)
+        return identical(faces, Face(level) if Face(level) in faces else None)
     less = kind.deduction
     # A face that adds nothing and is thrown again might as well not be there.
     weights = among(landing(kind), set(kind.die.faces) - (kind.compound & {Face(less)}))

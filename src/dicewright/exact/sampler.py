@@ -50,13 +50,16 @@ class _Thrower:
     def __init__(self, kind: Kind, codes: FaceCodes, random: Random) -> None:
         self.kind, self._codes = kind, codes
         self._again = {codes.code(face) for face in kind.explode | kind.compound}
-        weights = landing(kind)
+        endless = kind.die.endless
+        weights = {} if endless else landing(kind)
         faces = list(map(codes.code, weights))
         total, fair = sum(weights.values()), len(set(weights.values())) == 1
         totals = None if fair else [so_far / total for so_far in accumulate(weights.values())]
 
         def draw(size: int) -> list[int]:
             spend(size * _STEPS_A_DIE, "Sampling")
+            if endless:
+                return list(map(codes.code, endless.sample(4 * size, random.getrandbits(64))))
             return random.choices(faces, cum_weights=totals, k=size)
 
         self._faces: Iterator[int] = chain.from_iterable(map(draw, repeat(_DRAWN_AT_ONCE)))

@@ -1,17 +1,20 @@
 """What a roller needs from the exact engine: advice on choices, and whole rolls as dice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 from math import gcd
+from random import Random
 from typing import TYPE_CHECKING, Any
 
 from dicewright.dice.die import MAX_FACE, MAX_SIDES, Die, Face, Rolled
 from dicewright.dice.sources import NeedFaceError, Source, TypedSource
 from dicewright.errors import DicewrightError, InexactError, LimitError, TooBigError
+from dicewright.language.arithmetic import apply
 from dicewright.language.binding.setup import Kind, Setup
+from dicewright.language.nodes import Const
 from dicewright.language.procedures.choices import Choice, Decide, NeedPickError, shown_text
 from dicewright.language.procedures.hands import Cast, Hand
 from dicewright.language.procedures.instructions import Values
@@ -26,6 +29,7 @@ from dicewright.support.budget import SECONDS, budget
 
 if TYPE_CHECKING:
     from dicewright.exact.procedures.solver import ProcedureSolver
+    from dicewright.results.given import Solves
 
 # Once best play has proved too big, each later choice of that roll gets only a short try.
 _SECONDS_TO_RETRY = 0.5
@@ -135,23 +139,53 @@ class _DieRecord(Record):
         return f"{self.name.capitalize()} ended on {face}: {self.so_far()}."
 
 
+@dataclass(eq=False)
+class _EndlessRoll:
+    """The faces of a die whose roll explodes, or loops with no greatest number of rounds."""
+
+    name: str
+    setup: Setup
+    tally: str
+    solver: "Solves"
+    _levels: dict[int, Mapping[Face, int]] = field(default_factory=dict)
+
+    def up_to(self, level: int) -> Mapping[Face, int]:
+        if level not in self._levels:
+            capped = apply("min", self.setup.expression(self.tally), Const(level))
+            table = self.solver.weights(0, [capped])
+            if not table.whole or sum(table.rows.values()) < table.denominator:
+                raise TooBigError(
+                    f"This is too big to work out exactly: the die '{self.name}' has no lowest "
+                    "face, or the chance of a face needs an infinite sum."
+                )
+            self._levels[level] = {Face(value): w for (value,), w in sorted(table.rows.items())}
+        return self._levels[level]
+
+    def mean(self) -> Fraction | None:
+        from dicewright.results.odds import Odds
+
+        with suppress(InexactError):
+            return Odds.of([self.setup])[0].mean(self.tally)
+        return None
+
+    def sample(self, throws: int, seed: int) -> list[Face]:
+        from dicewright.results.estimate import Estimate
+
+        random = Random(seed)
+        counts = Estimate(self.setup, throws, random.getrandbits(64)).counts(self.tally)
+        faces = [Face(value) for value, times in counts.items() for _ in range(times)]
+        random.shuffle(faces)
+        return faces
+
+
 def die_of(name: str, setup: Setup, tally: str) -> Die:
     """A die whose face is one tally of a whole roll."""
     from dicewright.results.odds import solver_for
 
-    node = setup.expression(tally)
-    table = solver_for([setup]).weights(0, [node])
+    node, solver = setup.expression(tally), solver_for([setup])
+    table = solver.weights(0, [node])
     if sum(table.rows.values()) < table.denominator:
         raise DicewrightError("This roll may never end, so it cannot be a die.")
-    if not table.whole:
-        raise DicewrightError(
-            "A die needs a last face and exact chances, and this roll is endless. Cap it, as in "
-            '"min(d6!, 30)", or give its loop a greatest number of rounds.'
-        )
-    values = sorted(value for (value,) in table.rows)
-    if len(values) > MAX_SIDES or max(-values[0], values[-1]) > MAX_FACE:
-        raise LimitError(f"A die has at most {MAX_SIDES:,} faces, none of them over {MAX_FACE:,}.")
-    common = gcd(*table.rows.values())
 
     def roll(source: Source, why: str, last: str) -> Rolled:
         spoken = name.replace("_", " ")
@@ -162,5 +196,11 @@ def die_of(name: str, setup: Setup, tally: str) -> Die:
         face = Face(Roller(setup, played).results()(tally))
         return Rolled(face, played.drawn, played.story(face))
 
+    if not table.whole:
+        return Die(name, (Face(1),), roll=roll, endless=_EndlessRoll(name, setup, tally, solver))
+    values = sorted(value for (value,) in table.rows)
+    if len(values) > MAX_SIDES or max(-values[0], values[-1]) > MAX_FACE:
+        raise LimitError(f"A die has at most {MAX_SIDES:,} faces, none of them over {MAX_FACE:,}.")
+    common = gcd(*table.rows.values())
     weights = tuple(table.rows[value,] // common for value in values)
     return Die(name, tuple(map(Face, values)), weights=weights, roll=roll)

@@ -30,6 +30,8 @@ def explosion_excess(setup: Setup, node: Node, within: Fraction) -> Excess:
     """
 
     def excess(power: int, chance: Fraction) -> Fraction | None:
+        if any(kind.die.endless for kind in setup.kinds):
+            return None
         root = sqrt(max(map(_goes_on, setup.kinds), default=0))
         if not root or not within:
             return None

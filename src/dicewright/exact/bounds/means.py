@@ -34,11 +34,16 @@ def _term_mean(setup: Setup, term: Term) -> Fraction | None:
         return None
     mean = Fraction()
     for kind, count in setup.counts.items():
-        dice, weights = Dice(kind.group), landing(kind)
-        if dice not in sources(term.of):
+        if (dice := Dice(kind.group)) not in sources(term.of):
             continue
-        if kind.compound and not (term.faces is None and is_whole(term.of)):
+        if (kind.compound or kind.die.endless) and not (term.faces is None and is_whole(term.of)):
             return None
+        if kind.die.endless:
+            if (each := kind.die.endless.mean()) is None:
+                return None
+            mean += count * each * term.times * copies(term.of, dice)
+            continue
+        weights = landing(kind)
         points = sum(w * copies(term.of, dice, f) * term.score(f) for f, w in weights.items())
         stops = sum(w for face, w in weights.items() if face not in kind.explode | kind.compound)
         further = sum(weights.values()) - stops if kind.compound else 0

@@ -175,7 +175,9 @@ class Conditioned:
     def _within(self, faces: Faces, dice: View) -> Faces:
         groups = {one.group for one in sources(dice)}
         kinds = [kind for kind in self._kinds if kind.group in groups]
-        top = max((inf if kind.compound else kind.die.top.value for kind in kinds), default=-inf)
+        top = max(
+            (inf if k.compound or k.die.endless else k.die.top.value for k in kinds), default=-inf
+        )
         spans = tuple((low, min(high, top)) for low, high in faces.spans if low <= top)
         return faces._replace(spans=spans)
 

@@ -130,7 +130,7 @@ class _Unfolding:
             dice: View
             if not shortcuts.explodes_at_once(kind):
                 dice = dice_of(part := self._part(landing(kind)))
-            elif kind.compound and not shortcuts.only_summed(kind):
+            elif kind.die.endless or (kind.compound and not shortcuts.only_summed(kind)):
                 dice = dice_of(part := self._add(compounded(kind, depth.level)))
             else:
                 part, dice = self._explosion(kind)

@@ -95,7 +95,7 @@ def _rerolling(
 ) -> Callable[..., Cast]:
     def changed(*inputs: int) -> Cast:
         runs = [
-            (kind._replace(reroll_once=frozenset(filter(picks, kind.die.faces))), count)
+            (kind._replace(reroll_once=frozenset(filter(picks, kind.die.face_weights))), count)
             for kind, count in cast(*inputs).setup.runs
         ]
         return plain_cast(procedure.scope, procedure.hands, runs)

@@ -65,7 +65,7 @@ class _Sampler(Run):
         """What lies still, and how many of each die are in the air. None if any can explode."""
         still, air = self.hands.split(hand)
         pieces = self.hands.pieces
-        if any(pieces[code].kind.explode or pieces[code].kind.compound for code in air):
+        if any(pieces[code].kind.explodes for code in air):
             return None
         in_order = sorted(air, key=lambda code: (pieces[code].order, pieces[code].kind.die.name))
         return still, list(Counter(in_order).items())

@@ -87,9 +87,9 @@ def small_throw(setup: Setup, nodes: Sequence[Node]) -> Weights | None:
     for kind, dice in setup.runs:
         scored = {id(leaf): points(kind, leaf, kind.group, dice == 1) for leaf in read}
         own = {key: some for key, some in scored.items() if some}
-        ways = list(landing(kind).values())
         if not own:
             continue
+        ways = list(landing(kind).values())
         if dice > 1:
             [first, *others] = [leaf for leaf in read if id(leaf) in own]
             die = scores(kind, first, kind.group)

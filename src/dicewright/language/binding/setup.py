@@ -38,8 +38,8 @@ class Kind(NamedTuple):
 
     @property
     def explodes(self) -> bool:
-        """Whether any face adds a die, or adds to its own."""
-        return bool(self.explode or self.compound)
+        """Whether any face adds a die, or adds to its own, or the die has no last face."""
+        return bool(self.explode or self.compound or self.die.endless)
 
     @property
     def deduction(self) -> int:

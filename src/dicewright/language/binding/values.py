@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from dicewright.dice.die import Die, Face
 from dicewright.dice.faces import NONE, Faces
+from dicewright.errors import DicewrightError
 from dicewright.language.arithmetic import bounded
 from dicewright.language.nodes import Const, Fault, Node, View
 from dicewright.support.names import gist
@@ -49,6 +50,11 @@ class FaceChoice:
     def on(self, die: Die) -> frozenset[Face]:
         if self == NO_FACES:
             return frozenset()
+        if die.endless:
+            raise DicewrightError(
+                f"The {die.label} has no last face, so its faces cannot set off a re-roll or an "
+                "explosion. Write that within its own roll, or under [rerolls]."
+            )
         top = [die.top] if self.top else []
         return frozenset([*filter(self.faces.times, die.faces), *top])
 

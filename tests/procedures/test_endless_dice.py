@@ -1,0 +1,112 @@
+"""A die that is a whole roll with no last face."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+
+import pytest
+
+from dicewright.errors import DicewrightError, InexactError, TooBigError
+from tests.procedures.conftest import rule
+
+ACE = '\ndice.ace = { roll = "1d6!" }\n'
+THROWN = ['groups = { a = "3 ace", b = "d8" }', 'steps = [{ throw = { a = "3 ace", b = "d8" } }]']
+WAIT = """
+    dice.wait = { rule = "six", tally = "throws" }
+    pool = false
+    groups.a = "3 wait"
+    tallies = { longest = "highest(a)", total = "sum(a)" }
+    [rules.six]
+    state.n = 0
+    steps = [{ throw.die = "d6", set.n = "n + 1" }]
+    repeat.until = "die == 6"
+    tallies.throws = "n"
+"""
+# A d6 that explodes, in 216ths. 19 stands for itself and all above.
+WEIGHTS = {6 * n + face: 6 ** (2 - n) for n in range(3) for face in range(1, 6)} | {19: 1}
+
+
+@pytest.mark.parametrize("thrown", THROWN)
+@pytest.mark.parametrize(
+    ("tally", "read"),
+    [
+        ("min(sum(a), 19)", lambda a, b: min(sum(a), 19)),
+        ("min(sum(best(a, 2)), 19)", lambda a, b: min(sum(a) - min(a), 19)),
+        ("min(lowest(a), 15)", lambda a, b: min(*a, 15)),
+        ("count(a, 8..14)", lambda a, b: sum(8 <= one <= 14 for one in a)),
+        ("count(a, > 2 * sum(b))", lambda a, b: sum(one > 2 * b for one in a)),
+        ("count(b, > highest(a))", lambda a, b: int(b > max(a))),
+    ],
+)
+def test_odds_are_those_of_enumeration(thrown, tally, read):
+    weights = Counter()
+    for *a, b in product(WEIGHTS, WEIGHTS, WEIGHTS, range(1, 9)):
+        weights[read(a, b)] += WEIGHTS[a[0]] * WEIGHTS[a[1]] * WEIGHTS[a[2]]
+    odds = rule(f'{ACE}{thrown}\ntallies.x = "{tally}"').odds()
+    assert odds.distribution("x") == {x: Fraction(w, 8 * 216**3) for x, w in weights.items()}
+
+
+@pytest.mark.parametrize("thrown", THROWN)
+def test_an_endless_total_has_a_tail_and_an_exact_mean(thrown):
+    odds = rule(f'{ACE}{thrown}\ntallies.x = "sum(a)"').odds()
+    spread = odds.spread("x")
+    assert spread.mean == 3 * Fraction(21, 5)
+    assert spread.tail == odds.chance(f"x >= {spread.tail_from}") > 0
+    assert sum(spread.distribution.values()) + spread.tail == 1
+    assert "tail" in odds.to_json()["tallies"]["x"]
+
+
+def test_what_needs_an_infinite_sum_is_only_bounded():
+    odds = rule(f'{ACE}groups.a = "2 ace"\ntallies.top = "highest(a)"').odds()
+    low, high = odds.bounds("largest_set(a) == 2")
+    assert low < Fraction(1, 7) < high < low + Fraction(1, 10**9)
+    with pytest.raises(InexactError):
+        odds.mean("top")
+    assert odds.chance("top > 60") == 1 - (1 - Fraction(1, 6**10)) ** 2
+
+
+def test_an_endless_tally_of_a_rule_with_steps_is_a_die():
+    game = rule(WAIT)
+    assert game.odds().chance("longest <= 40") == (1 - Fraction(5, 6) ** 40) ** 3
+    assert game.odds().mean("total") == 18
+    assert game.roll(faces=[1, 2, 6, 6, 3, 6]).final == (3, 1, 2)
+    assert game.sample(4_000, seed=1).mean("total").estimate == pytest.approx(18, abs=0.6)
+
+
+def test_dice_of_one_name_keep_their_own_parameters():
+    game = rule("""
+        parameters.sides = 4
+        dice.ace = { roll = "d(sides)!" }
+        groups.a = "ace"
+        tallies.x = "sum(a)" """)
+    assert [game.odds(sides=n).mean("x") for n in (4, 6)] == [Fraction(10, 3), Fraction(21, 5)]
+
+
+@pytest.mark.parametrize("thrown", THROWN)
+def test_a_roll_and_a_sample_go_as_far_as_the_dice_do(thrown):
+    game = rule(f'{ACE}{thrown}\ntallies.x = "highest(a)"')
+    assert game.roll(faces=[*[6] * 40, 1, 2, 3, 8]).tallies["x"] == 241
+    estimate = game.sample(samples=3_000, seed=1)
+    assert estimate.chance("x > 12").estimate == pytest.approx(1 - (35 / 36) ** 3, abs=0.02)
+    assert estimate.counts("x") == game.sample(samples=3_000, seed=1).counts("x")
+
+
+@pytest.mark.parametrize(
+    ("text", "mean"),
+    [
+        (f'{ACE}groups.a = "ace"\nrerolls.again.faces = "2..3"', 4.2 + (8.4 - 5) / 6),
+        (f'{ACE}steps = [{{ throw.a = "ace", reroll = "only(a, 2..3)" }}]', 4.2 + (8.4 - 5) / 6),
+        ('\ndice.swing = { roll = "d6! - d6!" }\ngroups.a = "swing"', 0),
+    ],
+)
+def test_what_has_no_exact_odds_is_refused_and_can_be_sampled(text, mean):
+    game = rule(f'{text}\ntallies.x = "sum(a)"')
+    with pytest.raises(TooBigError, match=r"endlessly many|no lowest face") as caught:
+        game.odds().chance("x > 3")
+    assert caught.value.can_be_sampled
+    assert game.sample(samples=3_000, seed=1).mean("x").estimate == pytest.approx(mean, abs=0.3)
+
+
+def test_its_faces_set_nothing_off():
+    with pytest.raises(DicewrightError, match="has no last face"):
+        rule(f'{ACE}groups.a = {{ die = "ace", reroll = 2 }}\ntallies.x = "sum(a)"').roll()
