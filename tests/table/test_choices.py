@@ -327,3 +327,41 @@ def test_an_opponents_choice_takes_none_of_the_players_picks():
     """)
     roll = roll_on(game.setup(1, versus=1), TypedSource("1 1"), ["stop", "stop"])
     assert dict(roll.tallies) == {"gold": 1, "versus_gold": 11}
+
+
+TWO_TRIES = """
+    tallies.total = "first + second"
+    [rules.try]
+    groups.a = "3d6"
+    rerolls.luck = { count = 2, optional = true }
+    tallies.total = "sum(a)"
+    [[steps]]
+    throw.first = { rule = "try", tally = "total" }
+    [[steps]]
+    throw.second = { rule = "try", tally = "total" }
+"""
+
+
+def test_a_roll_waits_for_each_optional_reroll_of_an_inner_rule(start):
+    table = start(rule(TWO_TRIES))
+    table.join("Vex")
+    assert "Luck: which dice to re-roll?" in table.roll("Vex", faces="2 5 2", pause=True)
+    assert [label for label, _ in options(table, "Vex")] == ["none", "2 2", "2", "5"]
+    with pytest.raises(DicewrightError, match="at most 2 dice"):
+        table.choose("Vex", "#1 #2 #3")
+    table.choose("Vex", "5 #3", faces="6 6 1 4 3")
+    assert prompt_for(table.campaign, "Vex").question.endswith("re-roll? [#1 #3]")
+    table.choose("Vex", faces="5 5")
+    assert table.rolled["tallies"] == {"total": (2 + 6 + 6) + (5 + 4 + 5)}
+    assert table.rolled["basis"] is None
+
+
+def test_the_terminal_asks_about_an_inner_reroll(say, folder):
+    (folder / "tries.toml").write_text("format = 1" + TWO_TRIES)
+    say("new game.table --game tries.toml")
+    assert "Total 18" in say("roll Vex --faces 1,2,3", "none\n4\n4\n4\nnone\n")
+
+
+def test_a_stored_roll_whose_picks_have_no_rerolls_takes_the_usual_dice():
+    source = TypedSource("1 2 3 6 6 1 2 3 6 6")
+    assert roll_on(rule(TWO_TRIES).setup(), source, [], asks_rerolls=False).tallies["total"] == 30

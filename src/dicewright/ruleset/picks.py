@@ -38,7 +38,8 @@ def _declines(words: Sequence[str]) -> bool:
 
 
 def _shows(throw: Throw, place: int, word: str) -> bool:
-    return throw.dice[place].die.face_named(plain(word).strip()) == throw.dice[place].face
+    die, text = throw.dice[place], plain(word).strip()
+    return text == str(die.face) if die.die.endless else die.die.face_named(text) == die.face
 
 
 class Picks:

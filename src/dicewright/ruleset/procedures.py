@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 from math import gcd
@@ -15,16 +15,22 @@ from dicewright.errors import DicewrightError, InexactError, LimitError, TooBigE
 from dicewright.language.arithmetic import apply
 from dicewright.language.binding.setup import Kind, Setup
 from dicewright.language.nodes import Const
-from dicewright.language.procedures.choices import Choice, Decide, NeedPickError, shown_text
+from dicewright.language.procedures.choices import (
+    Choice,
+    Decide,
+    NeedPickError,
+    reroll_choice,
+    shown_text,
+)
 from dicewright.language.procedures.hands import Cast, Hand
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.roller import Record, Roller
 from dicewright.language.procedures.setups import procedure_of
 from dicewright.language.throwing.reading import Reader
-from dicewright.language.throwing.throw import play
+from dicewright.language.throwing.throw import Offer, Throw, play
 from dicewright.results.steps import ProcedureRoll
-from dicewright.ruleset.picks import Choose
+from dicewright.ruleset.picks import Choose, places
 from dicewright.support.budget import SECONDS, budget
 
 if TYPE_CHECKING:
@@ -43,8 +49,13 @@ def roll_steps(
     return ProcedureRoll.rolled(setup, Record(source, _Adviser(), decide, choose))
 
 
-def roll_on(setup: Setup, source: Source, picks: Sequence[str]) -> ProcedureRoll:
-    """A roll in which these picks have been made. At any further choice, `NeedPickError`."""
+def roll_on(
+    setup: Setup, source: Source, picks: Sequence[str], *, asks_rerolls: bool = True
+) -> ProcedureRoll:
+    """A roll in which these picks have been made. At any further choice, `NeedPickError`.
+
+    Unless it `asks_rerolls`, a rule's own optional re-roll is no choice, and takes its usual dice.
+    """
     waiting = list(picks)
 
     def decide(choice: Choice) -> int:
@@ -52,7 +63,14 @@ def roll_on(setup: Setup, source: Source, picks: Sequence[str]) -> ProcedureRoll
             raise NeedPickError(choice)
         return choice.place_of(waiting.pop(0))
 
-    return ProcedureRoll.rolled(setup, Record(source, _Adviser(), decide, picks=waiting))
+    def choose(throw: Throw, offer: Offer) -> Sequence[int]:
+        if not waiting:
+            so_far = reroll_choice(throw, offer)
+            raise NeedPickError(replace(so_far, faces=tuple(record.drawn), lines=record.lines()))
+        return places(waiting.pop(0), throw, offer)
+
+    record = Record(source, _Adviser(), decide, choose if asks_rerolls else None, picks=waiting)
+    return ProcedureRoll.rolled(setup, record)
 
 
 def first_dice(setup: Setup) -> list[Kind]:

@@ -6,6 +6,7 @@ from dicewright.games.plain import commands
 from dicewright.games.plain.state import OpenRoll, RollAtChoice, Table, Terms
 from dicewright.language.binding.setup import Setup
 from dicewright.language.procedures.choices import Choice, NeedPickError
+from dicewright.language.rulefile.model import RuleFile
 from dicewright.language.throwing import throw as throws
 from dicewright.results.roll import Roll
 from dicewright.results.steps import ProcedureRoll, unscored
@@ -29,7 +30,7 @@ def choose(play: Table, command: commands.Choose) -> None:
     with in_field("name"):
         name = names.choose(command.name, rolling, "roll in progress")
     roll = rolling[name]
-    best = roll.shown.best if roll.shown else None
+    best = (roll.shown.best or roll.shown.usual) if roll.shown else None
     pick = best if command.option is None else command.option
     if pick is None:
         raise DicewrightError("The best option is too big to work out, so name one.")
@@ -51,7 +52,8 @@ def go_on(play: Table, name: str, roll: OpenRoll, faces: str | None) -> None:
         try:
             # Working out best play may use up a whole budget, and the roll must still go on.
             with budget(3 * SECONDS):
-                scored = roll_on(setup, TypedSource(roll.faces, source.draw), roll.picks)
+                again = TypedSource(roll.faces, source.draw)
+                scored = roll_on(setup, again, roll.picks, asks_rerolls=roll.asks_rerolls)
         except NeedPickError as stopped:
             _wait(play, name, roll, setup, stopped.choice)
         else:
@@ -76,7 +78,7 @@ def _basis(play: Table, roll: OpenRoll, scored: Roll) -> Json | None:
 
     It must not depend on whether a choice came up, since that depends on the dice.
     """
-    if roll.terms.versus:
+    if roll.terms.versus or (roll.asks_rerolls and _has_optional_reroll(scored.setup.rules)):
         return None
     written = play.ruleset.setup(roll.terms.pool, parameters=roll.parameters)
     starts = [(one.dice, len(one.rerolls)) for one in (written, scored.setup)]
@@ -88,6 +90,13 @@ def _basis(play: Table, roll: OpenRoll, scored: Roll) -> Json | None:
     elif scored.best_play or "in_play" in play.ruleset.data:
         return None
     return {"pool": roll.terms.pool, "parameters": roll.parameters, "tallies": dict(scored.tallies)}
+
+
+def _has_optional_reroll(rules: RuleFile) -> bool:
+    """Of its own, or in a rule that a step rolls by. A whole roll as a die asks nothing."""
+    inner = (one.rules for one in rules.rolls() if one.rules and one not in rules.rolled.values())
+    own = (one.optional for one in rules.rerolls.values())
+    return any(own) or any(map(_has_optional_reroll, inner))
 
 
 def _wait(play: Table, name: str, roll: OpenRoll, setup: Setup, choice: Choice) -> None:
@@ -124,6 +133,7 @@ def _question(choice: Choice) -> Json:
             for one in options
         ],
         "best": None if choice.best is None else options[0].pick,
+        "usual": choice.usual,
         "left_out": len(choice.options) - len(options),
     }
 

@@ -33,6 +33,7 @@ class RollAtChoice(RollRecord):
     """The best options come first. `best` is null if it is too big to work out.
 
     `latest` are the steps since the last choice. `piles` lists what is left of each deck.
+    A rule's own re-roll has no `best`, but has the `usual` pick that the odds assume.
     """
 
     question: str
@@ -43,12 +44,14 @@ class RollAtChoice(RollRecord):
     left_out: int
     latest: list[str] = []
     piles: dict[str, str] = {}
+    usual: str | None = None
 
 
 class OpenRoll(Record):
     """A roll that has stopped at a choice. Its faces and picks so far make it again.
 
     `parameters` include the table's, as they were when it began. `shown` is its part of a view.
+    `asks_rerolls` says whether the picks include those for a rule's own optional re-rolls.
     """
 
     terms: Terms
@@ -57,6 +60,7 @@ class OpenRoll(Record):
     faces: list[int | str] = []
     picks: list[str] = []
     shown: RollAtChoice | None = None
+    asks_rerolls: bool = False
 
 
 class Roller(Record):

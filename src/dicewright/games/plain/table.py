@@ -69,7 +69,8 @@ def roll(play: Table, command: commands.Roll) -> None:
         from dicewright.games.plain.choosing import go_on, setup_of
 
         if setup_of(play, terms, parameters).has_steps:
-            begun = OpenRoll(terms=terms, parameters=parameters, typed=command.faces is not None)
+            typed = command.faces is not None
+            begun = OpenRoll(terms=terms, parameters=parameters, typed=typed, asks_rerolls=True)
             return go_on(play, name, begun, command.faces)
     command = command.model_copy(update={"versus": terms.versus})
     return throw_bare(play, name, command, terms.pool, terms.parameters, terms.note)

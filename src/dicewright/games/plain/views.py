@@ -65,7 +65,7 @@ def _prompt(name: str, who: Json, _: object) -> Prompt | None:
     lines = [*roll["latest"], *filter(None, [" ".join(now + hint)])]
     lines += Grid(["Option", measure.capitalize()], rows).lines()
     lines += [f"... and {more:,} more."] if more else []
-    lines.append(roll["question"] + ("" if best is None else f" [{best}]"))
+    lines.append(roll["question"] + (f" [{usual}]" if (usual := best or roll["usual"]) else ""))
 
     def read(typed: str) -> Json | Prompt:
         if typed == LIST_PILES and hint:

@@ -13,7 +13,8 @@ from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.hands import Hand, Hands
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.procedure import Procedure
-from dicewright.language.throwing.thrown import ThrownDie
+from dicewright.language.throwing.throw import Offer
+from dicewright.language.throwing.thrown import Throw, ThrownDie
 from dicewright.support.figures import decimal, percent, ratio
 from dicewright.support.names import fold, gist, listed, shorten
 
@@ -59,6 +60,8 @@ class Choice:
     """The names in the situation, such as a deck's, whose cards are counted and not listed."""
     latest: tuple[str, ...] = ()
     """The last of the `lines`: what has happened since the choice before."""
+    usual: str | None = None
+    """For a rule's own re-roll, which has no best option, the pick that the odds assume."""
 
     def standing(self, *, beside_dice: bool = False) -> list[str]:
         """The situation in brief. Beside its `dice`, it leaves out what they already show."""
@@ -140,6 +143,24 @@ class NeedPickError(DicewrightError):
     def __init__(self, choice: Choice, why: str = "") -> None:
         super().__init__(f"{choice.question} {why}Give a pick: {_picks(choice)}.")
         self.choice = choice
+
+
+def reroll_choice(throw: Throw, offer: Offer) -> Choice:
+    """A rule's own optional re-roll: none, its usual pick, or any one die."""
+
+    def option(places: Sequence[int]) -> Option:
+        pick = " ".join(f"#{place + 1}" for place in places) or "none"
+        return Option(pick, faces_text([lying[place] for place in places]))
+
+    lying: list[int | str] = [str(die.face) for die in throw.dice]
+    unlike: dict[object, Sequence[int]] = {}
+    for pick in [(), offer.default, *((place,) for place in offer.eligible)]:
+        unlike.setdefault(tuple((throw.dice[at].kind, throw.dice[at].face) for at in pick), pick)
+    question, usual = f"{offer.why}: which dice to re-roll?", option(offer.default).pick
+    options = tuple(map(option, unlike.values()))
+    return Choice(
+        question, options, None, "", False, {"dice": lying}, (), (), throw.dice, usual=usual
+    )
 
 
 def stop_to_ask(choice: Choice) -> int:

@@ -127,6 +127,9 @@ class Record:
             picks=(),
         )
 
+    def lines(self) -> tuple[str, ...]:
+        return tuple(str(step) for step in self.steps[-_MOST_LINES:] if step.events)
+
     def note(self, event: Event) -> None:
         self.steps[-1].events.append(event)
 
@@ -269,7 +272,7 @@ class Roller(Run):
                 ]
             in_view = sorted({*chain(*self._lying.values(), *self._in_view.values())})
             stories = record.stories[self._seen.stories :][-_MOST_LINES:]
-            lines = [str(step) for step in record.steps[-_MOST_LINES:] if step.events] + stories
+            lines = (*record.lines(), *stories)
             choice = Choice(
                 f"{self._within}: " * bool(self._within) + choices.question_at(procedure, place),
                 tuple(listed),
@@ -278,11 +281,11 @@ class Roller(Run):
                 procedure.aim.is_chance,
                 self._situation(values),
                 tuple(record.drawn),
-                tuple(lines),
+                lines,
                 tuple(record.dice[at] for at in in_view),
                 tuple(procedure.scope.suits),
                 self._piles(values),
-                tuple(lines[-min(self._steps_unseen() + len(stories), _MOST_LATEST) :]),
+                lines[-min(self._steps_unseen() + len(stories), _MOST_LATEST) :],
             )
             self._seen = _Seen(len(record.dice), len(record.steps) - 1, len(record.stories))
             taken = record.decide(choice) if record.decide else best_of(choice)

@@ -11,7 +11,7 @@ from dicewright.dice.die import Die, Face
 from dicewright.dice.sources import RandomSource, TypedSource, source_for
 from dicewright.errors import DicewrightError, InexactError, TooBigError
 from dicewright.language.binding.setup import Setup
-from dicewright.language.procedures.choices import Choice, NeedPickError, Option, faces_text
+from dicewright.language.procedures.choices import Choice, NeedPickError, reroll_choice
 from dicewright.language.throwing.throw import Offer, explode, first_throw, next_offer, take_offer
 from dicewright.language.throwing.thrown import Throw
 from dicewright.results.roll import Roll
@@ -163,7 +163,7 @@ def _roll_steps(so_far: RollSoFar) -> dict[str, Any]:
 
     def choose(thrown: Throw, offer: Offer) -> Sequence[int]:
         if not decisions:
-            raise NeedPickError(_as_choice(thrown, offer))
+            raise NeedPickError(reroll_choice(thrown, offer))
         return places(decisions.pop(0), thrown, offer)
 
     try:
@@ -177,21 +177,6 @@ def _roll_steps(so_far: RollSoFar) -> dict[str, Any]:
     if decisions or so_far.picks:
         raise DicewrightError("This roll has no more choices to make.")
     return _shown(so_far, roll) | {"lines": getattr(roll, "lines", [])}
-
-
-def _as_choice(throw: Throw, offer: Offer) -> Choice:
-    """A step's own optional re-roll: none, the rule's usual pick, or any one die."""
-    picks = dict.fromkeys([(), offer.default, *((place,) for place in offer.eligible)])
-    options = [
-        Option(
-            " ".join(f"#{place + 1}" for place in pick) or "none",
-            faces_text([str(throw.dice[place].face) for place in pick]),
-        )
-        for pick in picks
-    ]
-    lying: list[int | str] = [str(die.face) for die in throw.dice]
-    question = f"{offer.why}: which dice to re-roll?"
-    return Choice(question, tuple(options), None, "", False, {"dice": lying}, (), ())
 
 
 def _advice(question: AdviceQuestion) -> dict[str, Any]:

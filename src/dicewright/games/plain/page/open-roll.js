@@ -38,7 +38,7 @@ export function openRoll(name, roll) {
     roll.latest.length > 1 && h(".after.latest", { key: "latest" }, roll.latest.map((/** @type {string} */ line) => h("span", line))),
     roll.situation.length > 0 && h("p.after", { key: "now" }, roll.situation.map(capital).join(" · ")),
     h("p.prompt", { key: "prompt" }, roll.question),
-    h(".row", { key: "choices" }, roll.options.map(button), roll.left_out > 0 && h("button", { onclick: another }, "Another…")),
+    h(".row", { key: "choices" }, roll.options.map(button), (roll.left_out > 0 || roll.usual) && h("button", { onclick: another }, "Another…")),
     roll.best !== null && h("p.after", { key: "aim" }, `The figures are for best play from here, which aims at ${roll.aim}.`),
     pileLists(roll.piles),
     stepsTaken(roll),
