@@ -2,6 +2,8 @@
 
 from fractions import Fraction as F
 
+import pytest
+
 import dicewright
 from dicewright import lab
 
@@ -44,3 +46,17 @@ def test_a_flag_gives_way_in_a_fitted_file_and_for_an_opponent(tmp_path):
     fit = lab.fit(path, against=f"{path}:dis=true", vary=["dis"], pools="2", measures=["t"])
     fit.write(fitted := tmp_path / "fitted.toml")
     assert dicewright.load(fitted).odds(2).mean("t") == F(5, 4)
+
+
+@pytest.mark.parametrize("off", [False, "false", "no", "Off", "0"])
+def test_a_flag_that_is_typed_as_off_leaves_a_usual_parameter(off):
+    rules = dicewright.load("chronicles").rules
+    assert rules.over({"again": 9}, {"no_again": off}) == {"again": 9, "no_again": off}
+    assert rules.over({"again": 9}, {"no_again": "yes"}) == {"no_again": "yes"}
+
+
+def test_a_roll_and_a_table_refuse_a_clash_in_the_same_words(cli, tmp_path):
+    both, table = ("--no-again", "--again", "9"), tmp_path / "game.table"
+    cli("table", "new", table, "--game", "chronicles")
+    for words in (("roll", "chronicles", "3"), ("table", "options", "--table", table)):
+        assert "Give either no-again or again, not both." in cli(*words, *both).err

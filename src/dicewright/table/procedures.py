@@ -34,11 +34,8 @@ def remove(play: AnyPlay, command: commands.Remove) -> None:
 
 def options(play: AnyPlay, command: commands.Options) -> None:
     chosen: dict[str, Any] = parameters(play, command.parameters)
-    known = play.ruleset.parameters
-    for name in (on := [name for name, value in chosen.items() if value is not False]):
-        if clash := [other for other in known[name].excludes if other in on]:
-            raise DicewrightError(f"Give either {name} or {clash[0]}, not both.")
-    cleared = [choose(name, known, "parameter") for name in command.clear]
+    play.ruleset.rules.check_together(chosen)
+    cleared = [choose(name, play.ruleset.parameters, "parameter") for name in command.clear]
     if both := chosen.keys() & cleared:
         raise DicewrightError(f"Either set {min(both)} or clear it, not both.")
     kept = with_table_parameters(play, chosen)

@@ -1,6 +1,6 @@
 """The settings and pools that a check tries, and the figures at each."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -182,11 +182,6 @@ class Survey:
         pools = ladder.pools if ladder else self.pools
         return {pool: point for pool in pools if (point := self.at(setting, pool))}
 
-    def can_set(self, name: str, beside: Iterable[str]) -> bool:
-        known = self.rules.parameters
-        stated = (n for n in beside if self.variant.parameters.get(n) is not False)
-        return not any(n in known[name].excludes or name in known[n].excludes for n in stated)
-
     def step_up(self, setting: Setting, point: Point, pool: Pool) -> Point | None:
         """The next pool at the same task: what was derived from this one is held still."""
         own = self.at(setting, pool)
@@ -194,7 +189,7 @@ class Survey:
             return own
         held = dict(setting)
         for name in point.odds.setup.derived:
-            if self.can_set(name, [*held, *self.variant.parameters]):
+            if self.rules.can_set(name, {**self.variant.parameters, **held}):
                 held[name] = point.odds.parameters[name]
         return self.at(self.setting(held), pool)
 
@@ -243,7 +238,7 @@ def survey(variant: Variant, pools: Pools, vary: Mapping[str, object] | None) ->
         found.values = {
             name: usual_values(one, centre.get(name))
             for name, one in known.items()
-            if name not in variant.parameters and found.can_set(name, variant.parameters)
+            if name not in variant.parameters and variant.rules.can_set(name, variant.parameters)
         }
         crossed = {
             name: list(values) for name, values in found.values.items() if known[name].better

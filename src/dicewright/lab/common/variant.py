@@ -96,9 +96,7 @@ class Variant:
         known = self.rules.parameters
         chosen = {**self.parameters, **giving_way(self.rules, self.parameters)}
         values = {name: chosen.get(name, one.default) for name, one in known.items()}
-        stated = (name for name, value in chosen.items() if value is not False)
-        idle = {other for name in stated for other in known[name].excludes}
-        idle.difference_update(chosen)
+        idle = self.rules.excluded_by(chosen).keys() - chosen.keys()
         return {n: value for n, value in values.items() if value is not None and n not in idle}
 
     def details(self, without: Sequence[str] = ()) -> list[str]:

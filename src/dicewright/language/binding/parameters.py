@@ -23,12 +23,8 @@ def settled(
         name = choose(written, known, "parameter")
         if value is not None:
             chosen[name] = known[name].accept(value)
-    stated = [name for name, value in chosen.items() if value is not False]
-    idle = {other: name for name in stated for other in known[name].excludes}
-    for name in idle.keys() & stated:
-        both = f"{known[idle[name]].option} or {known[name].option}"
-        clash = {f"parameters.{name}": f"This cannot be set along with {idle[name]}."}
-        raise DicewrightError(f"Give either {both}, not both.", fields=clash)
+    if idle := rules.excluded_by(chosen):
+        rules.check_together(chosen)
     chosen |= giving_way(rules, chosen)
     values: dict[str, Value] = {}
     derived = []

@@ -330,13 +330,34 @@ class RuleFile:
 
     def over(self, usual: Mapping[str, T], given: Mapping[str, T]) -> dict[str, T]:
         """The parameters that are given, and the usual ones that those do not rule out."""
+        return {n: value for n, value in usual.items() if self.can_set(n, given)} | dict(given)
+
+    def can_set(self, name: str, beside: Mapping[str, object]) -> bool:
+        """Whether a parameter neither excludes any of these, nor is excluded by them."""
         known = self.parameters
-        on = [name for name, value in given.items() if str(value).lower() != "false"]
+        on = self._switched_on(beside)
+        return not any(name in known[one].excludes or one in known[name].excludes for one in on)
+
+    def excluded_by(self, given: Mapping[str, object]) -> dict[str, str]:
+        """The parameters that these exclude, each with the one that does."""
         return {
-            name: value
-            for name, value in usual.items()
-            if not any(name in known[one].excludes or one in known[name].excludes for one in on)
-        } | dict(given)
+            name: by for by in self._switched_on(given) for name in self.parameters[by].excludes
+        }
+
+    def check_together(self, given: Mapping[str, object]) -> None:
+        known, excluded = self.parameters, self.excluded_by(given)
+        for name in filter(excluded.__contains__, self._switched_on(given)):
+            both = f"{known[excluded[name]].option} or {known[name].option}"
+            clash = {f"parameters.{name}": f"This cannot be set along with {excluded[name]}."}
+            raise DicewrightError(f"Give either {both}, not both.", fields=clash)
+
+    def _switched_on(self, given: Mapping[str, object]) -> list[str]:
+        """A flag that is off excludes nothing. Its value may be as it was typed."""
+        return [
+            name
+            for name, value in given.items()
+            if self.parameters[name].kind != "flag" or _TRUTH.get(str(value).lower(), True)
+        ]
 
     @property
     def hides_dice(self) -> bool:
