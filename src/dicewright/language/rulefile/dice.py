@@ -30,7 +30,7 @@ class Dice:
         self.named: dict[str, Die] = top.section("dice", self._custom, "faces")
 
     def _custom(self, entry: Entry) -> Die:
-        if re.fullmatch(r"d([0-9]+|f)", entry.name):
+        if terms(entry.name, ()):
             raise entry.error(f"'{entry.name}' is an ordinary die. Give yours another name.")
         if {"roll", "rule"} & entry.data.keys():
             roll = self._roll(entry, f"the die '{entry.name}'")

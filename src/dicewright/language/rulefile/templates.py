@@ -4,7 +4,7 @@ import re
 
 from dicewright.dice.written import has_a_die
 from dicewright.errors import LimitError
-from dicewright.language.parsing.dice_text import pieces
+from dicewright.language.parsing.dice_text import pieces, terms
 from dicewright.language.parsing.syntax import MAX_CHARACTERS
 from dicewright.language.rulefile import model
 from dicewright.language.rulefile.entry import Entry
@@ -17,7 +17,7 @@ def lowered(text: str) -> str:
 
 def pool_template(entry: Entry, text: str, what: str, rules: model.RuleFile) -> model.Template:
     words = re.findall(r"[^\W\d]\w*", lowered(text))
-    own = {word for word in words if not re.fullmatch(r"d([0-9]+|f)", word)}
+    own = {word for word in words if not terms(word, ())}
     if words == ["pool"] or (own and own <= rules.dice.keys()):
         return model.Template(entry.mark(text, what, "pool"), (lowered(text),))
     if has_a_die(text):
