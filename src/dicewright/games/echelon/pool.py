@@ -169,16 +169,15 @@ def effect_target(rules: Ruleset, hand: Hand, usual: Mapping[str, Any]) -> dict[
     """
     if not _reads_the_target(rules, "value"):
         return {"tn": rules.parameters["tn"].min or 1}
-    target = {key: usual[key] for key in TARGET if key in usual}
-    return or_the_base(
-        rules, hand, target if has_target(rules, target) else target | {"task": hand.tier}
-    )
+    return usual_target(rules, hand, usual)
 
 
-def or_the_base(rules: Ruleset, hand: Hand, target: dict[str, Any]) -> dict[str, Any]:
+def usual_target(rules: Ruleset, hand: Hand, usual: Mapping[str, Any]) -> dict[str, Any]:
     """For a roll that can name no target. Each tier has a base, but not every difficulty."""
+    target = {key: usual[key] for key in TARGET if key in usual}
+    target |= {} if has_target(rules, target) else {"task": hand.tier}
     try:
-        rules.setup(hand.pool, parameters=target)
+        rules.setup(hand.pool, parameters={**usual, **target})
     except NoEntryError:
         return {"tn": target_number(rules, hand.tier)}
     return target

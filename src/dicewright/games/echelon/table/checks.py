@@ -7,11 +7,11 @@ from fractions import Fraction
 
 from dicewright.dice.sources import Source
 from dicewright.errors import DicewrightError, InexactError
-from dicewright.games.echelon.pool import TARGET, Hand, has_target
+from dicewright.games.echelon.pool import TARGET, Hand, has_target, usual_target
 from dicewright.games.echelon.table import commands, hands
 from dicewright.games.echelon.table.hands import ScoredHand
 from dicewright.games.echelon.table.state import Table, Terms
-from dicewright.games.echelon.tiers import fixed_result, target_number
+from dicewright.games.echelon.tiers import fixed_result
 from dicewright.games.shared.wording import tally_text
 from dicewright.language.binding.parameters import opposing
 from dicewright.language.binding.setup import Setup
@@ -181,11 +181,9 @@ def call(play: Table, command: commands.Call) -> None:
 
 def _contest_parameters(play: Table, ours: Hand) -> tuple[Json, Json]:
     """Each side's, as the ruleset gives them in any contest."""
-    try:
-        setup, own_tier = _setup(play, Terms(), ours)
-    except NoEntryError:  # A contest can name no target, and every tier has a base.
-        setup, own_tier = _setup(play, Terms(tn=target_number(play.ruleset, ours.tier)), ours)
-    _, _, target = _tn(play, setup, own_tier)
+    usual = hands.parameters_at(play, usual_target(play.ruleset, ours, play.state.parameters))
+    setup = play.ruleset.setup(ours.pool, parameters=usual)
+    _, _, target = _tn(play, setup, own_tier=False)
     own, rules = hands.parameters_at(play, target), setup.rules
     theirs = opposing(rules, setup.parameters, setup.derived, setup.pool)
     changed = {

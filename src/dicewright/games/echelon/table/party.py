@@ -6,7 +6,7 @@ from dicewright.dice.pool import Pool
 from dicewright.errors import DicewrightError
 from dicewright.games.echelon.character import Character as Sheet
 from dicewright.games.echelon.character import Weapon
-from dicewright.games.echelon.pool import Hand, or_the_base
+from dicewright.games.echelon.pool import Hand, usual_target
 from dicewright.games.echelon.table import attacks, commands
 from dicewright.games.echelon.table.hands import effect_hand, foe_hand, sheet_of
 from dicewright.games.echelon.table.state import Character, Creature, Foe, GameState, Table
@@ -65,7 +65,7 @@ def drop_weapon(play: Table, command: commands.DropWeapon) -> None:
 
 
 def _usual_tn(play: Table, hand: Hand) -> int:
-    target = or_the_base(play.ruleset, hand, {"task": hand.tier})
+    target = usual_target(play.ruleset, hand, {"task": hand.tier})
     return int(play.ruleset.setup(hand.pool, parameters=target).parameters["tn"])
 
 
