@@ -13,7 +13,7 @@ from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.hands import Hand, Hands
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.procedure import Procedure
-from dicewright.language.throwing.throw import Offer
+from dicewright.language.throwing.throw import Offer, unlike
 from dicewright.language.throwing.thrown import Throw, ThrownDie
 from dicewright.support.figures import decimal, percent, ratio
 from dicewright.support.names import fold, gist, listed, shorten
@@ -153,11 +153,9 @@ def reroll_choice(throw: Throw, offer: Offer) -> Choice:
         return Option(pick, faces_text([lying[place] for place in places]))
 
     lying: list[int | str] = [str(die.face) for die in throw.dice]
-    unlike: dict[object, Sequence[int]] = {}
-    for pick in [(), offer.default, *((place,) for place in offer.eligible)]:
-        unlike.setdefault(tuple((throw.dice[at].kind, throw.dice[at].face) for at in pick), pick)
+    picks = unlike(throw, [(), offer.default, *((place,) for place in offer.eligible)])
     question, usual = f"{offer.why}: which dice to re-roll?", option(offer.default).pick
-    options = tuple(map(option, unlike.values()))
+    options = tuple(map(option, picks))
     return Choice(
         question, options, None, "", False, {"dice": lying}, (), (), throw.dice, usual=usual
     )

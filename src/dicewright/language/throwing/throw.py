@@ -1,7 +1,7 @@
 """Making a roll, step by step: the throw, the rule's re-rolls, then explosions."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import field, replace
 
 from dicewright.dice.die import Face
@@ -27,6 +27,7 @@ __all__ = [
     "reroll",
     "restore",
     "take_offer",
+    "unlike",
 ]
 
 MAX_DRAWS = 100_000
@@ -178,6 +179,14 @@ def next_offer(setup: Setup, throw: Throw) -> Offer | None:
 
 def _alike(throw: Throw, places: Sequence[int]) -> Counter[tuple[Kind, Face]]:
     return Counter((throw.dice[place].kind, throw.dice[place].face) for place in places)
+
+
+def unlike(throw: Throw, picks: Iterable[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """Picks of like dice that show the same faces are one choice. The first stands for it."""
+    found: dict[object, tuple[int, ...]] = {}
+    for pick in picks:
+        found.setdefault(frozenset(_alike(throw, pick).items()), pick)
+    return list(found.values())
 
 
 def take_offer(setup: Setup, throw: Throw, indexes: Sequence[int], source: Source) -> Throw:

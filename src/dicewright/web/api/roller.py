@@ -12,7 +12,14 @@ from dicewright.dice.sources import RandomSource, TypedSource, source_for
 from dicewright.errors import DicewrightError, InexactError, TooBigError
 from dicewright.language.binding.setup import Setup
 from dicewright.language.procedures.choices import Choice, NeedPickError, reroll_choice
-from dicewright.language.throwing.throw import Offer, explode, first_throw, next_offer, take_offer
+from dicewright.language.throwing.throw import (
+    Offer,
+    explode,
+    first_throw,
+    next_offer,
+    take_offer,
+    unlike,
+)
 from dicewright.language.throwing.thrown import Throw
 from dicewright.results.roll import Roll
 from dicewright.ruleset import Ruleset
@@ -182,12 +189,12 @@ def _roll_steps(so_far: RollSoFar) -> dict[str, Any]:
 def _advice(question: AdviceQuestion) -> dict[str, Any]:
     reached = _replay(question)
     roll, offer = reached.roll, reached.offer
-    picks = [(), offer.default if offer else (), question.considering]
-    picks += [(place,) for place in reached.eligible]
-    # Picks of the same faces are one and the same choice.
-    unlike = {_faces(roll.throw, pick): sorted(set(pick)) for pick in reversed(picks)}
+    if any(place >= len(roll.throw.dice) for place in question.considering):
+        raise DicewrightError(f"The throw has only {len(roll.throw.dice)} dice.")
+    usual = [(), offer.default if offer else (), tuple(sorted(set(question.considering)))]
+    picks = unlike(roll.throw, [*usual, *((place,) for place in reached.eligible)])
     weighed = []
-    for pick in sorted(unlike.values(), key=lambda pick: (len(pick), pick)):
+    for pick in sorted(picks, key=lambda pick: (len(pick), pick)):
         with suppress(TooBigError), budget(_SECONDS_FOR_ODDS):
             weighed.append((pick, prospects(roll.setup, roll.throw, pick)))
     worths = {found.worth(roll.setup) for _, found in weighed}
@@ -199,12 +206,5 @@ def _advice(question: AdviceQuestion) -> dict[str, Any]:
             {"at_least": outcomes} if found.unsettled else {"outcomes": outcomes, "means": means}
         )
         best = len(worths) > 1 and found.worth(roll.setup) == max(worths)
-        rows.append({"pick": pick, "best": best, **figures})
-    return {"format": 1, "picks": rows, "left_out": len(unlike) - len(rows)}
-
-
-def _faces(throw: Throw, pick: Sequence[int]) -> tuple[str, ...]:
-    if any(place >= len(throw.dice) for place in pick):
-        raise DicewrightError(f"The throw has only {len(throw.dice)} dice.")
-    dice = (throw.dice[place] for place in set(pick))
-    return tuple(sorted(f"{die.group} {die.die.name} {die.face}" for die in dice))
+        rows.append({"pick": list(pick), "best": best, **figures})
+    return {"format": 1, "picks": rows, "left_out": len(picks) - len(rows)}
