@@ -308,3 +308,13 @@ def test_a_choice_with_a_minus_is_another_choice(shift, mean):
         tallies.n = "sum + (shift == '1') - (shift == '-1')"
     """)
     assert game.odds(1, shift=shift).mean("n") == mean
+
+
+def test_a_face_that_a_table_lacks_is_named_in_plain_words():
+    game = rule("""
+        die = "blow"
+        dice.blow = "hit miss"
+        tables.worth = { hit = 1, dodge = "none" }
+        tallies.x = "worth(pool)" """)
+    with pytest.raises(DicewrightError, match=r"no entry for \(any other face\)"):
+        game.roll(1, faces="miss")

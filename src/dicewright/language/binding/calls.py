@@ -196,7 +196,7 @@ def _word_shown(binder: Context, die: Syntax, keys: Sequence[str]) -> Words | No
         return None
     shows = (Syntax("compare", at, ("==",), (die, Syntax("word", at, word))) for word in words)
     # For any other face, it is a word that no table has.
-    return Words(apply("first", *map(binder.condition, shows), TRUE), (*words, "\0"))
+    return Words(apply("first", *map(binder.condition, shows), TRUE), (*words, "(any other face)"))
 
 
 def face_choice(binder: Context, trees: Sequence[Syntax]) -> FaceChoice:
