@@ -362,6 +362,13 @@ def test_the_terminal_asks_about_an_inner_reroll(say, folder):
     assert "Total 18" in say("roll Vex --faces 1,2,3", "none\n4\n4\n4\nnone\n")
 
 
+def test_a_waiting_roll_says_how_it_stands_whatever_its_question(say, folder):
+    text = TWO_TRIES.replace("count = 2,", 'count = 2, why = "St. Jude",')
+    (folder / "tries.toml").write_text("format = 1" + text)
+    say("new game.table --game tries.toml")
+    assert "\nNow: dice 1 2 3.\n" in say("roll Vex --faces 1,2,3 --pause")
+
+
 def test_a_stored_roll_whose_picks_have_no_rerolls_takes_the_usual_dice():
     source = TypedSource("1 2 3 6 6 1 2 3 6 6")
     assert roll_on(rule(TWO_TRIES).setup(), source, [], asks_rerolls=False).tallies["total"] == 30

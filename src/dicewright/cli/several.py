@@ -94,4 +94,5 @@ def compare_rolls(rolls: Sequence[str], rest: Sequence[str], options: dict[str, 
         words += map(spelling.format, options[name])
     parent = click.get_current_context()
     with compare.make_context("odds", [*words, "--", *rolls], parent) as context:
+        context.params["without_optional_pools"] = True  # As `odds` has it for one rule.
         compare.invoke(context)

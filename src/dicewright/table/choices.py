@@ -24,6 +24,7 @@ class Prompt:
     For buttons there are `title` and `choices`. For a keyboard there are `question` and `read`,
     which turns the answer into a command or into a further prompt. `steps` names the commands
     that go on with the roll, and the last of them takes it up again after a break.
+    `situation` is the part of the title that the log has not told.
     """
 
     title: str
@@ -32,3 +33,4 @@ class Prompt:
     question: str = ""
     read: Callable[[str], "Json | Prompt"] | None = field(default=None, compare=False)
     advice: Json | None = field(default=None, compare=False)
+    situation: str = ""

@@ -71,6 +71,7 @@ def compare(
     as_csv: bool,
     markdown: bool,
     as_json: bool,
+    without_optional_pools: bool = False,
     **options: Any,
 ) -> None:
     """Set rulesets, settings or dice side by side.
@@ -88,7 +89,7 @@ def compare(
     view = chosen_view(options)
     with offering_sample(options["sample"]), working(JOB_SECONDS):
         sides = list(map(with_dialect, rulesets))
-        if options["pools"] is None and click.get_current_context().info_name == "odds":
+        if options["pools"] is None and without_optional_pools:
             sides = [(variant.without_optional_pool(), settings) for variant, settings in sides]
         result = lab.compare(*sides, view=view, **options)
         if plot:

@@ -1,6 +1,6 @@
 """A roll with a person at the terminal. Each answer is a command, so stopping loses nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import click
 
@@ -12,7 +12,7 @@ from dicewright.support.budget import budget
 from dicewright.support.names import listed, printable
 from dicewright.table import Campaign, RefusedError
 from dicewright.table.changes import Json
-from dicewright.table.choices import Prompt
+from dicewright.table.choices import Choice, Prompt
 from dicewright.table.prompts import before_throw, prompt_for
 
 _ODDS_SECONDS = 3.0
@@ -23,8 +23,8 @@ _REAL = "real"
 def print_waiting(campaign: Campaign, name: str) -> None:
     """With nobody to ask, say how a roll in progress can go on."""
     if prompt := prompt_for(campaign, name, advice=False):
-        if prompt.title.startswith("Now:"):  # Any other title only repeats the log's last line.
-            say(prompt.title.rpartition(". ")[0] + ".")
+        if prompt.situation:
+            say(prompt.situation)
         for choice in (one for one in prompt.choices[:_MOST_OPTIONS] if one.advice):
             say(f"  {choice.label}: {choice.advice}")
         say(f"Go on with {listed(prompt.steps, 'or')}.", "dim")
@@ -107,21 +107,12 @@ class Conversation:
         self._seed = None if self._seed is None else self._seed + 1
         print_entries(result.entries)
 
-    def _throw_without_odds(self, said: Json) -> None:
-        if "faces" in said or self._seed is not None:
-            self._do(said)
-            return
-        _until_it_works(
-            "Enter to throw, or type your own faces",
-            lambda answer: self._do(said | {"faces": answer} if answer else said),
-        )
-
     def _throw(self, said: Json) -> None:
         try:
             with budget(_ODDS_SECONDS):
                 preview = self._campaign.preview(said)
         except (InexactError, TooBigError):
-            self._throw_without_odds(said)
+            self._ask_for_faces(said, (), dice_are_listed=True)
             return
         except DicewrightError:
             preview = None  # The command itself says what is wrong, if anything is.
@@ -131,20 +122,25 @@ class Conversation:
         print_preview(preview)
         rules = self._campaign.ruleset.rules
         # A roll that begins with a card, a choice or a whole roll has no dice to list beforehand.
-        has_dice = preview["dice"] or rules.procedure or rules.rolled
-        if "faces" in said or not has_dice or self._seed is not None:
+        if not (preview["dice"] or rules.procedure or rules.rolled):
             self._do(said)
             return
         others = before_throw(self._campaign.view(), said, preview)
+        self._ask_for_faces(said, others, dice_are_listed=bool(preview["dice"]))
+
+    def _ask_for_faces(self, said: Json, others: Sequence[Choice], dice_are_listed: bool) -> None:
+        if "faces" in said or self._seed is not None:
+            self._do(said)
+            return
 
         def act(answer: str) -> None:
             for choice in others:
                 if answer.lower() in (choice.key, choice.key[:1]):
                     return self._throw(choice.command)
-            if answer.lower() == _REAL and not preview["dice"]:
+            if answer.lower() == _REAL and not dice_are_listed:
                 return self._do(said | {"faces": ""})
             return self._do(said | {"faces": answer} if answer else said)
 
         more = "".join(f", or {choice.key[:1]} for {choice.label}" for choice in others)
-        own = "your own faces" if preview["dice"] else f"'{_REAL}' to use your own dice or cards"
+        own = "your own faces" if dice_are_listed else f"'{_REAL}' to use your own dice or cards"
         _until_it_works(f"Enter to throw, or type {own}{more}", act)

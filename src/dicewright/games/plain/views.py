@@ -73,7 +73,7 @@ def _prompt(name: str, who: Json, _: object) -> Prompt | None:
         return choose | {"option": typed or None}
 
     title = " ".join([*now, roll["question"]])
-    prompt = Prompt(title, choices, ["choose"], "\n".join(lines), read)
+    prompt = Prompt(title, choices, ["choose"], "\n".join(lines), read, situation="".join(now))
     return prompt
 
 
