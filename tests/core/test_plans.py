@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from fractions import Fraction
 from functools import reduce
-from itertools import product
+from itertools import pairwise, product
 from math import comb, inf
 
 import icepool
@@ -65,6 +65,11 @@ class ManyGroups(Rules):
             return Text(text, lambda table: holds(part.of(table) for part in parts))
 
         return added([compared("and", all), compared("or", any), compared("and", all)])
+
+    def chain(self):
+        each = [call("sum", self.group(group)) for group in self.groups]
+        links = [infix(one, self.pick("++-"), other) for one, other in pairwise([*each, each[0]])]
+        return call(self.pick(["max", "min"]), *links)
 
     def own_rerolls(self):
         for dice in map(self.group, self.groups[: self.pick([1, 2, 3])]):
@@ -142,6 +147,7 @@ SHAPES = {
     "shared_value": ([SOME, ONE, ONE, ONE], shared.SharedValue.name),
     "shared_dice": ([SOME, ONE, ONE, SOME], shared.SharedDice.name),
     "rivals": ([SOME, ONE, ONE, SOME], "independent dice solved apart"),
+    "chain": ([SOME, ONE, ONE, ONE], "independent dice solved apart"),
     "own_rerolls": ([SOME, ONE, ["d2"]], "independent dice solved apart"),
     "fresh_throw": ([SOME, ["d2"]], "a re-roll of all the dice, as an independent throw"),
     "rank_by_rank": ([["3d3", "4d3", "2d3+d4", "3 odd"], ["2d4", "3d3", "4d2"]], None),
@@ -213,6 +219,19 @@ def test_one_pool_against_three_rivals_one_at_a_time():
         for value, chance in chances(small).items()
     )
     assert found[0] == first
+
+
+def test_the_best_two_neighbours_in_a_row_of_eight_d20():
+    def throws_within(most):
+        by_last = dict.fromkeys(faces := range(1, 21), 1)
+        for _ in range(7):
+            by_last = {
+                new: sum(by_last[old] for old in faces if old + new <= most) for new in faces
+            }
+        return Fraction(sum(by_last.values()), 20**8)
+
+    found = answer(["d20"] * 8, f"max({', '.join(f'sum(g{n}) + sum(g{n + 1})' for n in range(7))})")
+    assert found == {best: throws_within(best) - throws_within(best - 1) for best in range(2, 41)}
 
 
 def test_six_heroes_who_share_a_wild_die():

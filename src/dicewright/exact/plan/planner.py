@@ -82,7 +82,8 @@ class Planner:
         if any(map(adds_views, read)) and (apart := groups_apart(nodes, links)):
             return self.plan(apart)
         ranks, other = sum(map(is_one_rank, read)), None
-        if self.rerolls or (ranks and len(read) > _MANY and len(self._groups) > _NARROW):
+        many = len(read) > _MANY and len(self._groups) > _NARROW
+        if self.rerolls or (many and (ranks or self._is_chain(read))):
             other = groups_apart(nodes, links, self._fewest)
         if not other and ranks > _MANY and self._has_plain_numbers:
             other = list(map(pairs_joined, nodes, repeat(self._fewest)))
@@ -90,6 +91,10 @@ class Planner:
         if other and other != nodes:
             return Either(partial(self._as_written, nodes, read), partial(self.plan, other))
         return self._as_written(nodes, read)
+
+    def _is_chain(self, read: Sequence[Leaf]) -> bool:
+        """Whether readings overlap but none takes most of the groups, as in a+b, b+c and c+d."""
+        return 1 < max(map(len, map(self.links.read_by, read))) <= (len(self._groups) + 1) // 2
 
     def _as_written(self, nodes: Sequence[Node], read: Sequence[Leaf]) -> Plan:
         from dicewright.exact.plan.independence import Combination, Independent
