@@ -74,7 +74,7 @@ def _steps(item: View | nodes.Reading, dice: int) -> float:
             return 0.1 + dice / 100
         case nodes.Total():
             return len(item.terms) * (0.3 + dice / 20)
-        case nodes.Join() | nodes.Only() | nodes.PairOff():
+        case nodes.Join() | nodes.Only() | nodes.Compared() | nodes.PairOff():
             return 0.4 + dice / 20
         case nodes.Sets() | nodes.Cancel() | nodes.Commonest() | nodes.Pattern():
             return 1 + dice / 10
@@ -198,6 +198,8 @@ class Batch:
             case nodes.Cancel(of, by, every):
                 cancel = _without_any if every else without
                 return self._each(steps, cancel, self.hands(of), self.hands(by))
+            case nodes.Compared(of, by):
+                return self._each(steps, partial(_compared, view), self.hands(of), self.hands(by))
             case nodes.Commonest(of):
                 return self._each(steps, _commonest, self.hands(of))
             case _:
@@ -227,7 +229,14 @@ class Batch:
                 return {at: self.stages["final"][at] for at in own}
             case nodes.Join(of):
                 return {at: hands for part in of for at, hands in self._by_kind(part).items()}
-            case nodes.Only() | nodes.Rank() | nodes.Sets() | nodes.Cancel() | nodes.Commonest():
+            case (
+                nodes.Only()
+                | nodes.Rank()
+                | nodes.Sets()
+                | nodes.Cancel()
+                | nodes.Commonest()
+                | nodes.Compared()
+            ):
                 return self._shared_out(self._by_kind(view.of), self.hands(view))
             case _:
                 assert_never(view)
@@ -259,6 +268,10 @@ def without(hand: Hand, others: Hand) -> Hand:
 
 def _without_any(hand: Hand, others: Hand) -> Hand:
     return tuple(filterfalse(set(others).__contains__, hand))
+
+
+def _compared(view: nodes.Compared, hand: Hand, other: Hand) -> Hand:
+    return tuple([code for code in hand if view.passes(code, other[0] if other else None)])
 
 
 def _counts(hand: Hand) -> dict[int, int]:

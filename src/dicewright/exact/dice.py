@@ -15,7 +15,18 @@ from typing import NamedTuple, TypeVar, assert_never
 
 from dicewright.dice.die import Face
 from dicewright.language.binding.setup import Kind
-from dicewright.language.nodes import Cancel, Commonest, Dice, Join, Only, Rank, Sets, Total, View
+from dicewright.language.nodes import (
+    Cancel,
+    Commonest,
+    Compared,
+    Dice,
+    Join,
+    Only,
+    Rank,
+    Sets,
+    Total,
+    View,
+)
 from dicewright.support.budget import reserve, spend
 
 T = TypeVar("T")
@@ -127,7 +138,7 @@ def shown(view: View, parts: Parts) -> set[Face]:
             return set().union(*[shown(one, parts) for one in view.of])
         case Only():
             return set(filter(view.passes, shown(view.of, parts)))
-        case Rank() | Sets() | Cancel() | Commonest():
+        case Rank() | Sets() | Cancel() | Commonest() | Compared():
             return shown(view.of, parts)
         case _:
             assert_never(view)
@@ -142,7 +153,7 @@ def copies(view: View, dice: Dice, face: Face | None = None) -> int:
             return sum([copies(one, dice, face) for one in view.of])
         case Only():
             return copies(view.of, dice, face) if face is None or view.passes(face) else 0
-        case Rank() | Sets() | Cancel() | Commonest():
+        case Rank() | Sets() | Cancel() | Commonest() | Compared():
             return copies(view.of, dice, face)
         case _:
             assert_never(view)
@@ -156,7 +167,7 @@ def most_dice(view: View, parts: Parts) -> int | None:
         case Join():
             each = [most_dice(one, parts) for one in view.of]
             return None if None in each else sum(one or 0 for one in each)
-        case Only() | Cancel():
+        case Only() | Cancel() | Compared():
             own = None
         case Rank():
             own = view.take

@@ -8,13 +8,14 @@ has to be added to.
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import field
 from operator import attrgetter
-from typing import Literal, NamedTuple, assert_never
+from typing import Literal, NamedTuple, TypeVar, assert_never
 
 from dicewright.dice.die import Die, Face
 from dicewright.dice.faces import Faces
 from dicewright.errors import DicewrightError
 from dicewright.support.records import quick_record
 
+T = TypeVar("T", int, Face)
 Stage = Literal["final", "first", "thrown"]
 PatternKind = Literal["largest_set", "set_face", "straight"]
 
@@ -111,7 +112,22 @@ class Commonest:
     cap: int | None = None
 
 
-View = Dice | Join | Only | Rank | Sets | Cancel | Commonest
+@quick_record
+class Compared:
+    """The dice that are below, level with or above the one die of `by`, as `keep` says of each.
+
+    If `by` has no die, all are above it. Only the exact engine writes this, for a `Dependent`.
+    """
+
+    of: "View"
+    by: "View"
+    keep: tuple[bool, bool, bool]
+
+    def passes(self, face: T, other: T | None) -> bool:
+        return self.keep[2 if other is None else (face >= other) + (face > other)]
+
+
+View = Dice | Join | Only | Rank | Sets | Cancel | Commonest | Compared
 
 
 class Term(NamedTuple):
@@ -256,7 +272,7 @@ def inputs(item: View | Reading) -> tuple[View, ...]:
             return item.of
         case Only() | Rank() | Sets() | Commonest() | Pattern():
             return (item.of,)
-        case Cancel() | PairOff():
+        case Cancel() | Compared() | PairOff():
             return item.of, item.by
         case _:
             assert_never(item)
@@ -288,7 +304,7 @@ def drawn_from(view: View) -> list[str]:
             return [view.group]
         case Join():
             return [group for part in view.of for group in drawn_from(part)]
-        case Only() | Rank() | Sets() | Cancel() | Commonest():
+        case Only() | Rank() | Sets() | Cancel() | Commonest() | Compared():
             return drawn_from(view.of)
         case _:
             assert_never(view)
@@ -301,7 +317,7 @@ def is_plain(item: View | Reading) -> bool:
             return True
         case Total() | Join() | Only():
             return all(map(is_plain, inputs(item)))
-        case Rank() | Sets() | Cancel() | Commonest() | Pattern() | PairOff():
+        case Rank() | Sets() | Cancel() | Commonest() | Compared() | Pattern() | PairOff():
             return False
         case _:
             assert_never(item)
@@ -314,7 +330,7 @@ def matches_faces(item: View | Reading) -> bool:
             return False
         case Cancel():
             return not item.inside
-        case Sets() | Commonest() | Pattern() | PairOff():
+        case Sets() | Commonest() | Compared() | Pattern() | PairOff():
             return True
         case _:
             assert_never(item)

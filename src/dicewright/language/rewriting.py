@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import assert_never
 
-from dicewright.dice.faces import Faces
+from dicewright.dice.faces import EVERY
 from dicewright.language.nodes import (
     Cancel,
     Commonest,
+    Compared,
     Dice,
     Join,
     Only,
@@ -34,6 +35,8 @@ def remap(view: View, change: Callable[[Dice], View]) -> View:
             of, by = remap(view.of, change), remap(view.by, change)
             left = None if view.every else _other_parts(of, by)
             return Cancel(of, by, view.every, view.inside) if left is None else left
+        case Compared():
+            return Compared(remap(view.of, change), remap(view.by, change), view.keep)
         case Rank():
             return Rank(remap(view.of, change), view.skip, view.take, view.from_top)
         case Only() | Sets() | Commonest():
@@ -67,8 +70,8 @@ def remap_reading(reading: Reading, change: Callable[[Dice], View]) -> Reading:
             assert_never(reading)
 
 
-def with_faces(reading: Reading, change: Callable[[Faces, View], Faces]) -> Reading:
-    """The same reading with other choices of faces. `change` is told what each chooses from."""
+def with_choices(reading: Reading, change: Callable[[Only], View]) -> Reading:
+    """The same reading, with each choice of faces changed. A count of some faces is one too."""
 
     def view(item: View) -> View:
         match item:
@@ -77,20 +80,24 @@ def with_faces(reading: Reading, change: Callable[[Faces, View], Faces]) -> Read
             case Join():
                 return Join(tuple(map(view, item.of)))
             case Only():
-                return Only(view(item.of), change(item.faces, item.of), item.keep)
-            case Cancel():
+                return change(replace(item, of=view(item.of)))
+            case Cancel() | Compared():
                 return replace(item, of=view(item.of), by=view(item.by))
             case Rank() | Sets() | Commonest():
                 return replace(item, of=view(item.of))
             case _:
                 assert_never(item)
 
+    def term(one: Term) -> Term:
+        if one.faces is None:
+            return one._replace(of=view(one.of))
+        if isinstance(chosen := change(Only(view(one.of), one.faces)), Only):
+            return Term(one.times, chosen.of, chosen.faces)
+        return Term(one.times, chosen, EVERY)
+
     match reading:
         case Total():
-            terms = (
-                Term(n, view(of), faces and change(faces, of)) for n, of, faces in reading.terms
-            )
-            return Total(tuple(terms))
+            return Total(tuple(map(term, reading.terms)))
         case Pattern():
             return replace(reading, of=view(reading.of))
         case PairOff():

@@ -15,10 +15,10 @@ from dicewright.exact.dice import Parts, copies, dice_of, most_dice, scores, sho
 from dicewright.language.nodes import (
     Cancel,
     Commonest,
+    Compared,
     Dice,
     Join,
     Only,
-    PairOff,
     Pattern,
     Rank,
     Reading,
@@ -94,7 +94,7 @@ class MoreDice(NamedTuple):
         match view:
             case Dice() | Join() | Only():
                 keeps = True
-            case Cancel():
+            case Cancel() | Compared():
                 keeps = not self._changes(view.by)
             case Rank():
                 keeps = view.take is None
@@ -171,9 +171,9 @@ class Widening:
         if by_value or highest_named(reading) > overflow.value:
             self.overflows.append(Overflow(place, every, 1, _BOTH))
             return
-        matches = isinstance(reading, Pattern | PairOff) or any(
-            map(matches_faces, views_under(reading))
-        )
+        # Whether two such dice match is unknown, but that matters only if both sides can have one.
+        matching = filter(matches_faces, (reading, *views_under(reading)))
+        matches = any(all(map(self._overflowing, inputs(one))) for one in matching)
         if matches:
             self.overflows.append(Overflow(place, every, 2, _BOTH))
         if not isinstance(reading, Total):

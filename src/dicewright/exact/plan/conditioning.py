@@ -11,7 +11,6 @@ from dataclasses import replace
 from math import inf
 from typing import Any, NamedTuple
 
-from dicewright.dice.faces import Faces
 from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends
 from dicewright.exact.dice import Sizes
 from dicewright.exact.plan.independence import Combination, Groups, Links
@@ -25,12 +24,12 @@ from dicewright.language.nodes import (
     Fault,
     Leaf,
     Node,
-    View,
+    Only,
     dice_read,
     leaves,
     sources,
 )
-from dicewright.language.rewriting import with_faces
+from dicewright.language.rewriting import with_choices
 from dicewright.support.budget import paced, spend
 
 # A value above every face, and one that no table has as a key.
@@ -104,6 +103,11 @@ class Conditioned:
             for groups, asked in zip(linked, self._combination.asked, strict=True)
         ]
 
+    @property
+    def solves_whole_cases(self) -> bool:
+        """Whether a value is decided by the very dice that are then solved for each case of it."""
+        return any(set(side.takes) & set(side.gives) for side in self._sides)
+
     def weights(self, sizes: Sizes) -> Weights:
         rows = self._cases.weights(sizes).rows
         edges = list(map(self._edge, self._values, zip(*rows, strict=True)))
@@ -168,18 +172,18 @@ class Conditioned:
         def leaf(item: Leaf) -> Node:
             if isinstance(item, Dependent):
                 return replace(item, value=self._clipped(item.value))
-            return item if isinstance(item, Column) else with_faces(item, self._within)
+            return item if isinstance(item, Column) else with_choices(item, self._within)
 
         return substitute(node, leaf)
 
-    def _within(self, faces: Faces, dice: View) -> Faces:
-        groups = {one.group for one in sources(dice)}
+    def _within(self, choice: Only) -> Only:
+        faces, groups = choice.faces, {one.group for one in sources(choice)}
         kinds = [kind for kind in self._kinds if kind.group in groups]
         top = max(
             (inf if k.compound or k.die.endless else k.die.top.value for k in kinds), default=-inf
         )
         spans = tuple((low, min(high, top)) for low, high in faces.spans if low <= top)
-        return faces._replace(spans=spans)
+        return replace(choice, faces=faces._replace(spans=spans))
 
 
 def _case(value: Any, edge: float) -> Any:

@@ -7,14 +7,15 @@ has cost about twice as much, and a small question is never refused.
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Protocol
 
 from dicewright.errors import TooBigError
 from dicewright.exact.dice import Sizes
 from dicewright.exact.methods.enumeration import Enumeration
+from dicewright.exact.plan.either import Either
 from dicewright.exact.plan.one_throw import OneThrow
-from dicewright.exact.plan.question import Depth, Plan, Question, dependencies
+from dicewright.exact.plan.question import Depth, Named, Plan, Question, dependencies
 from dicewright.exact.weights import Weights, merged
 from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
@@ -23,8 +24,6 @@ from dicewright.support.budget import attempt, spare_attempt, steps_left
 
 if TYPE_CHECKING:
     from dicewright.exact.plan.branch import BranchPlan
-    from dicewright.exact.plan.by_faces import ByFaces
-    from dicewright.exact.plan.conditioning import Conditioned
     from dicewright.exact.plan.independence import Links
 
 _REROLLS = "re-rolls as further dice, case by case"
@@ -120,23 +119,16 @@ class LinkedDice:
 
     def _by_algebra(self, sizes: Sizes) -> Weights:
         if self._dependencies:
-            table = self._conditioned.weights(sizes)
-            self._planner.methods.add(self._conditioned.name)
-            return table
+            return self._by_dependencies.weights(sizes)
         if self._throw and (cost := self._throw.cost(sizes)) > _QUICK and self._by_faces:
             with spare_attempt(cost):
-                return self._face_by_face(self._by_faces, sizes)
+                return self._by_faces.weights(sizes)
             # Caps can make the other far cheaper than its estimate. If not, it is refused at once.
             if cost > steps_left():
                 with suppress(TooBigError):
                     return self._by_branches(sizes)
-                return self._face_by_face(self._by_faces, sizes)
+                return self._by_faces.weights(sizes)
         return self._by_branches(sizes)
-
-    def _face_by_face(self, plan: "ByFaces", sizes: Sizes) -> Weights:
-        table = plan.weights(sizes)
-        self._planner.methods.add(plan.name)
-        return table
 
     def _by_branches(self, sizes: Sizes) -> Weights:
         tables, methods = [], [_REROLLS] if self._rerolls else []
@@ -147,7 +139,7 @@ class LinkedDice:
         return merged(tables)
 
     @cached_property
-    def _by_faces(self) -> "ByFaces | None":
+    def _by_faces(self) -> Plan | None:
         """If its tables would have fewer columns than one of all the counts."""
         readings = self._question.readings
         if len(readings) < 3 or not all(map(is_plain, readings)):
@@ -155,13 +147,18 @@ class LinkedDice:
         from dicewright.exact.plan.by_faces import ByFaces
 
         plan = ByFaces(self._kinds, self._question)
-        return plan if plan.width < len(readings) else None
+        return Named(plan, plan.name, self._planner.methods) if plan.width < len(readings) else None
 
     @cached_property
-    def _conditioned(self) -> "Conditioned":
+    def _by_dependencies(self) -> Plan:
+        from dicewright.exact.plan.comparing import with_dice_compared
         from dicewright.exact.plan.conditioning import Conditioned
 
-        return Conditioned(self._nodes, self._planner.plan, self._planner.links, self._kinds)
+        planner = self._planner
+        cases = Conditioned(self._nodes, planner.plan, planner.links, self._kinds)
+        named = Named(cases, cases.name, planner.methods)
+        compared = cases.solves_whole_cases and with_dice_compared(self._nodes, self._kinds)
+        return Either(partial(planner.plan, compared), lambda: named) if compared else named
 
     @cached_property
     def _branches(self) -> "Sequence[BranchPlan | OneThrow]":

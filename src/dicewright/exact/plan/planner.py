@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import chain, compress, repeat
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from dicewright.exact.dice import Sizes, has_final
 from dicewright.exact.plan.either import Either
 from dicewright.exact.plan.linked import LinkedDice, unexploded
 from dicewright.exact.plan.one_throw import OneThrow
-from dicewright.exact.plan.question import Depth, Plan, Planning, Question
+from dicewright.exact.plan.question import Depth, Named, Plan, Planning, Question
 from dicewright.exact.plan.totals import is_one_rank, pairs_joined, ranks_joined, views_added
 from dicewright.exact.weights import Weights
 from dicewright.language.arithmetic import substitute
@@ -138,7 +138,7 @@ class Planner:
 
     def _or(self, plan: Plan, cases: "SharedValue | SharedDice | None") -> Plan:
         return (
-            Either(lambda: plan, lambda: _Named(cases, cases.name, self.methods)) if cases else plan
+            Either(lambda: plan, lambda: Named(cases, cases.name, self.methods)) if cases else plan
         )
 
     def for_dice(
@@ -209,19 +209,6 @@ class Planner:
         read = sources(view) if is_whole(view) else ()
         own = [any(dice.has(kind.group, kind.die) for dice in read) for kind in self.kinds]
         return min(sum(compress(sizes, own)) for sizes in self.pools)
-
-
-class _Named(NamedTuple):
-    """A plan that is listed among the methods only if it is used."""
-
-    plan: Plan
-    name: str
-    methods: set[str]
-
-    def weights(self, sizes: Sizes) -> Weights:
-        table = self.plan.weights(sizes)
-        self.methods.add(self.name)
-        return table
 
 
 class _Part:

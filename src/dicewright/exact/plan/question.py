@@ -42,6 +42,19 @@ class Plan(Protocol):
 Planning = Callable[[Sequence[Node]], Plan]
 
 
+class Named(NamedTuple):
+    """A plan that is listed among the methods only if it is used."""
+
+    plan: Plan
+    name: str
+    methods: set[str]
+
+    def weights(self, sizes: Sizes) -> Weights:
+        table = self.plan.weights(sizes)
+        self.methods.add(self.name)
+        return table
+
+
 class Question:
     """Some values, as arithmetic over a column for each different thing that they read.
 

@@ -35,6 +35,7 @@ from dicewright.language.nodes import (
     NOTHING,
     Cancel,
     Commonest,
+    Compared,
     Dice,
     Join,
     Node,
@@ -209,7 +210,7 @@ class _Unfolding:
                 return {at: share for one in view.of for at, share in self._by_kind(one).items()}
             case Only():
                 return {at: replace(view, of=share) for at, share in self._by_kind(view.of).items()}
-            case Rank() | Sets() | Cancel() | Commonest():
+            case Rank() | Sets() | Cancel() | Commonest() | Compared():
                 return _shared_out(self._by_kind(view.of), remap(view, self._as_it_lies()))
             case _:
                 assert_never(view)

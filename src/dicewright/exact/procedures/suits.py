@@ -11,9 +11,8 @@ from math import factorial
 from typing import Any, NamedTuple
 
 from dicewright.dice.die import Face
-from dicewright.dice.faces import Faces
-from dicewright.language.nodes import Node, Reading, View, is_plain
-from dicewright.language.rewriting import with_faces
+from dicewright.language.nodes import Node, Only, Reading, is_plain
+from dicewright.language.rewriting import with_choices
 
 # With more, sharing the values out again would cost more than the sorting saves.
 _MOST_SUITS = 6
@@ -66,14 +65,15 @@ def _of_any_suit(reading: Reading, suits: Sequence[str]) -> tuple[set[str], Read
     """The suits that a reading can tell from the others, and the reading with those left blank."""
     named = set[str]()
 
-    def blank(faces: Faces, cards: View) -> Faces:
+    def blank(choice: Only) -> Only:
+        faces, cards = choice.faces, choice.of
         own = {*faces.symbols, *(one for face in faces.exactly for one in face.symbols)} & {*suits}
         # `best`, `unique` and the like choose among cards of one number by the order of the suits.
         named.update(suits if own and (faces.exactly or not is_plain(cards)) else own)
         symbols = (_ANY_SUIT if symbol in suits else symbol for symbol in faces.symbols)
-        return faces._replace(symbols=tuple(symbols))
+        return Only(cards, faces._replace(symbols=tuple(symbols)), choice.keep)
 
-    return named, with_faces(reading, blank)
+    return named, with_choices(reading, blank)
 
 
 def sorted_by_suit(common: int, each: int, state: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -13,6 +13,7 @@ from dicewright.exact.methods.walk.transducers import transducer_for
 from dicewright.language.nodes import (
     Cancel,
     Commonest,
+    Compared,
     Dice,
     Join,
     Node,
@@ -82,7 +83,7 @@ def _counts_cards(total: Total) -> bool:
 def _is_local(view: View) -> bool:
     """Whether the cards of one number are in or out whatever the others are."""
     match view:
-        case Rank() | Commonest():
+        case Rank() | Commonest() | Compared():
             return False
         case Dice() | Join() | Only() | Sets() | Cancel():
             return all(map(_is_local, inputs(view)))

@@ -109,6 +109,9 @@ class DiceReader:
                 return _matching(
                     taken_from(dice, left), Counter(counts_of(dice)) - Counter(against)
                 )
+            case nodes.Compared(of, by):
+                other = next((one.unsuited for one in self.dice(by)), None)
+                return [one for one in self.dice(of) if view.passes(one.unsuited, other)]
             case nodes.Commonest(of):
                 dice = self.dice(of)
                 commonest = Counter(counts_of(dice)).most_common(1)

@@ -50,6 +50,8 @@ def _linear_from(item: nodes.View | nodes.Reading, parts: Parts) -> float:
             own = inf if item.keep == "each" else item.size
         case nodes.Cancel():
             own = min(_most_alike(item.by, parts), _most_alike(item.of, parts))
+        case nodes.Compared():
+            own = 1
         case nodes.Commonest():
             own = item.cap or inf
         case nodes.Pattern():

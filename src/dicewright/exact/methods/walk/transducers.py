@@ -11,6 +11,7 @@ from dicewright.dice.die import Face
 from dicewright.language.nodes import (
     Cancel,
     Commonest,
+    Compared,
     Join,
     Only,
     PairOff,
@@ -20,7 +21,7 @@ from dicewright.language.nodes import (
     Sets,
 )
 
-Derived = Join | Only | Rank | Sets | Cancel | Commonest | Pattern | PairOff
+Derived = Join | Only | Rank | Sets | Cancel | Commonest | Compared | Pattern | PairOff
 Run = Callable[[Any, Any, int, Any], tuple[int, Any] | None]
 
 
@@ -60,6 +61,8 @@ def transducer_for(item: Derived, descending: bool) -> Transducer:
             return _rank(item) if item.from_top == descending else _rank_from_far_end(item)
         case Commonest():
             return _commonest(item.cap, descending)
+        case Compared():
+            return _compared(item) if descending else _compared_from_below(item)
         case PairOff():
             return _pair_off(item.ties)
         case Pattern():
@@ -121,6 +124,28 @@ def _commonest(cap: int | None, descending: bool) -> Transducer:
         return 0 if state[0] or not state[1] else None
 
     return Transducer(run, ((False, 0),), (0, 1), finish)
+
+
+def _compared(view: Compared) -> Transducer:
+    """From the top down; the state is whether the other die has gone by."""
+
+    def run(counts: tuple[int, int], gone: bool, _: int, __: Any) -> tuple[int, bool]:
+        ours, other = counts
+        return ours * view.keep[0 if gone else 2 - other], gone or other > 0
+
+    return Transducer(run, (False,))
+
+
+def _compared_from_below(view: Compared) -> Transducer:
+    """The state is a guess at whether the other die is still to come, as there may be none."""
+
+    def run(counts: tuple[int, int], due: int, later: int, _: Any) -> tuple[int, int] | None:
+        ours, other = counts
+        return (
+            (ours * view.keep[0 if later else 2 - other], later) if other + later == due else None
+        )
+
+    return Transducer(run, (0, 1), (0, 1), lambda due: None if due else 0)
 
 
 def _pair_off(ties: bool) -> Transducer:

@@ -1,0 +1,59 @@
+"""A choice of faces that depends on one die, as a view that compares the dice with that die.
+
+`count(pool, == highest(pool))` would be solved once for each highest face. As "the dice that are
+level with the best one" it is a single walk, which remembers whether that die has gone by.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from math import inf
+from typing import cast
+
+from dicewright.dice.die import Face
+from dicewright.exact.plan.totals import is_one_rank
+from dicewright.language.arithmetic import substitute
+from dicewright.language.binding.setup import Kind
+from dicewright.language.nodes import Compared, Dependent, Leaf, Node, Only, Reading, Total, View
+from dicewright.language.rewriting import with_choices
+
+# Numbers that stand in for the die, while the rule is read for what it does with it.
+_TRIED = 900_001, 950_001
+
+
+class _UnsuitedError(Exception):
+    pass
+
+
+def with_dice_compared(nodes: Sequence[Node], kinds: Sequence[Kind]) -> list[Node] | None:
+    """None if anything but a choice of faces depends on the dice, or on more than one rank."""
+    # A rank that has no die is 0, which must then be below every face.
+    if any(die.symbolic or die.endless or min(die.faces).value < 1 for _, die, *_ in kinds):
+        return None
+    try:
+        one, other = ([substitute(node, partial(_compared, n)) for node in nodes] for n in _TRIED)
+    except _UnsuitedError:
+        return None
+    # They differ if the number is left anywhere, as it is in `best(pool, highest(foe))`.
+    return one if one == other else None
+
+
+def _compared(number: int, leaf: Leaf) -> Node:
+    if not isinstance(leaf, Dependent):
+        return leaf
+    if leaf.example is None or not is_one_rank(
+        rank := substitute(leaf.value, partial(_compared, number))
+    ):
+        raise _UnsuitedError
+    die, beside = cast("Total", rank).terms[0].of, (number - 1, number, number + 1)
+
+    def compared(choice: Only) -> View:
+        ends = {end for span in choice.faces.spans for end in span if abs(end) < inf}
+        if choice.faces.exactly or not ends or not ends.issubset(beside):
+            return choice
+        below, level, above = (choice.passes(Face(value)) for value in beside)
+        return Compared(choice.of, die, (below, level, above))
+
+    def changed(one: Leaf) -> Node:
+        return with_choices(one, compared) if isinstance(one, Reading) else one
+
+    return substitute(substitute(leaf.then(number), partial(_compared, number + 10)), changed)
