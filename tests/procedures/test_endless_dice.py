@@ -110,3 +110,11 @@ def test_what_has_no_exact_odds_is_refused_and_can_be_sampled(text, mean):
 def test_its_faces_set_nothing_off():
     with pytest.raises(DicewrightError, match="has no last face"):
         rule(f'{ACE}groups.a = {{ die = "ace", reroll = 2 }}\ntallies.x = "sum(a)"').roll()
+
+
+def test_it_has_more_sides_than_any_other_die():
+    game = rule(f'{ACE}groups.a = "ace + d8"\ntallies.x = "sum(with_sides(a, <= 8))"')
+    assert game.odds().mean("x") == Fraction(9, 2)
+    for again in ("rerolls.again.count = 1", 'steps = [{ reroll = "worst(a, 1)" }]'):
+        game = rule(f'{ACE}groups.a = "d4 + ace"\ntallies.x = "sum(a)"\n{again}')
+        assert game.roll(faces=[2, 2, 6, 1]).final == (2, 7)

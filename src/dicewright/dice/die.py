@@ -92,7 +92,7 @@ class Die:
         if self.endless:
             raise TooBigError(
                 f"This is too big to work out exactly: the {self.label} can fall in endlessly many "
-                "ways, and here it is re-rolled, or read as it was first thrown."
+                "ways, and here it has a part in a re-roll, or is read as it was first thrown."
             )
         found = dict.fromkeys(self.faces, 0)
         for face, weight in zip(self.faces, self.weights or [1] * self.sides, strict=True):
@@ -101,7 +101,8 @@ class Die:
 
     @property
     def sides(self) -> int:
-        return len(self.faces)
+        """An endless die has more than any other."""
+        return MAX_SIDES + 1 if self.endless else len(self.faces)
 
     @cached_property
     def top(self) -> Face:
