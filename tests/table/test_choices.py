@@ -372,3 +372,22 @@ def test_a_waiting_roll_says_how_it_stands_whatever_its_question(say, folder):
 def test_a_stored_roll_whose_picks_have_no_rerolls_takes_the_usual_dice():
     source = TypedSource("1 2 3 6 6 1 2 3 6 6")
     assert roll_on(rule(TWO_TRIES).setup(), source, [], asks_rerolls=False).tallies["total"] == 30
+
+
+@pytest.mark.parametrize(
+    ("groups", "faces", "labels"),
+    [
+        (
+            '{ a = "2d6", gear = "d8" }',
+            "2 5 2",
+            ["2 2", "#1 (2 on a d6)", "5", "#3 (2 on gear d8)"],
+        ),
+        ('{ a = { die = "d6", modifier = 2 } }', "3", ["#1 (5 on a d6+2)"]),
+        ('{ a = "2 mark" }\ndice.mark = "- hit"', "- hit", ["- hit", "-", "hit"]),
+    ],
+)
+def test_each_option_of_an_inner_reroll_says_which_die_it_takes(start, groups, faces, labels):
+    table = start(rule(TWO_TRIES.replace('groups.a = "3d6"', f"groups = {groups}")))
+    table.join("Vex")
+    table.roll("Vex", faces=faces, pause=True)
+    assert [label for label, _ in options(table, "Vex")] == ["none", *labels]

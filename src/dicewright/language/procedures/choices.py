@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from dicewright.dice.faces import card_named
 from dicewright.dice.sources import split_faces
 from dicewright.errors import DicewrightError
+from dicewright.language.binding.setup import Kind
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.hands import Hand, Hands
 from dicewright.language.procedures.instructions import Values
@@ -148,13 +149,24 @@ class NeedPickError(DicewrightError):
 def reroll_choice(throw: Throw, offer: Offer) -> Choice:
     """A rule's own optional re-roll: none, its usual pick, or any one die."""
 
-    def option(places: Sequence[int]) -> Option:
-        pick = " ".join(f"#{place + 1}" for place in places) or "none"
-        return Option(pick, faces_text([lying[place] for place in places]))
+    def pick_of(places: Sequence[int]) -> str:
+        return " ".join(f"#{place + 1}" for place in places) or "none"
 
-    lying: list[int | str] = [str(die.face) for die in throw.dice]
+    def option(places: tuple[int, ...]) -> Option:
+        pick, label, dice = pick_of(places), faces[places], [throw.dice[at] for at in places]
+        # Faces will not do if other dice show them too, or if a modifier has been added.
+        if alike[label] > 1 or any(die.die.bonus for die in dice):
+            named = (" ".join([str(die.face), "on", *_names(die.kind)]) for die in dice)
+            label = f"{pick} ({', '.join(named)})"
+        return Option(pick, label)
+
+    lying: list[int | str] = [
+        "-" if die.die.shown(die.face) == "-" else str(die.face) for die in throw.dice
+    ]
     picks = unlike(throw, [(), offer.default, *((place,) for place in offer.eligible)])
-    question, usual = f"{offer.why}: which dice to re-roll?", option(offer.default).pick
+    faces = {places: faces_text([lying[place] for place in places]) for places in picks}
+    alike = Counter(faces.values())
+    question, usual = f"{offer.why}: which dice to re-roll?", pick_of(offer.default)
     options = tuple(map(option, picks))
     return Choice(
         question, options, None, "", False, {"dice": lying}, (), (), throw.dice, usual=usual
@@ -247,9 +259,12 @@ def described(choice: do.Choose, hands: Hands, options: Sequence[Values]) -> lis
 def _dice_in(hands: Hands, hand: Hand) -> tuple[tuple[str, ...], ...]:
     kinds = [hands.pieces[code].kind for code in hands.in_order(hand)]
     return tuple(
-        (str(face), *[kind.group] * (kind.group not in ("", "pool", kind.die.name)), kind.die.name)
-        for face, kind in zip(hands.faces(hand), kinds, strict=True)
+        (str(face), *_names(kind)) for face, kind in zip(hands.faces(hand), kinds, strict=True)
     )
+
+
+def _names(kind: Kind) -> list[str]:
+    return [*[kind.group] * (kind.group not in ("", "pool", kind.die.name)), kind.die.name]
 
 
 def faces_text(faces: Sequence[int | str]) -> str:
