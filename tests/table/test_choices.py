@@ -391,3 +391,20 @@ def test_each_option_of_an_inner_reroll_says_which_die_it_takes(start, groups, f
     table.join("Vex")
     table.roll("Vex", faces=faces, pause=True)
     assert [label for label, _ in options(table, "Vex")] == ["none", *labels]
+
+
+ACES = """
+    extends = "peoples-die"
+    dice.ace = { roll = "1d6!" }
+    swaps.aces = { when = "true", d6 = "ace" }
+"""
+
+
+def test_a_roll_in_progress_can_show_any_face_of_an_endless_die(start):
+    table = start(rule(ACES))
+    table.seat("Vex", boons=1)
+    table.roll("Vex", attribute="body", faces="6 4 2 3", pause=True)
+    assert table["Vex"]["roll"]["kinds"] == {}  # The page asks for the d6, and not for a total.
+    table.reroll("Vex", 2, faces="6 6 1")
+    table.finish("Vex")
+    assert [die["face"] for die in table.rolled["dice"]] == [10, 13, 3]

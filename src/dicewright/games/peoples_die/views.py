@@ -163,7 +163,8 @@ def _open_roll(ruleset: Ruleset, roll: OpenRoll, boons: int) -> Json:
     offer = hand.offer
     return hand.record() | {
         "effect": roll.effect,
-        "kinds": {kind.die.name: kind.die.to_json() for kind in hand.setup.kinds},
+        # A whole roll has no face to type in. The table asks for its own dice, one by one.
+        "kinds": {k.die.name: k.die.to_json() for k in hand.setup.kinds if not k.die.roll},
         "benefits": hand.benefits,
         "benefit_choices": hand.benefit_choices,
         "chosen": roll.benefits,

@@ -59,7 +59,7 @@ async function step(name, roll, command, fields = {}) {
   /** @type {number[]} */
   const numbers = fields.dice ?? (fields.die ? [fields.die] : []);
   const again = numbers.map((number) => roll.kinds[roll.dice[number - 1].die]);
-  const faces = roll.typed && again.length ? await askFaces("Throw again, and tap in the new face.", again) : [];
+  const faces = roll.typed && again.length && again.every(Boolean) ? await askFaces("Throw again, and tap in the new face.", again) : [];
   if (!faces) return;
   picked.delete(name);
   /** @param {{ seq: number }} result */

@@ -26,7 +26,7 @@ def setup_for(ruleset: Ruleset, dice: int, *parameters: tuple[str, object]) -> S
 
 def _could_fall(die: ThrownDie) -> bool:
     shown = {*die.faces, *die.later, *(() if die.kind.compound else (die.face,))}
-    return bool(die.faces) and shown <= set(die.die.faces)
+    return bool(die.faces) and bool(die.die.endless or shown <= set(die.die.faces))
 
 
 @mutable_record
