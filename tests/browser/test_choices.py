@@ -112,3 +112,24 @@ def test_a_deck_leaves_the_rollers_buttons_on_the_first_screen(visit, server, tm
     me.sees("11+ace+spades", "Latest roll")
     me.tap("Hold")
     expect(me.front.locator(".tray .face text")).to_have_text([re.compile("^10♥"), "jack"])
+
+
+def test_another_pick_for_an_inner_reroll_goes_on_with_real_dice(visit, server, api):
+    rules = """format = 1
+        steps = [{ throw.got = { rule = "try", tally = "total" } }]
+        tallies.total = "got"
+        [rules.try]
+        groups.a = "3d6"
+        rerolls.luck = { count = 2, optional = true }
+        tallies.total = "sum(a)" """
+    player = Party(api, None, rules=rules).seat(name="Vex")
+    vex = Person(visit(f"{server.url}/play#{player.token}", phone=True))
+    vex.throw(1, 2, 3)
+    vex.tap("Another…")
+    vex.fill("Option", "1 3")
+    expect(vex.front.locator(".dock button")).to_have_text(["Real dice"])
+    vex.tap("Real dice")
+    vex.faces(6)
+    vex.sees("re-rolling the 3")
+    vex.faces(5)
+    vex.sees("Total 13", "Vex's dice")

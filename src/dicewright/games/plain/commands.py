@@ -35,5 +35,7 @@ class Choose(Command):
 
     spec = Spec("choose", "player", "Rolls", "name option", "choose Vex push")
     name: Name = who("Whose roll it is.", "rolling")
-    option: Dice | None = about("A name, a number, or faces. With none, the best is taken.", None)
+    option: Dice | None = about(
+        "A name, a number, or faces. By default, the best or the usual.", None
+    )
     faces: Dice | None = about("Real dice: the faces thrown after it.", None, refers="faces")

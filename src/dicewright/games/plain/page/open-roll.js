@@ -25,7 +25,8 @@ export function stepsTaken({ steps }) {
  */
 export function openRoll(name, roll) {
   // With a list of faces, the table asks for each real die that the choice turns out to need.
-  const choose = { command: "choose", name, ...(roll.typed && { faces: [] }) };
+  const given = { name, ...(roll.typed && { faces: [] }) };
+  const choose = { command: "choose", ...given };
   const button = (/** @type {Values} */ { pick, label, worth }) =>
     h(
       "button.grow",
@@ -33,7 +34,7 @@ export function openRoll(name, roll) {
       capital(label),
       worth && ` (${worth})`,
     );
-  const another = () => openMove("choose", { name }, { title: roll.question });
+  const another = () => openMove("choose", given, { title: roll.question });
   return frame(name, roll, /** @type {any} */ ({ choice: () => false }), [
     roll.latest.length > 1 && h(".after.latest", { key: "latest" }, roll.latest.map((/** @type {string} */ line) => h("span", line))),
     roll.situation.length > 0 && h("p.after", { key: "now" }, roll.situation.map(capital).join(" · ")),

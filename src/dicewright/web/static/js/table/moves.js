@@ -50,13 +50,15 @@ export function throwButtons(command, preview, { ready = true, label, primary = 
   const known = ready && !preview?.stale && preview?.data;
   const pool = known && poolOf(known);
   const dry = game().withoutDice?.(command);
-  const real = !dry && memory.get("real", false);
+  // A roll that began with real dice goes on with them.
+  const onlyReal = Array.isArray(command.faces);
+  const real = onlyReal || (!dry && memory.get("real", false));
   const looks = (own) => ({ class: primary && ["big", own && "primary", own && "grow"].filter(Boolean) });
   const virtual = () => (dry || memory.set("real", false), send(command, { done, faults }));
   const byHand = () => (memory.set("real", true), sendReal(command, known?.dice ?? [], { done, faults }));
   const name = dry || (label ?? (pool ? `Roll ${pool}` : "Roll"));
   return [
-    h("button", { ...looks(!real), disabled, onclick: virtual }, !dry && icon("die"), name),
+    !onlyReal && h("button", { ...looks(!real), disabled, onclick: virtual }, !dry && icon("die"), name),
     !dry && h("button", { ...looks(real), disabled: disabled || preview?.stale, onclick: byHand }, "Real dice"),
   ];
 }
