@@ -9,7 +9,7 @@ from dicewright.errors import InexactError, TooBigError
 from dicewright.games.contract.pool import good_chance
 from dicewright.games.peoples_die.advice import Chances, as_they_lie, keeping_a_boon, rerolling
 from dicewright.language.binding.setup import Setup
-from dicewright.language.throwing.throw import Offer, Throw, next_offer, unlike
+from dicewright.language.throwing.throw import Offer, Throw, next_offer
 from dicewright.ruleset import Ruleset
 from dicewright.support.budget import budget, spend
 from dicewright.support.figures import percent, ratio
@@ -125,11 +125,17 @@ def _picks(setup: Setup, throw: Throw, offer: Offer | None) -> list[tuple[int, .
     if offer and offer.most > 1 and setup.rerolls[offer.step].is_fixed:
         return [offer.default]
     places, most = (offer.eligible, offer.most) if offer else (range(len(throw.dice)), 1)
-    handfuls: list[tuple[int, ...]] = [()]
+    alike: dict[object, list[int]] = {}
     for place in places:
-        spend(len(handfuls) * (10 + most), "Weighing a re-roll")
-        more = [(*some, place) for some in handfuls if len(some) < most]
-        handfuls = unlike(throw, handfuls + more)
-    several = sorted((some for some in handfuls if some[1:]), key=len)
+        alike.setdefault((throw.dice[place].kind, throw.dice[place].face), []).append(place)
+    handfuls: list[tuple[int, ...]] = [()]
+    for own in alike.values():
+        handfuls = [
+            (*some, *own[:count])
+            for some in handfuls
+            for count in range(min(len(own), most - len(some)) + 1)
+        ]
+        spend(len(handfuls), "Weighing a re-roll")
+    several = sorted((tuple(sorted(some)) for some in handfuls if some[1:]), key=len)
     least = most if offer and not offer.optional else 1
     return [some for some in (*((place,) for place in places), *several) if len(some) >= least]
