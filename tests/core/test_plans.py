@@ -330,3 +330,13 @@ def test_explosions_that_are_slow_to_follow_are_listed_exactly_with_a_larger_tai
     assert short.tail_from < whole.tail_from
     assert short.distribution.items() <= whole.distribution.items()
     assert sum(short.distribution.values()) + short.tail == 1
+
+
+def test_a_depth_that_cannot_be_paid_for_is_not_begun():
+    rule = """format = 1
+    groups.a = { die = "d10", count = 10, compound = 10 }
+    tallies.t = "max(sum(matched(a)), sum(drop_worst(a, 1)))"
+    """
+    with budget(1) as work, pytest.raises(dicewright.TooBigError, match="far enough"):
+        dicewright.loads(rule).odds().spread("t")
+    assert work.spent < work.steps / 2

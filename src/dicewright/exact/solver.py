@@ -34,7 +34,7 @@ NEGLIGIBLE = Fraction(1, 10**12)
 # Each depth takes many times the last. Once so little is unsettled, bounds beat a long wait.
 TOLERABLE, _SLOW_STEPS, _MOST_STEPS_TO_NARROW = Fraction(1, 10**4), 750_000, 4_000_000
 _NO_DEPTH = Depth(0, 0)
-_FARTHEST = 5_000
+_FARTHEST, _MOST_GROWTH = 5_000, 3
 _MOST_PLANS = 32
 
 
@@ -69,17 +69,20 @@ class Solver:
             if not self._endless:
                 return self._at_depth(pool, nodes, _NO_DEPTH)[0]
             reach, tolerable = min(reach_of(nodes), _FARTHEST), None
+            costs: list[float] = []
             for depth in self._depths(reach):
                 allowed = (
                     min(steps_left() / 2, _MOST_STEPS_TO_NARROW) if tolerable else steps_left()
                 )
                 try:
                     with Allowance(allowed) as work:
+                        afford(_least_next(costs), "following the explosions far enough")
                         table, adds_dice = self._at_depth(pool, nodes, depth)
                 except TooBigError:
                     if tolerable:
                         return tolerable
                     raise
+                costs.append(work.spent)
                 # By this depth, a comparison with a constant would have been settled.
                 deep = (min(depth) if adds_dice else depth.level) >= reach
                 if table.whole or (enough(table) if enough else deep and is_bounded(table)):
@@ -88,8 +91,6 @@ class Solver:
                 # Once the bounds are close, a further depth can only be for an exact list.
                 if tolerable and work.spent > _SLOW_STEPS and not (enough and is_bounded(table)):
                     break
-                if not tolerable:
-                    afford(work.spent, "following the explosions far enough")
             return table
 
     def _depths(self, reach: int) -> Iterator[Depth]:
@@ -119,6 +120,13 @@ class Solver:
         served.add(pool)
         self.methods |= planner.methods
         return table, ADDED_DICE in planner.methods
+
+
+def _least_next(costs: Sequence[float]) -> float:
+    """A low guess at the next depth's steps, from how those of the last two grew."""
+    if len(costs) < 2:
+        return sum(costs)
+    return costs[-1] * min(max(1, costs[-1] / (2 * costs[-2] + 1)), _MOST_GROWTH)
 
 
 def _checked(table: Weights) -> Weights:
