@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from dicewright.errors import DicewrightError
 from dicewright.exact.bounds.intervals import apply_to_bounds
-from dicewright.language.arithmetic import evaluate_column, operations
+from dicewright.language.arithmetic import add_values, evaluate_column, operations
 from dicewright.language.nodes import Column, Const, Fault, Node, Op, Sum
 from dicewright.support.budget import TABLE_BYTES, afford, reserve, spend
 
@@ -182,7 +182,7 @@ def one_by_one(node: Node, columns: Values, size: int) -> list[Any]:
     if isinstance(node, Op):
         args, work = node.args, partial(apply_to_bounds, node)
     elif isinstance(node, Sum):
-        args, work = tuple([term for _, term in node.terms]), partial(_weighted, node)
+        args, work = tuple([term for _, term in node.terms]), partial(add_values, node)
     else:
         return [node.value if isinstance(node, Const) else node] * size
     values = [one_by_one(arg, columns, size) for arg in args]
@@ -195,15 +195,6 @@ def one_by_one(node: Node, columns: Values, size: int) -> list[Any]:
         value = work(row)
         known[row] = int(value) if isinstance(value, bool) else value
     return list(map(known.__getitem__, rows_of(values, size)))
-
-
-def _weighted(node: Sum, values: Sequence[Any]) -> Any:
-    total = node.constant
-    for (times, _), value in zip(node.terms, values, strict=True):
-        if isinstance(value, Fault):
-            return value
-        total += value if times == 1 else times * value
-    return total
 
 
 def rows_of(columns: Sequence[Iterable[Any]], size: int) -> Iterable[Row]:

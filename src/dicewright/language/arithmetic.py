@@ -157,6 +157,16 @@ def apply_to_values(node: Op, values: Sequence[Any]) -> Any:
         return node.fault
 
 
+def add_values(node: Sum, values: Sequence[Any]) -> Any:
+    """A sum, given its terms' values; or the first of them that is a fault."""
+    total = node.constant
+    for (times, _), value in zip(node.terms, values, strict=True):
+        if isinstance(value, Fault):
+            return value
+        total += value if times == 1 else times * value
+    return total
+
+
 def _operation(node: Op) -> Callable[..., int]:
     if (cells := node.cells) is not None:
         return lambda *key: cells[key]
@@ -195,14 +205,9 @@ def evaluate(
         return node
     if isinstance(node, Op):
         return operate(node, [evaluate(arg, leaf, operate) for arg in node.args])
-    if not isinstance(node, Sum):
-        return leaf(node)
-    total = node.constant
-    for times, term in node.terms:
-        if isinstance(value := evaluate(term, leaf, operate), Fault):
-            return value
-        total += times * value
-    return total
+    if isinstance(node, Sum):
+        return add_values(node, [evaluate(term, leaf, operate) for _, term in node.terms])
+    return leaf(node)
 
 
 def evaluate_column(node: Node, leaf: Callable[[Leaf], list[int]], rows: int) -> list[int]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, assert_never
 
 from dicewright.dice.die import Face
 from dicewright.language import nodes
-from dicewright.language.arithmetic import apply_to_values, evaluate
+from dicewright.language.arithmetic import add_values, apply_to_values
 from dicewright.language.binding.program import uncovered
 from dicewright.language.binding.setup import Kind, Setup
 from dicewright.language.nodes import Fault, Node, PatternKind, View
@@ -62,8 +62,10 @@ class DiceReader:
                 return apply_to_values(node, [*map(self.value_or_fault, node.args)])
             case nodes.Total():
                 return sum([t.score(one.face) for t in node.terms for one in self.dice(t.of)])
-            case nodes.Sum() | nodes.Const() | Fault():
-                return evaluate(node, self.value_or_fault)
+            case nodes.Sum():
+                return add_values(node, [self.value_or_fault(term) for _, term in node.terms])
+            case nodes.Const() | Fault():
+                return node if isinstance(node, Fault) else node.value
             case nodes.Pattern(of, kind):
                 return _pattern(kind, counts_of(self.dice(of)))
             case nodes.PairOff(of, by, ties):
