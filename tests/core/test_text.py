@@ -1,9 +1,11 @@
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import pytest
 
+import dicewright
 from dicewright import DicewrightError
 from dicewright.characters import sample_text
 from dicewright.support.files import decode
@@ -89,3 +91,9 @@ def test_a_read_only_file_is_left_alone(cli, tmp_path):
     run = cli("character", "advance", file, "--award", 3)
     assert (run.status, file.read_text()) == (2, sample_text("mage"))
     assert "Cannot write it: it is read-only." in run.err
+
+
+def test_a_face_is_the_same_however_its_accent_was_saved():
+    rule = 'format = 1\ndie = "x"\ndice.x = ["{}", "b"]\ntallies.t = "count(\'{}\')"'
+    for face, asked in product(["Zoe\u0308", "Zo\u00eb"], repeat=2):
+        assert dicewright.loads(rule.format(face, asked)).odds(2).mean("t") == 1

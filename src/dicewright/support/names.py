@@ -23,8 +23,8 @@ _MOST_LISTED = 20
 
 
 def plain(text: str) -> str:
-    """Undo a word processor's typography: curly quotes, dashes, special spaces."""
-    return text if text.isascii() else text.translate(_TYPOGRAPHY)
+    """Undo typography: curly quotes, dashes, special spaces, loose accents."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
 
 
 @lru_cache(maxsize=4096)
