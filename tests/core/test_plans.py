@@ -340,3 +340,20 @@ def test_a_depth_that_cannot_be_paid_for_is_not_begun():
     with budget(1) as work, pytest.raises(dicewright.TooBigError, match="far enough"):
         dicewright.loads(rule).odds().spread("t")
     assert work.spent < work.steps / 2
+
+
+def test_a_large_pool_skips_the_depths_that_nearly_every_throw_outruns(monkeypatch):
+    rule = 'format = 1\ndie = "d6"\npool.explode = 6\ntallies.t = "pairs"'
+    whole, followed = dicewright.loads(rule).odds(90).spread("t"), []
+    at_depth = Solver._at_depth
+
+    def watched(solver, pool, nodes, depth):
+        followed.append(depth.extras)
+        return at_depth(solver, pool, nodes, depth)
+
+    monkeypatch.setattr(Solver, "_at_depth", watched)
+    monkeypatch.setattr("dicewright.exact.solver._SLOW_STEPS", 0)
+    short = dicewright.loads(rule).odds(90).spread("t")
+    assert followed[:2] == [3, 36]  # On average, 90 dice add 18.
+    assert len(short.distribution) > 15
+    assert short.distribution.items() <= whole.distribution.items()

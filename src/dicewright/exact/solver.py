@@ -1,12 +1,13 @@
 """The engine's entry point: the joint distribution of any values, for each of some pools."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from threading import RLock
 from typing import assert_never
 
 from dicewright.errors import TooBigError
 from dicewright.exact.bounds.intervals import ValueBounds
+from dicewright.exact.dice import landing
 from dicewright.exact.plan.planner import Planner
 from dicewright.exact.plan.question import ADDED_DICE, Depth, Plan
 from dicewright.exact.weights import Weights, check_total
@@ -70,7 +71,8 @@ class Solver:
                 return self._at_depth(pool, nodes, _NO_DEPTH)[0]
             reach, tolerable = min(reach_of(nodes), _FARTHEST), None
             costs: list[float] = []
-            for depth in self._depths(reach):
+            depth, modifier = self._first_depth(reach)
+            while True:
                 allowed = (
                     min(steps_left() / 2, _MOST_STEPS_TO_NARROW) if tolerable else steps_left()
                 )
@@ -91,17 +93,29 @@ class Solver:
                 # Once the bounds are close, a further depth can only be for an exact list.
                 if tolerable and work.spent > _SLOW_STEPS and not (enough and is_bounded(table)):
                     break
+                depth = Depth(2 * depth.extras + 1, 2 * depth.level - modifier)
+                # A large pool nearly always adds more dice than the next few depths would follow.
+                if adds_dice and work.spent > _SLOW_STEPS and 2 * unsettled(table) > 1:
+                    depth = depth._replace(extras=max(depth.extras, self._likely_extras(pool)))
             return table
 
-    def _depths(self, reach: int) -> Iterator[Depth]:
+    def _first_depth(self, reach: int) -> tuple[Depth, int]:
+        """With the dice's greatest modifier, which counts once, and so does not double."""
         dice = [kind.die for kind in self._kinds]
         top = max(max(die.top.value, die.top.value - die.bonus) for die in dice)
-        # A modifier counts once, so it is no part of what doubles.
         modifier = max([0, *(kind.die.bonus for kind in self._kinds if kind.compound)])
-        depth = Depth(3, max(top + 1, min(reach + 1, 10 * (top - modifier) + modifier)))
-        while True:
-            yield depth
-            depth = Depth(2 * depth.extras + 1, 2 * depth.level - modifier)
+        level = max(top + 1, min(reach + 1, 10 * (top - modifier) + modifier))
+        return Depth(3, level), modifier
+
+    def _likely_extras(self, pool: int) -> int:
+        """Twice as many dice as any one kind's explosions add on average."""
+        most = 0
+        for kind, size in zip(self._kinds, self._pools[pool], strict=True):
+            if kind.explode:
+                weights = landing(kind)
+                again = sum(weights.get(face, 0) for face in kind.explode)
+                most = max(most, 2 * size * again // (sum(weights.values()) - again))
+        return most
 
     def _at_depth(self, pool: int, nodes: Sequence[Node], depth: Depth) -> tuple[Weights, bool]:
         """The table, and whether explosions were followed by the dice that they add."""
