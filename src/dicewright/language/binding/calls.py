@@ -8,7 +8,7 @@ from functools import partial
 from dicewright.dice.die import Face
 from dicewright.dice.faces import Faces, card_named
 from dicewright.errors import DicewrightError, LimitError
-from dicewright.language.arithmetic import TRUE, add, apply
+from dicewright.language.arithmetic import add, apply
 from dicewright.language.binding.context import Context
 from dicewright.language.binding.functions import (
     ABSENT,
@@ -18,8 +18,8 @@ from dicewright.language.binding.functions import (
     READINGS,
     count,
 )
-from dicewright.language.binding.lookup import Key, look_up
-from dicewright.language.binding.values import Bound, FaceChoice, Number, Word, Words, same
+from dicewright.language.binding.lookup import look_up
+from dicewright.language.binding.values import Bound, FaceChoice, Number, Word, Words
 from dicewright.language.binding.words import decided
 from dicewright.language.nodes import Fault, Only, View, is_whole, sources
 from dicewright.language.parsing.grammar import Syntax, is_dashed
@@ -35,7 +35,10 @@ def call(binder: Context, tree: Syntax) -> Bound:
     if (held := binder.scope.held(tree, binder.stage, binder.formula)) is not None:
         return held
     if name in rules.tables:
-        return _look_up(binder, tree)
+        width = len(next(iter(rules.tables[name].cells)))
+        takes = f"{'one key' if width == 1 else 'two keys'}, and perhaps a value for any other"
+        _expect(binder, tree, args, width, width + 1, takes)
+        return look_up(binder, tree, width)
     if name in rules.scores:
         _expect(binder, tree, args, 0, 1, "only the dice to score")
         dice = binder.dice(args[0]) if args else _all_dice(binder, tree)
@@ -152,51 +155,6 @@ def _all_dice(binder: Context, tree: Syntax) -> View:
         message += f" Put an 'if' outside {tree.text}(...)." * (first.kind == "choice")
         raise binder.formula.error(message, tree.at)
     return binder.scope.all_dice(binder.stage)
-
-
-def _look_up(binder: Context, tree: Syntax) -> Bound:
-    table = binder.scope.rules.tables[tree.text]
-    width = len(next(iter(table.cells)))
-    takes = f"{'one key' if width == 1 else 'two keys'}, and perhaps a value for any other"
-    _expect(binder, tree, tree.args, width, width + 1, takes)
-    values = [_word_or_number(binder, arg) for arg in tree.args[width:]]
-    keys: list[Key] = []
-    for arg, column in zip(tree.args, zip(*table.cells, strict=True), strict=False):
-        words = list(dict.fromkeys(key for key in column if isinstance(key, str)))
-        only_words = not any(isinstance(key, int) for key in column)
-        if words and arg.kind == "name" and (shown := _word_shown(binder, arg, words)):
-            if not only_words:
-                message = "A table looks up a die by number or by word. For both, use [scores]."
-                raise binder.formula.error(message, arg.at)
-            keys.append(shown)
-            continue
-        keys.append(key := _word_or_number(binder, arg))
-        if only_words and values and not isinstance(key, Word | Words | Fault):
-            message = f"This is a number, and the keys of the {tree.text} table are words."
-            raise binder.formula.error(message, arg.at)
-    return look_up(tree.text, table, keys, binder.branch_on, *values)
-
-
-def _word_or_number(binder: Context, tree: Syntax) -> Key:
-    value = binder.settled(tree)
-    return value if isinstance(value, Word | Words) else binder.as_number(value, tree)
-
-
-def _word_shown(binder: Context, die: Syntax, keys: Sequence[str]) -> Words | None:
-    """The first of these keys that one die or card shows. None if it can show none of them."""
-    scope, at = binder.scope, die.at
-    words = [
-        word
-        for key in keys
-        for word in ([key] if scope.names_the_blank(key) else scope.symbols)
-        if same(Word(word), key)
-    ]
-    is_dice = die.text in scope.rules.groups and die.text not in scope.rules.parameters
-    if not words or not (is_dice or scope.held_dice(die, binder.stage, binder.formula)):
-        return None
-    shows = (Syntax("compare", at, ("==",), (die, Syntax("word", at, word))) for word in words)
-    # For any other face, it is a word that no table has.
-    return Words(apply("first", *map(binder.condition, shows), TRUE), (*words, "(any other face)"))
 
 
 def face_choice(binder: Context, trees: Sequence[Syntax]) -> FaceChoice:

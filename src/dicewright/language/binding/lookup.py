@@ -5,10 +5,12 @@ from itertools import chain, groupby
 from typing import Any
 
 from dicewright.errors import DicewrightError
-from dicewright.language.arithmetic import apply
+from dicewright.language.arithmetic import TRUE, apply
+from dicewright.language.binding.context import Context
 from dicewright.language.binding.values import Bound, Number, Word, Words, same
 from dicewright.language.binding.words import decided, place_among, words_of
 from dicewright.language.nodes import Const, Fault, Node
+from dicewright.language.parsing.grammar import Syntax
 from dicewright.language.rulefile.model import NoEntryError, Table
 from dicewright.support.names import gist, listed
 
@@ -16,7 +18,50 @@ Key = Word | Words | Node
 Cells = Mapping[tuple[Any, ...], Any]
 
 
-def look_up(
+def look_up(binder: Context, tree: Syntax, width: int) -> Bound:
+    """The call has `width` keys, and then perhaps a value for any that the table lacks."""
+    table = binder.scope.rules.tables[tree.text]
+    values = [_word_or_number(binder, arg) for arg in tree.args[width:]]
+    keys: list[Key] = []
+    for arg, column in zip(tree.args, zip(*table.cells, strict=True), strict=False):
+        words = list(dict.fromkeys(key for key in column if isinstance(key, str)))
+        only_words = not any(isinstance(key, int) for key in column)
+        if words and arg.kind == "name" and (shown := _word_shown(binder, arg, words)):
+            if not only_words:
+                message = "A table looks up a die by number or by word. For both, use [scores]."
+                raise binder.formula.error(message, arg.at)
+            keys.append(shown)
+            continue
+        keys.append(key := _word_or_number(binder, arg))
+        if only_words and values and not isinstance(key, Word | Words | Fault):
+            message = f"This is a number, and the keys of the {tree.text} table are words."
+            raise binder.formula.error(message, arg.at)
+    return _cell(tree.text, table, keys, binder.branch_on, *values)
+
+
+def _word_or_number(binder: Context, tree: Syntax) -> Key:
+    value = binder.settled(tree)
+    return value if isinstance(value, Word | Words) else binder.as_number(value, tree)
+
+
+def _word_shown(binder: Context, die: Syntax, keys: Sequence[str]) -> Words | None:
+    """The first of these keys that one die or card shows. None if it can show none of them."""
+    scope, at = binder.scope, die.at
+    words = [
+        word
+        for key in keys
+        for word in ([key] if scope.names_the_blank(key) else scope.symbols)
+        if same(Word(word), key)
+    ]
+    is_dice = die.text in scope.rules.groups and die.text not in scope.rules.parameters
+    if not words or not (is_dice or scope.held_dice(die, binder.stage, binder.formula)):
+        return None
+    shows = (Syntax("compare", at, ("==",), (die, Syntax("word", at, word))) for word in words)
+    # For any other face, it is a word that no table has.
+    return Words(apply("first", *map(binder.condition, shows), TRUE), (*words, "(any other face)"))
+
+
+def _cell(
     name: str,
     table: Table,
     keys: Sequence[Key],
