@@ -35,9 +35,11 @@ def main() -> None:
         campaign.execute({"command": "add", "text": sample_text("Fighter")})
         campaign.close()
         at_table = ["roll", "Fighter", "--attribute", "wits", "--dv", "2", "--table", str(path)]
+        (rule := Path(folder, "house.toml")).write_text('format = 1\nextends = "peoples-die"')
         commands = {
             'python -c "import icepool"': (PEER, ""),
             "dicewright roll 2d6+3": (["-m", "dicewright", "roll", "2d6+3"], "2x"),
+            "dicewright roll house.toml 5": (["-m", "dicewright", "roll", str(rule), "5"], ""),
             "dicewright table roll": (["-m", "dicewright", "table", *at_table], "3.5x"),
         }
         # The commands take turns, so that the machine's moods fall on all of them.
