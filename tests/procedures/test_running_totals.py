@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from itertools import product
 from math import factorial
 from pathlib import Path
 from random import Random
@@ -140,3 +141,43 @@ def test_arithmetic_over_one_throw_and_the_state_gets_no_extra_steps():
     setup = dicewright.load(EXAMPLES / "duel.toml").setup()
     readings = solver.ProcedureSolver(procedure_of(setup)).explorer.readings
     assert solver.with_running_totals(readings, []) is None
+
+
+BENNIES = """
+    state = { bennies = 2, top = 0 }
+    aim.highest = "10 * (top >= 4) + 5 * (top >= 8) + bennies"
+    outcomes = { raise = "top >= 8", success = "top >= 4", failure = "true" }
+    [[steps]]
+    throw = { trait = "d8!", wild = "d6!" }
+    set.top = "max(top, trait, wild)"
+    choose = { keep = "true", again = "bennies > 0" }
+    set.bennies = "bennies - again"
+    until = "keep"
+"""
+
+
+def test_the_best_of_several_exploding_rolls_is_held_only_as_far_as_it_is_compared():
+    odds = rule(BENNIES).odds()
+    assert odds.chance("raise") == 1 - (Fraction(7, 8) * Fraction(31, 36)) ** 3
+    assert odds.chance("failure") == (Fraction(3, 8) * Fraction(3, 6)) ** 3
+
+
+@pytest.mark.parametrize("pick", [max, min])
+@pytest.mark.parametrize("question", ["top % 2 == 0", "top >= 3 and top % 3 == 1", "top == 2"])
+def test_a_best_so_far_keeps_its_remainder_and_can_come_back(pick, question):
+    game = rule(f"""
+        state.top = 3
+        [[steps]]
+        times = 3
+        throw.roll = "d6"
+        set.top = "if roll == 2 then top - 1 else {pick.__name__}(top, roll)"
+        [tallies]
+        top = "top"
+    """)
+    ways = 0
+    for rolls in product(range(1, 7), repeat=3):
+        top = 3
+        for roll in rolls:
+            top = top - 1 if roll == 2 else pick(top, roll)
+        ways += eval(question, {"top": top})
+    assert game.odds().chance(question) == Fraction(ways, 6**3)

@@ -164,17 +164,22 @@ class Reduction:
     def _find_limits(self) -> None:
         uses, query, start = self.uses, self.query, self.readings.procedure.start
         changes: dict[int, list[tuple[Node, bool]]] = {}
+        extremes = set[int]()
         for place in self.needed:
             uses.widen(self.uses_at(place))
             for key in self._code[place].writes:
                 if change := self.readings.changes.get(place):
                     changes.setdefault(key, []).append(change)
+                    extremes.update([key] * self.readings.uses[place].keeps_extreme)
                 else:
                     uses[key] = WHOLE
         for key in sorted(changes):
             if type(start.get(key)) is not int:
                 continue
             read, asked = uses.get(key, UNREAD), self._asked.get(key, UNREAD)
+            if key in extremes and (read | asked).period > 1:
+                uses[key] = WHOLE
+                continue
             reset = any(anew for _, anew in changes[key])
             wanted = asked == WHOLE or (key in query.summed and query.for_aim)
             counts = not reset and key not in self.corrections.not_counters

@@ -2,7 +2,7 @@
 
 `theirs <= 0` tells nothing of `theirs` but whether it is at most 0 or at least 1, and
 `min(3, left)` cannot tell 3 from any higher number. `rounds % 2` cannot tell 1 from 3, and
-`hp = hp - damage` tells nothing of `hp`.
+`hp = hp - damage` tells nothing of `hp`. Nor does `top = max(top, roll)` of `top`.
 """
 
 from collections.abc import Iterable, Mapping
@@ -44,6 +44,9 @@ UNREAD = Limits(inf, -inf)
 class Uses(dict[int, Limits]):
     """The limits of each key that is needed."""
 
+    keeps_extreme = False
+    """Whether a change such as `top = max(top, roll)` was noted. A remainder is lost in that."""
+
     def widen(self, more: Mapping[int, Limits]) -> None:
         for key, limits in more.items():
             if (known := self.setdefault(key, limits)) is not limits:
@@ -75,6 +78,11 @@ class Uses(dict[int, Limits]):
             self.note(node.args[:1], names)
             (yes, one), (no, other) = [self.note_change(arg, key, names) for arg in node.args[1:]]
             return Op("if", (node.args[0], yes, no)), one or other
+        if type(node) is Op and node.name in ("max", "min") and Column(key) in node.args:
+            self.note([arg for arg in node.args if arg != Column(key)], names)
+            self.setdefault(key, UNREAD)
+            self.keeps_extreme = True
+            return FALSE, True
         terms, constant = (node.terms, node.constant) if type(node) is Sum else (((1, node),), 0)
         rest = [(n, one) for n, one in terms if n != 1 or type(one) is not Column or one.key != key]
         self.note([term for _, term in rest], names)
