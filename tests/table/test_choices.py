@@ -356,6 +356,13 @@ def test_a_roll_waits_for_each_optional_reroll_of_an_inner_rule(start):
     assert table.rolled["basis"] is None
 
 
+def test_each_inner_reroll_names_its_step_and_its_throw(start):
+    table = start(rule(TWO_TRIES.replace("throw.second", 'name = "At the GM"\nthrow.second')))
+    table.join("Vex")
+    assert "First: Luck: which dice" in table.roll("Vex", faces="2 5 2", pause=True)
+    assert "At the GM, second: Luck: which dice" in table.choose("Vex", "none", faces="1 4 3")
+
+
 def test_the_terminal_asks_about_an_inner_reroll(say, folder):
     (folder / "tries.toml").write_text("format = 1" + TWO_TRIES)
     say("new game.table --game tries.toml")

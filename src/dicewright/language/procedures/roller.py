@@ -173,7 +173,7 @@ class Roller(Run):
         # With real dice, it matters which of the dice that `each` goes through this throw is for.
         taken = "; ".join(str(one) for one in record.steps[-1].events if one.action == "take")
         record.purpose += f" ({taken})" * bool(taken)
-        throw = play(cast.setup, record, record.choose)
+        throw = play(cast.setup, record, self._asking(name.replace("_", " ")))
         record.stories += throw.stories
         own_names = len(cast.setup.rules.groups) > 1 and not cast.setup.rules.from_notation
         for die in throw.dice:
@@ -185,6 +185,14 @@ class Roller(Run):
             faces = [_face(die) for die in record.dice[first:] if die.group == group]
             record.note(Event("throw", group, faces))
         return self.hand_thrown(cast, throw)
+
+    def _asking(self, name: str) -> Callable[[Throw, Offer], Sequence[int]] | None:
+        """A re-roll's question names its step and its throw, as many may be by one rule."""
+        choose, place = self.record.choose, ", ".join(filter(None, (self._step, name)))
+        if not (choose and place):
+            return choose
+        place = place[0].upper() + place[1:]
+        return lambda throw, offer: choose(throw, replace(offer, why=f"{place}: {offer.why}"))
 
     def _lay(self, key: int, first: int, end: int) -> None:
         self._lying[key], in_view = list(range(first, end)), self._in_view.setdefault(key, [])
