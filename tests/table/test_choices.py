@@ -363,6 +363,15 @@ def test_each_inner_reroll_names_its_step_and_its_throw(start):
     assert "At the GM, second: Luck: which dice" in table.choose("Vex", "none", faces="1 4 3")
 
 
+@pytest.mark.parametrize("option", ["1 2", "1,2", "1 2 -q"])
+def test_several_dice_are_chosen_without_quotes(say, folder, option):
+    (folder / "tries.toml").write_text("format = 1" + TWO_TRIES)
+    say("new game.table --game tries.toml")
+    say("roll Vex --faces 1,2,3 --pause")
+    say(f"choose Vex {option} --faces 6 6 4 4 4")
+    assert "Total 27" in say("choose Vex none")
+
+
 def test_the_terminal_asks_about_an_inner_reroll(say, folder):
     (folder / "tries.toml").write_text("format = 1" + TWO_TRIES)
     say("new game.table --game tries.toml")

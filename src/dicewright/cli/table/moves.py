@@ -41,6 +41,10 @@ class _TableCommand(click.Command):
         # In `reroll Mira --faces 6 2`, the 2 is the die.
         if not {"die", "dice", "pool"} & set(main[len(first) :]):
             args = with_faces_joined(args)
+        if main == ["name", "option"]:
+            # In `choose Vex 4 5`, the option is both dice.
+            option = list(takewhile(lambda word: not re.match(r"-[-a-z]", word), args))[1:]
+            args = [args[0], " ".join(option), *args[1 + len(option) :]] if option else args
         # Click would read the -1 of `tick Alarm -1` as an option.
         return super().parse_args(ctx, [re.sub(rf"^-{_NO_OPTION}", _MINUS, word) for word in args])
 
