@@ -13,6 +13,7 @@ from tests.procedures.conftest import EXAMPLES, example, rule
 
 END = '\n[tallies]\nresult = "1"'
 WORDS = '[dice]\nred = "hit crit POW"\n[[steps]]\nthrow.a = "2 red"\n'
+LAST = """dice.coin = "heads tails"\nstate.last = "'unthrown'"\n[[steps]]\nthrow.flip = "coin"\n"""
 BAG = '[decks]\nbag = "1 2 red"\n[[steps]]\ndraw.card = "bag"\n'
 CALM = '[state]\nmood = "\'calm\'"\nn = 0\n[[steps]]\nthrow.a = "d6"\n'
 FAULTS = [
@@ -153,6 +154,11 @@ FAULTS = [
         '[[steps]]\nthrow.b = { rule = "inner" }',
     ),
     ("has no dice in it", '[[steps]]\nthrow = { a = "seven" } # here'),
+    ("(hits)d6 or d(sides)", '[state]\nusage = 12\n[[steps]]\nthrow.a = "usage" # here'),
+    ("A deck takes 'draw'", BAG + 'throw.a = "bag" # here'),
+    ("Did you mean 'boost'", '[dice]\nboost = "0 1"\n[[steps]]\nthrow.a = "bost" # here'),
+    ("No face has the symbol 'unthrown'", LAST + 'set.same = "flip == last" # here'),
+    ('start with last = "none"', LAST + 'set.last = "flip" # here'),
     ("Unknown name 'bonsu'", '[[steps]]\nthrow = { a = "d20 + bonsu" } # here'),
     ("holds true or false", '[state]\na = false\n[[steps]]\nset = { a = "2" } # here'),
     ("2 faces, and 1 weights", "[dice]\nodd = { faces = [1, 2], weights = [1] } # here"),

@@ -91,7 +91,11 @@ def _link(
             word = decided(word, binder.branch_on)
         if isinstance(word, Word) and dice.kind == "name" and _is_on_a_face(binder, word.text):
             return _shows(binder, sign, dice, at, word.text)
-        if isinstance(word, Word) and at.kind == "word" and (symbols := binder.scope.symbols):
+        if (
+            isinstance(word, Word)
+            and (symbols := binder.scope.symbols)
+            and (at.kind == "word" or isinstance(binder.dice_or_other(dice), View))
+        ):
             advice = (
                 "A number needs no quotes." if word.text.isdecimal() else hint(word.text, symbols)
             )

@@ -110,6 +110,9 @@ class Names:
             was, now = (_KINDS[one] for one in (known.kind, kind))
             now = "a roll by another rule" if was == now else now
             advice = TAKING_AWAY * (known.kind == "dice" and "-" in written.text)
+            die = self.by_group.get(written.text.strip())
+            if known.kind == "word" and die and die.holds_dice:
+                advice = f""" To keep what '{die.name}' shows, start with {name} = "none"."""
             raise written.error(f"'{name}' holds {was}, and this would give it {now}.{advice}")
         return known
 

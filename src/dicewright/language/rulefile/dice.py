@@ -15,7 +15,7 @@ from dicewright.language.rulefile.document import identifier
 from dicewright.language.rulefile.entry import Entry
 from dicewright.language.rulefile.faces import deck_of, faces_of, weights_of
 from dicewright.language.rulefile.templates import lowered, pool_template, template_of
-from dicewright.support.names import choose, fold, hint, plain, shorten
+from dicewright.support.names import choose, fold, hint, listed, near_miss, plain, shorten
 
 TRIGGERS = ("reroll", "reroll_once", "explode", "compound", "penetrate")
 
@@ -147,6 +147,12 @@ class Dice:
         elif not self.named and (word := re.search(r"[\d)]\s+([^\W\d]\w*)$", text)):
             advice = f"This rule has no [dice] to say what '{shorten(word[1])}' is."
             advice += " A rule under [rules] needs its own." * _is_inner(throw)
+        elif text.isidentifier() and not near_miss(text, [*self.named, "pool"], 0.6):
+            advice = (
+                "A name can give their number or size, as in (hits)d6 or d(sides). A deck takes "
+                "'draw', and dice that were thrown take 'reroll'."
+            )
+            advice += f" Your own dice are {listed(self.named)}." if self.named else ""
         return f"'{shorten(text)}' has no dice in it. {advice}"
 
     def _roll(self, entry: Entry, what: str) -> model.RollRule:
