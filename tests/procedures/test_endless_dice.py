@@ -3,10 +3,12 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import product
+from operator import eq, gt
 
 import pytest
 
 from dicewright.errors import DicewrightError, InexactError, TooBigError
+from dicewright.support.budget import budget
 from tests.procedures.conftest import rule
 
 ACE = '\ndice.ace = { roll = "1d6!" }\n'
@@ -118,3 +120,17 @@ def test_it_has_more_sides_than_any_other_die():
     for again in ("rerolls.again.count = 1", 'steps = [{ reroll = "worst(a, 1)" }]'):
         game = rule(f'{ACE}groups.a = "d4 + ace"\ntallies.x = "sum(a)"\n{again}')
         assert game.roll(faces=[2, 2, 6, 1]).final == (2, 7)
+
+
+def test_ties_of_two_endless_totals_are_bounded_without_a_long_search():
+    text = """
+    steps = [{ throw = { a = "d6!", b = "d8!" } }]
+    repeat.until = "a != b"
+    outcomes = { win = "a > b", loss = "true" }
+    """
+    with budget() as work:
+        low, high = rule(text).odds().bounds("win")
+    a, b = ({n: sides ** -(n // sides + 1) for n in range(400) if n % sides} for sides in (6, 8))
+    wins, ties = (sum(a[x] * b[y] for x in a for y in b if holds(x, y)) for holds in (gt, eq))
+    assert (low, high) == pytest.approx([wins / (1 - ties)] * 2, abs=1e-12)
+    assert work.spent < 1_000_000

@@ -21,7 +21,7 @@ from dicewright.exact.procedures.moments import Moments, moments_of
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
 from dicewright.exact.procedures.running_totals import with_running_totals
 from dicewright.exact.procedures.uses import UNREAD, Uses
-from dicewright.exact.solver import Enough, is_bounded, reach_of
+from dicewright.exact.solver import Enough, is_bounded, reach_of, unsettled
 from dicewright.exact.weights import Weights
 from dicewright.language.arithmetic import TRUE
 from dicewright.language.binding.setup import Setup
@@ -91,9 +91,12 @@ class ProcedureSolver:
             if table.whole or (enough and enough(_of_those_ended(table))):
                 break
             try:
-                with Allowance(steps_left() / 3):
+                with Allowance(steps_left() / 3) as work:
                     _, table = self._answer(query, tolerance, enough)
             except TooBigError:
+                break
+            # What is still open by now, such as a tie of two endless totals, is open for good.
+            if not enough and work.spent > _STEPS_TO_SETTLE and unsettled(table) < TOLERANCES[-2]:
                 break
         return table
 
@@ -216,9 +219,9 @@ class ProcedureSolver:
         self._is_cut |= graph.is_cut
         if self._never is None or not self._never[1]:
             never, whole = endings.never, endings.denominator
-            unsettled = sum(endings.weights.get(UNSETTLED, {}).values())
+            open_ = sum(endings.weights.get(UNSETTLED, {}).values())
             # Where no endless loop has been found, the rare long explosion is taken to end too.
-            is_exact = not unsettled or (not never and unsettled * _RARE < whole)
+            is_exact = not open_ or (not never and open_ * _RARE < whole)
             self._never = Fraction(never, whole), is_exact and not self._is_cut
         return table_of(graph, endings, query.asked)
 
