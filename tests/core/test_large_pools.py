@@ -2,7 +2,9 @@
 
 import csv
 import gc
+from collections import Counter
 from fractions import Fraction
+from itertools import product
 from math import comb, perm
 
 import pytest
@@ -231,3 +233,17 @@ def test_algebra_gets_a_fair_try_where_enumeration_only_just_fits_the_budget():
         chances = odds.distribution("total")
     assert work.spent < 1_000_000
     assert all(chance == chances[620 - total] for total, chance in chances.items())
+
+
+def test_a_reroll_remembers_the_dice_that_choose_which_dice_are_read():
+    rule = """format = 1
+    groups = { a = "2d3", b = "d4" }
+    rerolls.luck = { dice = "a", count = 1 }
+    tallies = { low = "lowest", t = "sum(if highest > 2 then a else b)" }
+    """
+    expected = Counter()
+    for one, other, new, b in product([1, 2, 3], [1, 2, 3], [1, 2, 3], [1, 2, 3, 4]):
+        dice = max(one, other), new, b
+        expected[min(dice), sum(dice[:2]) if max(dice) > 2 else b] += Fraction(1, 108)
+    with only_enumeration():
+        assert dicewright.loads(rule).odds().joint("low", "t") == expected

@@ -7,7 +7,7 @@ take them. After the last re-roll has taken its dice, only the highest of them i
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import product, repeat
+from itertools import product, repeat, starmap
 from math import inf
 from operator import add
 from typing import Any, NamedTuple, get_args
@@ -115,13 +115,12 @@ class Summary:
 
     def _read(self, node: Node) -> None:
         for leaf in leaves(node):
-            if (read := dice_read(leaf)) is None:
-                groups = [kind.group for kind in self._kinds]
-                self._keep_hands(Dice(*dice) for dice in product(groups, get_args(Stage)))
-            elif self._is_whole(leaf, read):
+            if (read := dice_read(leaf)) is not None and self._is_whole(leaf, read):
                 self._values[leaf] = None
             elif isinstance(leaf, Dependent):
-                self._keep_hands(read)
+                every = product([kind.group for kind in self._kinds], get_args(Stage))
+                self._keep_hands(starmap(Dice, every) if read is None else read)
+                # Its cases read the hands, but its value reads views, which may have been trimmed.
                 self._read(leaf.value)
             elif not isinstance(leaf, Column):
                 for view in inputs(leaf):
