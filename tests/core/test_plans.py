@@ -15,7 +15,7 @@ from dicewright.exact.methods.symmetry import Patterns
 from dicewright.exact.methods.two_ranks import TwoRanks
 from dicewright.exact.plan import either, shared
 from dicewright.exact.solver import Solver
-from dicewright.support.budget import budget
+from dicewright.support.budget import budget, too_big
 from tests.core.brute_force import BruteForce
 from tests.core.crosscheck import check_table
 from tests.core.generated import SIGNS, Reroll, Rules, Text, call, constant, infix
@@ -357,3 +357,23 @@ def test_a_large_pool_skips_the_depths_that_nearly_every_throw_outruns(monkeypat
     assert followed[:2] == [3, 36]  # On average, 90 dice add 18.
     assert len(short.distribution) > 15
     assert short.distribution.items() <= whole.distribution.items()
+
+
+@pytest.mark.parametrize(
+    ("tally", "depths"), [("sum(best(6)) + distinct", [3, 7]), ("count(6) >= 6", [3, 36, 7])]
+)
+def test_a_depth_that_settles_the_question_is_not_skipped_for_good(tally, depths, monkeypatch):
+    rule = f'format = 1\ndie = "d6"\npool.explode = 6\ntallies.t = "{tally}"'
+    whole, followed = dicewright.loads(rule).odds(90).distribution("t"), []
+    at_depth = Solver._at_depth
+
+    def watched(solver, pool, nodes, depth):
+        followed.append(depth.extras)
+        if depth.extras > 7:
+            raise too_big("too long")
+        return at_depth(solver, pool, nodes, depth)
+
+    monkeypatch.setattr(Solver, "_at_depth", watched)
+    monkeypatch.setattr("dicewright.exact.solver._SLOW_STEPS", 0)
+    assert dicewright.loads(rule).odds(90).distribution("t") == whole
+    assert followed == depths

@@ -21,11 +21,13 @@ from dicewright.language.nodes import (
     Op,
     PairOff,
     Pattern,
+    Rank,
     Reading,
     Sum,
     Total,
     drawn_from,
     leaves,
+    views_under,
 )
 from dicewright.support.budget import Allowance, afford, budget, steps_left
 
@@ -72,6 +74,7 @@ class Solver:
             reach, tolerable = min(reach_of(nodes), _FARTHEST), None
             costs: list[float] = []
             depth, modifier = self._first_depth(reach)
+            unskipped, may_skip = depth, True
             while True:
                 allowed = (
                     min(steps_left() / 2, _MOST_STEPS_TO_NARROW) if tolerable else steps_left()
@@ -83,7 +86,11 @@ class Solver:
                 except TooBigError:
                     if tolerable:
                         return tolerable
-                    raise
+                    if depth == unskipped:
+                        raise
+                    # One of the depths that were skipped may yet settle the question.
+                    depth, may_skip = unskipped, False
+                    continue
                 costs.append(work.spent)
                 # By this depth, a comparison with a constant would have been settled.
                 deep = (min(depth) if adds_dice else depth.level) >= reach
@@ -93,9 +100,11 @@ class Solver:
                 # Once the bounds are close, a further depth can only be for an exact list.
                 if tolerable and work.spent > _SLOW_STEPS and not (enough and is_bounded(table)):
                     break
-                depth = Depth(2 * depth.extras + 1, 2 * depth.level - modifier)
+                slow = adds_dice and work.spent > _SLOW_STEPS
+                skips = may_skip and slow and depth.extras + 1 >= _deepest_rank(nodes)
+                depth = unskipped = Depth(2 * depth.extras + 1, 2 * depth.level - modifier)
                 # A large pool nearly always adds more dice than the next few depths would follow.
-                if adds_dice and work.spent > _SLOW_STEPS and 2 * unsettled(table) > 1:
+                if skips and 2 * unsettled(table) > 1:
                     depth = depth._replace(extras=max(depth.extras, self._likely_extras(pool)))
             return table
 
@@ -141,6 +150,13 @@ def _least_next(costs: Sequence[float]) -> float:
     if len(costs) < 2:
         return sum(costs)
     return costs[-1] * min(max(1, costs[-1] / (2 * costs[-2] + 1)), _MOST_GROWTH)
+
+
+def _deepest_rank(nodes: Sequence[Node]) -> int:
+    """So many added dice fill every rank from the top, as ten do `best(10)`, in any pool."""
+    readings = (leaf for node in nodes for leaf in leaves(node) if isinstance(leaf, Reading))
+    ranks = [view for one in readings for view in views_under(one) if isinstance(view, Rank)]
+    return max([rank.skip + (rank.take or 0) for rank in ranks if rank.from_top], default=0)
 
 
 def _checked(table: Weights) -> Weights:
