@@ -108,6 +108,12 @@ def test_a_large_pool_by_inclusion_and_exclusion(rank, sign, monkeypatch):
     assert sieved.called
 
 
+def test_a_sieve_that_a_short_turn_cut_off_is_tried_again():
+    with budget(1):
+        found = odds(['a = "1000d6"'], "count(== highest)").distribution("t")
+    assert found[1] == Fraction(sum(1000 * below**999 for below in range(6)), 6**1000)
+
+
 def test_an_ordinary_pool_beside_one_that_adds_to_itself_stays_exact(monkeypatch):
     monkeypatch.setattr(either, "_TURNS", [])
     groups = ['a = "2d4"', 'b = { die = "d4", count = 2, compound = 4 }']

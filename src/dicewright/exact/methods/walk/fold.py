@@ -80,6 +80,8 @@ class Walk:
         self._known: list[Known] = [{} for _ in table.layers]
         self._bytes = [0] * len(table.layers)
         self._problem = problem
+        # A sieve that failed in a short attempt may finish once there are more steps left.
+        self._too_few_to_sieve = 0.0
 
     @cached_property
     def _sieve(self) -> "Sieve | None":
@@ -96,10 +98,16 @@ class Walk:
 
     def count(self, sizes: Sizes) -> DenseTable | Columns:
         large = sum(sizes) > _MANY_DICE and self._table.starts(sizes)[0] not in self._known[0]
-        if large and (cost := self.cost(sizes)) > _STEPS_TO_SIEVE and self._sieve:
+        worth_trying = large and (left := steps_left()) > self._too_few_to_sieve
+        if worth_trying and (cost := self.cost(sizes)) > _STEPS_TO_SIEVE and self._sieve:
+            fair = min(cost, left) / 10
             with spare_attempt(cost):
+                allowed = steps_left()
                 return self._sieve.count(sizes)
-            self._sieve = None
+            if allowed < fair:  # Other attempts have used up the spare steps.
+                with attempt(fair):
+                    return self._sieve.count(sizes)
+            self._too_few_to_sieve = left
         return self._packing.table(self._poly(sizes), sizes, prod(map(pow, self._totals, sizes)))
 
     def count_guessed(
