@@ -11,7 +11,7 @@ import dicewright
 from dicewright.dice.sources import source_for
 from dicewright.exact.methods.enumeration import Enumeration
 from dicewright.exact.methods.walk import fold, sieve
-from dicewright.exact.plan import comparing, either
+from dicewright.exact.plan import comparing, conditioning, either
 from dicewright.exact.plan.comparing import with_dice_compared
 from dicewright.language.throwing.reading import Reader
 from dicewright.language.throwing.throw import play
@@ -55,7 +55,11 @@ def check(seed):
         found.append(with_dice_compared(nodes, kinds))
         return found[-1]
 
-    with patch.object(comparing, "with_dice_compared", watched), patch.object(either, "_TURNS", []):
+    with (
+        patch.object(comparing, "with_dice_compared", watched),
+        patch.object(either, "_TURNS", []),
+        patch.object(conditioning.Conditioned, "is_settled", lambda *_: seed % 8 == 1),
+    ):
         try:
             with only_algebra(), budget(0.1):
                 check_table(setup, BruteForce(rules), [rules.tallies["a"]])
@@ -114,8 +118,17 @@ def test_a_sieve_that_a_short_turn_cut_off_is_tried_again():
     assert found[1] == Fraction(sum(1000 * below**999 for below in range(6)), 6**1000)
 
 
+def test_explosions_that_cannot_change_the_die_leave_the_answer_exact():
+    groups = ['a = { die = "d6", count = 40, explode = 6 }']
+    # Each die ends on one of 1 to 5. With no 6, a 5 is the highest and so is not below it.
+    some_5 = 1 - Fraction(4, 5) ** 40
+    some_6 = 1 - Fraction(5, 6) ** 40
+    assert odds(groups, "highest(only(< highest))").chance("t == 5") == some_5 * some_6
+
+
 def test_an_ordinary_pool_beside_one_that_adds_to_itself_stays_exact(monkeypatch):
     monkeypatch.setattr(either, "_TURNS", [])
+    monkeypatch.setattr(conditioning.Conditioned, "is_settled", lambda *_: False)
     groups = ['a = "2d4"', 'b = { die = "d4", count = 2, compound = 4 }']
     # A 4 that compounds ends above every face of a.
     throws = list(product(range(1, 5), range(1, 5), (1, 2, 3, 5), (1, 2, 3, 5)))

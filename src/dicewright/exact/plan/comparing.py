@@ -4,17 +4,24 @@
 level with the best one" it is a single walk, which remembers whether that die has gone by.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from math import inf
-from typing import cast
+from typing import NamedTuple, cast
 
 from dicewright.dice.die import Face
+from dicewright.errors import TooBigError
+from dicewright.exact.dice import Sizes
+from dicewright.exact.plan.either import Either
+from dicewright.exact.plan.question import Plan
 from dicewright.exact.plan.totals import is_one_rank
+from dicewright.exact.weights import Weights
 from dicewright.language.arithmetic import substitute
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import Compared, Dependent, Leaf, Node, Only, Reading, Total, View
 from dicewright.language.rewriting import with_choices
+from dicewright.support.budget import attempt, steps_left
 
 # Numbers that stand in for the die, while the rule is read for what it does with it.
 _TRIED = 900_001, 950_001
@@ -22,6 +29,28 @@ _TRIED = 900_001, 950_001
 
 class _UnsuitedError(Exception):
     pass
+
+
+class CasesFirst(NamedTuple):
+    """For dice that explode. Where explosions cannot change the die, its cases are tried first.
+
+    A case knows the die's face, and so that more 6s leave `count(< 6)` alone. The walk does not,
+    and gives only bounds.
+    """
+
+    is_settled: Callable[[Sizes], bool]
+    cases: Plan
+    compared: Callable[[], Plan]
+
+    def weights(self, sizes: Sizes) -> Weights:
+        settled = False
+        with attempt(steps_left() / 4):
+            settled = self.is_settled(sizes)
+        if not settled:
+            return Either(self.compared, lambda: self.cases).weights(sizes)
+        with suppress(TooBigError):
+            return self.cases.weights(sizes)
+        return self.compared().weights(sizes)
 
 
 def with_dice_compared(nodes: Sequence[Node], kinds: Sequence[Kind]) -> list[Node] | None:

@@ -108,10 +108,18 @@ class Conditioned:
         """Whether a value is decided by the very dice that are then solved for each case of it."""
         return any(set(side.takes) & set(side.gives) for side in self._sides)
 
-    def weights(self, sizes: Sizes) -> Weights:
+    def is_settled(self, sizes: Sizes) -> bool:
+        """Whether every throw's case is known, however its explosions go on."""
+        return not any(None in case for case in self._listed(sizes)[0])
+
+    def _listed(self, sizes: Sizes) -> tuple[list[Row], list[float]]:
+        """The cases, and each value's edge."""
         rows = self._cases.weights(sizes).rows
         edges = list(map(self._edge, self._values, zip(*rows, strict=True)))
-        cases = dict.fromkeys(tuple(map(_case, row, edges)) for row in rows)
+        return list(dict.fromkeys(tuple(map(_case, row, edges)) for row in rows)), edges
+
+    def weights(self, sizes: Sizes) -> Weights:
+        cases, edges = self._listed(sizes)
         solved: list[dict[Row, dict[Row, Weights]]] = [{} for _ in self._sides]
         found = [Weights({}, 1)]
         settled = [case for case in cases if None not in case]

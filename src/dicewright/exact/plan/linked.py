@@ -7,7 +7,7 @@ has cost about twice as much, and a small question is never refused.
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Protocol
 
 from dicewright.errors import TooBigError
@@ -151,14 +151,18 @@ class LinkedDice:
 
     @cached_property
     def _by_dependencies(self) -> Plan:
-        from dicewright.exact.plan.comparing import with_dice_compared
+        from dicewright.exact.plan.comparing import CasesFirst, with_dice_compared
         from dicewright.exact.plan.conditioning import Conditioned
 
         planner = self._planner
         cases = Conditioned(self._nodes, planner.plan, planner.links, self._kinds)
         named = Named(cases, cases.name, planner.methods)
-        compared = cases.solves_whole_cases and with_dice_compared(self._nodes, self._kinds)
-        return Either(partial(planner.plan, compared), lambda: named) if compared else named
+        if not (nodes := cases.solves_whole_cases and with_dice_compared(self._nodes, self._kinds)):
+            return named
+        compared = cache(partial(planner.plan, nodes))
+        if not any(kind.explodes for kind in self._kinds):
+            return Either(compared, lambda: named)
+        return CasesFirst(cases.is_settled, named, compared)
 
     @cached_property
     def _branches(self) -> "Sequence[BranchPlan | OneThrow]":
