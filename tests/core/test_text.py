@@ -97,3 +97,9 @@ def test_a_face_is_the_same_however_its_accent_was_saved():
     rule = 'format = 1\ndie = "x"\ndice.x = ["{}", "b"]\ntallies.t = "count(\'{}\')"'
     for face, asked in product(["Zoe\u0308", "Zo\u00eb"], repeat=2):
         assert dicewright.loads(rule.format(face, asked)).odds(2).mean("t") == 1
+
+
+@pytest.mark.parametrize("name", ["\u1112\u1161\u11ab", "\u095b", "\ufa19"])
+def test_a_name_that_unicode_would_respell_keeps_its_letters(name):
+    rule = f'format = 1\ndie = "d6"\nterms."{name}" = 3\ntallies.t = "{name}"'
+    assert dicewright.loads(rule).odds(1).mean("t") == 3

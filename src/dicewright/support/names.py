@@ -19,12 +19,17 @@ _OPTIONAL_MARKS = (
     "|(?<=\u0435)\u0308"  # The dots of ё
     "|[\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u0652]"  # Hebrew and Arabic vowel points
 )
+# Only these are joined. NFC would also respell letters, such as Hangul, in a file's own names.
+_LOOSE_ACCENTS = ".[\u0300-\u036f\u3099\u309a]+"
 _MOST_LISTED = 20
 
 
 def plain(text: str) -> str:
     """Undo typography: curly quotes, dashes, special spaces, loose accents."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
+    if text.isascii():
+        return text
+    joined = re.sub(_LOOSE_ACCENTS, lambda found: unicodedata.normalize("NFC", found[0]), text)
+    return joined.translate(_TYPOGRAPHY)
 
 
 @lru_cache(maxsize=4096)

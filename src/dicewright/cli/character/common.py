@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -65,7 +66,7 @@ def rules_and_parameters(
 
 def file_stem(name: str) -> str:
     """A character's name as a file name that every system allows."""
-    bare = plain(name).lower().replace("'", "")
+    bare = unicodedata.normalize("NFC", plain(name)).lower().replace("'", "")
     stem = "-".join(re.findall(r"[^\W_]+", bare))[:50].strip("-") or "character"
     return f"{stem}-character" if _WINDOWS_DEVICES.fullmatch(stem) else stem
 
