@@ -7,7 +7,7 @@ from typing import assert_never
 
 from dicewright.errors import TooBigError
 from dicewright.exact.bounds.intervals import ValueBounds
-from dicewright.exact.dice import landing
+from dicewright.exact.depths import Depths
 from dicewright.exact.plan.planner import Planner
 from dicewright.exact.plan.question import ADDED_DICE, Depth, Plan
 from dicewright.exact.weights import Weights, check_total
@@ -21,13 +21,11 @@ from dicewright.language.nodes import (
     Op,
     PairOff,
     Pattern,
-    Rank,
     Reading,
     Sum,
     Total,
     drawn_from,
     leaves,
-    views_under,
 )
 from dicewright.support.budget import Allowance, afford, budget, steps_left
 
@@ -37,7 +35,7 @@ NEGLIGIBLE = Fraction(1, 10**12)
 # Each depth takes many times the last. Once so little is unsettled, bounds beat a long wait.
 TOLERABLE, _SLOW_STEPS, _MOST_STEPS_TO_NARROW = Fraction(1, 10**4), 750_000, 4_000_000
 _NO_DEPTH = Depth(0, 0)
-_FARTHEST, _MOST_GROWTH = 5_000, 3
+_FARTHEST = 5_000
 _MOST_PLANS = 32
 
 
@@ -72,59 +70,31 @@ class Solver:
             if not self._endless:
                 return self._at_depth(pool, nodes, _NO_DEPTH)[0]
             reach, tolerable = min(reach_of(nodes), _FARTHEST), None
-            costs: list[float] = []
-            depth, modifier = self._first_depth(reach)
-            unskipped, may_skip = depth, True
+            depths = Depths(self._kinds, self._pools[pool], nodes, reach)
             while True:
                 allowed = (
                     min(steps_left() / 2, _MOST_STEPS_TO_NARROW) if tolerable else steps_left()
                 )
                 try:
                     with Allowance(allowed) as work:
-                        afford(_least_next(costs), "following the explosions far enough")
-                        table, adds_dice = self._at_depth(pool, nodes, depth)
+                        afford(depths.least_steps(), "following the explosions far enough")
+                        table, adds_dice = self._at_depth(pool, nodes, depth := depths.current)
                 except TooBigError:
                     if tolerable:
                         return tolerable
-                    if depth == unskipped:
-                        raise
-                    # One of the depths that were skipped may yet settle the question.
-                    depth, may_skip = unskipped, False
-                    continue
-                costs.append(work.spent)
+                    if depths.go_back():
+                        continue
+                    raise
                 # By this depth, a comparison with a constant would have been settled.
                 deep = (min(depth) if adds_dice else depth.level) >= reach
                 if table.whole or (enough(table) if enough else deep and is_bounded(table)):
-                    break
-                tolerable = table if unsettled(table) <= TOLERABLE else None
+                    return table
+                is_slow, open_ = work.spent > _SLOW_STEPS, unsettled(table)
+                tolerable = table if open_ <= TOLERABLE else None
                 # Once the bounds are close, a further depth can only be for an exact list.
-                if tolerable and work.spent > _SLOW_STEPS and not (enough and is_bounded(table)):
-                    break
-                slow = adds_dice and work.spent > _SLOW_STEPS
-                skips = may_skip and slow and depth.extras + 1 >= _deepest_rank(nodes)
-                depth = unskipped = Depth(2 * depth.extras + 1, 2 * depth.level - modifier)
-                # A large pool nearly always adds more dice than the next few depths would follow.
-                if skips and 2 * unsettled(table) > 1:
-                    depth = depth._replace(extras=max(depth.extras, self._likely_extras(pool)))
-            return table
-
-    def _first_depth(self, reach: int) -> tuple[Depth, int]:
-        """With the dice's greatest modifier, which counts once, and so does not double."""
-        dice = [kind.die for kind in self._kinds]
-        top = max(max(die.top.value, die.top.value - die.bonus) for die in dice)
-        modifier = max([0, *(kind.die.bonus for kind in self._kinds if kind.compound)])
-        level = max(top + 1, min(reach + 1, 10 * (top - modifier) + modifier))
-        return Depth(3, level), modifier
-
-    def _likely_extras(self, pool: int) -> int:
-        """Twice as many dice as any one kind's explosions add on average."""
-        most = 0
-        for kind, size in zip(self._kinds, self._pools[pool], strict=True):
-            if kind.explode:
-                weights = landing(kind)
-                again = sum(weights.get(face, 0) for face in kind.explode)
-                most = max(most, 2 * size * again // (sum(weights.values()) - again))
-        return most
+                if tolerable and is_slow and not (enough and is_bounded(table)):
+                    return table
+                depths.deepen(work.spent, is_far_off=adds_dice and is_slow and 2 * open_ > 1)
 
     def _at_depth(self, pool: int, nodes: Sequence[Node], depth: Depth) -> tuple[Weights, bool]:
         """The table, and whether explosions were followed by the dice that they add."""
@@ -143,20 +113,6 @@ class Solver:
         served.add(pool)
         self.methods |= planner.methods
         return table, ADDED_DICE in planner.methods
-
-
-def _least_next(costs: Sequence[float]) -> float:
-    """A low guess at the next depth's steps, from how those of the last two grew."""
-    if len(costs) < 2:
-        return sum(costs)
-    return costs[-1] * min(max(1, costs[-1] / (2 * costs[-2] + 1)), _MOST_GROWTH)
-
-
-def _deepest_rank(nodes: Sequence[Node]) -> int:
-    """So many added dice fill every rank from the top, as ten do `best(10)`, in any pool."""
-    readings = (leaf for node in nodes for leaf in leaves(node) if isinstance(leaf, Reading))
-    ranks = [view for one in readings for view in views_under(one) if isinstance(view, Rank)]
-    return max([rank.skip + (rank.take or 0) for rank in ranks if rank.from_top], default=0)
 
 
 def _checked(table: Weights) -> Weights:
