@@ -253,3 +253,14 @@ def test_a_usual_setting_that_is_far_slower_is_tried_only_on_small_pools(monkeyp
         tallies.hits = { value = "count(>= 6) + count(10) / 2", better = "higher" }""")
     assert "such as luck=true on 3d10: This is slow" in lab.check(rules).notes[0]
     assert not any("slow" in note for note in lab.check(rules, pools="1..3").notes)
+
+
+@pytest.mark.parametrize("die", ["[9, 10, 11]", '{ roll = "3d6" }'])
+def test_a_d4_is_not_a_bigger_die_than_one_with_higher_faces(die):
+    rules = loads(
+        f"""format = 1
+        dice.big = {die}
+        pool.usual = ["d4", "d6", "1 big"]
+        tallies.total = {{ value = "sum", better = "higher" }}"""
+    )
+    assert not found(lab.check(rules), "reversal")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, pairwise
 from typing import Literal
 
@@ -148,20 +149,27 @@ def ladders(variant: Variant, pools: Pools) -> list[Ladder]:
     bare = all(text.isdecimal() for text in asked)
     given = [_pool(rules, text, middle) for text in asked]
     if rules.die or middle is None or not (bare or pools is None):
-        return _climbs(given)
+        return _climbs(rules, given)
     fewest = max(1, min(map(len, given)))
-    found = _climbs(given)
+    found = _climbs(rules, given)
     if bare:
-        found += _climbs([Pool((die,) * fewest) for die in sizes])
+        found += _climbs(rules, [Pool((die,) * fewest) for die in sizes])
     elif rules.pool.max > fewest and all(ladder.by == "size" for ladder in found):
         counts = range(fewest, min(rules.pool.max, fewest + _LADDER - 1) + 1)
-        found += _climbs([Pool((middle,) * count) for count in counts])
+        found += _climbs(rules, [Pool((middle,) * count) for count in counts])
     if rules.pool.max > 1 and (pools is None or max(map(len, given)) > 1):
-        found += _climbs([Pool((middle,) * max(1, fewest - 1) + (die,)) for die in sizes])
+        found += _climbs(rules, [Pool((middle,) * max(1, fewest - 1) + (die,)) for die in sizes])
     return found
 
 
-def _climbs(pools: Sequence[Pool]) -> list[Ladder]:
+def _is_step_up(rules: RuleFile, small: Die, large: Die) -> bool:
+    """A file's own die can have few faces and high ones. A whole roll has no one size at all."""
+    if small in rules.rolled or large in rules.rolled:
+        return small == large
+    return by_size(small) <= by_size(large) and small.top.value <= large.top.value
+
+
+def _climbs(rules: RuleFile, pools: Sequence[Pool]) -> list[Ladder]:
     def size(pool: Pool) -> tuple[int, list[tuple[int, int, str]]]:
         return len(pool), sorted(map(by_size, pool.dice), reverse=True)
 
@@ -170,7 +178,7 @@ def _climbs(pools: Sequence[Pool]) -> list[Ladder]:
     for small, large in pairwise(ordered):
         by: Literal["count", "size"] = "count" if len(large) > len(small) else "size"
         last = found[-1]
-        if any(a > b for a, b in zip(size(small)[1], size(large)[1], strict=False)):
+        if not all(map(partial(_is_step_up, rules), small.dice, large.dice)):
             found.append(Ladder("count", (large,)))
         elif last.by == by or len(last.pools) == 1:
             found[-1] = Ladder(by, (*last.pools, large))
