@@ -318,3 +318,16 @@ def test_a_face_that_a_table_lacks_is_named_in_plain_words():
         tallies.x = "worth(pool)" """)
     with pytest.raises(DicewrightError, match=r"no entry for \(any other face\)"):
         game.roll(1, faces="miss")
+
+
+def test_a_whole_roll_is_not_larger_or_smaller_than_another_die():
+    game = rule(
+        """
+        dice.big = { roll = "3d6" }
+        tables.tier = { d6 = 1, big = 2 }
+        tallies.t = "tier(largest_die)"
+        """
+    )
+    assert (game.odds("2 big").mean("t"), game.odds("2d6").mean("t")) == (2, 1)
+    with pytest.raises(DicewrightError, match="one of them is a whole roll"):
+        game.odds("d6 + 1 big").mean("t")

@@ -95,10 +95,17 @@ class Scope:
         if name == "pool_modifier":
             return literal(sum(die.bonus for die in self.pool.dice) if self.pool else 0)
         if name == "largest_die":
-            if not self.pool:
-                return Fault(lambda: DicewrightError("An empty pool has no largest die."))
-            return Word(max(self.pool.dice, key=by_size).name)
+            return self._largest_die()
         return None
+
+    def _largest_die(self) -> Bound:
+        if not self.pool:
+            return Fault(lambda: DicewrightError("An empty pool has no largest die."))
+        dice = set(self.pool.dice)
+        if len(dice) > 1 and dice & self.rules.rolled.keys():
+            message = f"{self.pool} has no largest die, since one of them is a whole roll."
+            return Fault(lambda: DicewrightError(message))
+        return Word(max(dice, key=by_size).name)
 
     @property
     def faces(self) -> list[Face]:
