@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import unicodedata
 from itertools import product
 from pathlib import Path
 
@@ -97,6 +98,24 @@ def test_a_face_is_the_same_however_its_accent_was_saved():
     rule = 'format = 1\ndie = "x"\ndice.x = ["{}", "b"]\ntallies.t = "count(\'{}\')"'
     for face, asked in product(["Zoe\u0308", "Zo\u00eb"], repeat=2):
         assert dicewright.loads(rule.format(face, asked)).odds(2).mean("t") == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "mean"),
+    [
+        ('dice."dé" = ["épée", "b"]\ngroups.g = "2 dé"\nscores.s."épée" = 3\ntallies.t = "s"', 3),
+        ('parameters."dé" = 2\ngroups."été" = "2d6"\ntallies.t = "sum(été) + dé"', 9),
+        (
+            'decks.k = { faces = "1..3", suits = "épée cœur" }\n'
+            'steps = [{ draw."été" = { from = "k", count = 2 } }]\n'
+            "tallies.t = \"count(été, 'épée')\"",
+            1,
+        ),
+    ],
+)
+def test_names_are_the_same_however_their_accents_were_saved(rule, mean):
+    loose = unicodedata.normalize("NFD", f"format = 1\npool = false\n{rule}")
+    assert dicewright.loads(loose).odds().mean("t") == mean
 
 
 @pytest.mark.parametrize("name", ["\u1112\u1161\u11ab", "\u095b", "\ufa19"])

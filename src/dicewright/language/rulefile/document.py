@@ -14,7 +14,7 @@ from dicewright.language.rulefile.editions import CURRENT, FIRST, needs_first_ed
 from dicewright.language.rulefile.inheriting import REMOVABLE, with_house_rule
 from dicewright.language.rulefile.order import action_of, in_written_order
 from dicewright.support.files import check_size, read_text
-from dicewright.support.names import find_name, fold, hint, shorten
+from dicewright.support.names import find_name, fold, hint, plain, shorten
 from dicewright.support.records import record
 from dicewright.support.toml import check_format, line_of, parse_toml
 
@@ -325,7 +325,7 @@ def _parent(name: object, folder: Path | None, seen: Sequence[Path]) -> Document
 
 
 def identifier(key: str) -> str:
-    return re.sub(r"[\s-]+", "_", key.strip().lower())
+    return re.sub(r"[\s-]+", "_", plain(key).strip().lower())
 
 
 def _normalised(

@@ -9,7 +9,7 @@ from dicewright.dice.die import MAX_SIDES, Die, Face, custom
 from dicewright.dice.pool import parse_range
 from dicewright.language.rulefile import model
 from dicewright.language.rulefile.entry import Entry
-from dicewright.support.names import fold, shorten
+from dicewright.support.names import fold, plain, shorten
 
 _COURT_CARDS = {*"tjqka", "ten", "jack", "knave", "knight", "page", "queen", "king", "ace"}
 
@@ -73,7 +73,7 @@ def court_cards(faces: Iterable[Face]) -> list[Face]:
 def _suits(entry: Entry, faces: tuple[Face, ...]) -> tuple[str, ...]:
     if "suits" not in entry.data:
         return ()
-    suits = _words(entry, "suits")
+    suits = tuple(map(plain, _words(entry, "suits")))
     if not suits or not all(re.fullmatch(r"[^\W\d]\w{0,39}", suit) for suit in suits):
         raise entry.error('Name each suit with a word, as in suits = "hearts spades".', "suits")
     taken = [*suits, *{symbol for face in faces for symbol in face.symbols}]

@@ -21,7 +21,7 @@ from dicewright.language.rulefile.steps import (
     read_procedure,
     without_policy,
 )
-from dicewright.support.names import choose, hint, listed, near_miss, shorten
+from dicewright.support.names import choose, hint, listed, near_miss, plain, shorten
 
 MAX_ADDING = 5  # Each can double the dice.
 PICKS = ("lowest", "highest", "most-repeated")
@@ -243,7 +243,7 @@ def _keys(text: str) -> list[int] | list[str]:
 
 def _score(entry: Entry) -> tuple[tuple[Formula, int], ...]:
     def faces(key: str) -> Formula:
-        text = f"'{key}'" if re.fullmatch(r"[^\W\d]\w*", key) else key
+        text = f"'{key}'" if re.fullmatch(r"[^\W\d]\w*", plain(key)) else key
         return entry.written(text, key, f"the score '{entry.name}'")
 
     return tuple((faces(key), entry.get(key, int) or 0) for key in entry.few(entry.data))
