@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import product
+from math import comb
 from unittest.mock import patch
 
 import icepool
@@ -124,6 +125,16 @@ def test_explosions_that_cannot_change_the_die_leave_the_answer_exact():
     some_5 = 1 - Fraction(4, 5) ** 40
     some_6 = 1 - Fraction(5, 6) ** 40
     assert odds(groups, "highest(only(< highest))").chance("t == 5") == some_5 * some_6
+
+
+def test_the_lowest_of_many_dice_that_add_to_themselves_is_all_but_settled():
+    groups = ['a = { die = "d8", count = 120, compound = 8 }']
+    low, high = odds(groups, "count(== lowest)").bounds("t >= 10")
+    # So many dice show the lowest face, and each of the others is above it.
+    ways = sum(
+        comb(120, n) * (8 - face) ** (120 - n) for face in range(1, 8) for n in range(10, 121)
+    )
+    assert (low, high) == pytest.approx([ways / 8**120] * 2, abs=1e-14)
 
 
 def test_an_ordinary_pool_beside_one_that_adds_to_itself_stays_exact(monkeypatch):

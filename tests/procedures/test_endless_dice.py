@@ -134,3 +134,10 @@ def test_ties_of_two_endless_totals_are_bounded_without_a_long_search():
     wins, ties = (sum(a[x] * b[y] for x in a for y in b if holds(x, y)) for holds in (gt, eq))
     assert (low, high) == pytest.approx([wins / (1 - ties)] * 2, abs=1e-12)
     assert work.spent < 1_000_000
+
+
+def test_a_far_target_for_two_endless_totals_is_still_exact():
+    game = rule('\nsteps = [{ throw = { a = "d4!", b = "d4!" } }]\ntallies.t = "a * b"')
+    die = {n: Fraction(1, 4 ** (n // 4 + 1)) for n in range(300) if n % 4}
+    below = sum(die[a] * die[b] for a in die for b in die if a * b < 300)
+    assert game.odds().chance("t >= 300") == 1 - below

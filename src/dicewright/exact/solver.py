@@ -10,7 +10,7 @@ from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.depths import Depths
 from dicewright.exact.plan.planner import Planner
 from dicewright.exact.plan.question import ADDED_DICE, Depth, Plan
-from dicewright.exact.weights import Weights, check_total
+from dicewright.exact.weights import NEGLIGIBLE, Weights, check_total
 from dicewright.language.binding.setup import Setup, in_order
 from dicewright.language.nodes import (
     Column,
@@ -31,7 +31,6 @@ from dicewright.support.budget import Allowance, afford, budget, steps_left
 
 Enough = Callable[[Weights], bool]
 
-NEGLIGIBLE = Fraction(1, 10**12)
 # Each depth takes many times the last. Once so little is unsettled, bounds beat a long wait.
 TOLERABLE, _SLOW_STEPS, _MOST_STEPS_TO_NARROW = Fraction(1, 10**4), 750_000, 4_000_000
 _NO_DEPTH = Depth(0, 0)

@@ -17,6 +17,9 @@ from dicewright.support.budget import TABLE_BYTES, afford, reserve, spend
 Row = tuple[Any, ...]
 Values = list[list[Any]]
 
+NEGLIGIBLE = Fraction(1, 10**12)
+"""A chance of unsettled throws that is too small to follow further."""
+
 _SLICE = 20_000
 _SLOW_SLICE = 500
 

@@ -32,7 +32,7 @@ class _UnsuitedError(Exception):
 
 
 class CasesFirst(NamedTuple):
-    """For dice that explode. Where explosions cannot change the die, its cases are tried first.
+    """For dice that explode. Where explosions hardly ever change the die, its cases come first.
 
     A case knows the die's face, and so that more 6s leave `count(< 6)` alone. The walk does not,
     and gives only bounds.

@@ -15,7 +15,7 @@ from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends
 from dicewright.exact.dice import Sizes
 from dicewright.exact.plan.independence import Combination, Groups, Links
 from dicewright.exact.plan.question import Plan, Planning, dependencies
-from dicewright.exact.weights import Row, Weights, merged
+from dicewright.exact.weights import NEGLIGIBLE, Row, Weights, merged
 from dicewright.language.arithmetic import substitute
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
@@ -109,14 +109,19 @@ class Conditioned:
         return any(set(side.takes) & set(side.gives) for side in self._sides)
 
     def is_settled(self, sizes: Sizes) -> bool:
-        """Whether every throw's case is known, however its explosions go on."""
-        return not any(None in case for case in self._listed(sizes)[0])
+        """Whether all but a negligible share of throws have a known case, despite explosions."""
+        cases, _ = self._listed(sizes)
+        unknown = sum(weight for case, weight in cases.items() if None in case)
+        return unknown <= NEGLIGIBLE * sum(cases.values())
 
-    def _listed(self, sizes: Sizes) -> tuple[list[Row], list[float]]:
-        """The cases, and each value's edge."""
+    def _listed(self, sizes: Sizes) -> tuple[dict[Row, int], list[float]]:
+        """The cases with their weights, and each value's edge."""
         rows = self._cases.weights(sizes).rows
         edges = list(map(self._edge, self._values, zip(*rows, strict=True)))
-        return list(dict.fromkeys(tuple(map(_case, row, edges)) for row in rows)), edges
+        cases: dict[Row, int] = defaultdict(int)
+        for row, weight in rows.items():
+            cases[tuple(map(_case, row, edges))] += weight
+        return cases, edges
 
     def weights(self, sizes: Sizes) -> Weights:
         cases, edges = self._listed(sizes)

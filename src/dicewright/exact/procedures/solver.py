@@ -95,8 +95,9 @@ class ProcedureSolver:
                     _, table = self._answer(query, tolerance, enough)
             except TooBigError:
                 break
-            # What is still open by now, such as a tie of two endless totals, is open for good.
-            if not enough and work.spent > _STEPS_TO_SETTLE and unsettled(table) < TOLERANCES[-2]:
+            # So little is left open only where two endless totals meet, and no depth settles a tie.
+            is_tie = unsettled(table) < tolerance * TOLERANCES[1]
+            if is_tie and not enough and work.spent > _STEPS_TO_SETTLE:
                 break
         return table
 
