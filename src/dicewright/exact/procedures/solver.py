@@ -95,7 +95,8 @@ class ProcedureSolver:
                     _, table = self._answer(query, tolerance, enough)
             except TooBigError:
                 break
-            # So little is left open only where two endless totals meet, and no depth settles a tie.
+            # One endless total leaves about the tolerance open. Far less is left only where two
+            # are open at once, as in a tie, which no depth settles.
             is_tie = unsettled(table) < tolerance * TOLERANCES[1]
             if is_tie and not enough and work.spent > _STEPS_TO_SETTLE:
                 break
