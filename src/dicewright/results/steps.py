@@ -8,7 +8,8 @@ from typing import Any
 
 from dicewright.language.binding.program import uncovered
 from dicewright.language.binding.setup import Setup
-from dicewright.language.procedures.roller import Event, Record, Roller, StepTaken
+from dicewright.language.procedures.record import Event, Record, StepTaken
+from dicewright.language.procedures.roller import Roller
 from dicewright.language.procedures.throwables import loose_dice
 from dicewright.language.throwing.thrown import Throw, ThrownDie
 from dicewright.results.credit import DieView, die_views

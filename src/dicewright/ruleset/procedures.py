@@ -25,7 +25,8 @@ from dicewright.language.procedures.choices import (
 from dicewright.language.procedures.hands import Cast, Hand
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.procedure import Procedure
-from dicewright.language.procedures.roller import Record, Roller
+from dicewright.language.procedures.record import Record
+from dicewright.language.procedures.roller import Roller
 from dicewright.language.procedures.setups import procedure_of
 from dicewright.language.throwing.reading import Reader
 from dicewright.language.throwing.throw import Offer, Throw, play

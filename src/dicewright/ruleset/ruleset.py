@@ -265,7 +265,7 @@ def roll_of(
     procedure's choice."""
     picks = None if pick is None else Picks(pick, setup)
     if setup.has_steps:
-        from dicewright.language.procedures.roller import best_of
+        from dicewright.language.procedures.record import best_of
         from dicewright.ruleset.procedures import roll_steps
 
         decide = picks.deciding(decide or best_of) if picks else decide

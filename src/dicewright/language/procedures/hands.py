@@ -91,6 +91,28 @@ class Cards(Die):
         return face.json if any(one.value for one in self.faces) else super().shown(face)
 
 
+@record
+class CardsLeft(Cards):
+    """A deck, as the die that its next card is. `others` has its cards that are out."""
+
+    others: tuple[Face, ...] = ()
+
+    __eq__, __hash__ = Die.__eq__, Die.__hash__
+
+    @property
+    def request(self) -> str:
+        return f"Draw from '{self.name}'"
+
+    def face_for(self, typed: object) -> Face:
+        every = Cards(self.name, self.faces + self.others, suits=self.suits)
+        if (face := every.face_for(typed)) not in self.faces:
+            raise DicewrightError(f"There is no '{every.shown(face)}' left in '{self.name}'.")
+        return face
+
+    def to_json(self) -> dict[str, object]:
+        return super().to_json() | {"drawn": True, "gone": list(map(self.shown, self.others))}
+
+
 def unsuited(die: Die, face: Face) -> Face:
     """What a card must share with another to match it."""
     if not (isinstance(die, Cards) and die.suits):

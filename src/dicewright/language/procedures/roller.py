@@ -1,137 +1,31 @@
-"""One roll of a procedure, with real or random dice, and a record of each step."""
+"""One roll of a procedure, with real or random dice."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from fractions import Fraction
+from dataclasses import replace
 from itertools import chain
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from dicewright.dice.die import Die, Face
-from dicewright.dice.sources import Source
-from dicewright.errors import DicewrightError, LimitError
+from dicewright.dice.die import Face
 from dicewright.language.binding.setup import Kind, Setup
 from dicewright.language.nodes import Node
 from dicewright.language.procedures import choices
 from dicewright.language.procedures import instructions as do
-from dicewright.language.procedures.choices import Choice, Decide, NeedPickError, Shown
-from dicewright.language.procedures.hands import Cards, Cast, Hand, hand_of
+from dicewright.language.procedures.choices import Choice, Shown
+from dicewright.language.procedures.hands import Cards, CardsLeft, Cast, Hand, hand_of
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.names import OWN, Variable
+from dicewright.language.procedures.record import MOST_LINES, Event, Record, StepTaken, best_of
 from dicewright.language.procedures.running import Run, open_options
-from dicewright.language.throwing.throw import MAX_DRAWS, Offer, play
+from dicewright.language.throwing.throw import Offer, play
 from dicewright.language.throwing.thrown import Throw, ThrownDie
-from dicewright.support.records import record
-
-Advise = Callable[
-    [Setup, int, list[Any], Sequence[Values]], tuple[list[Fraction | None], Values] | None
-]
-"""At a place, with these values: each option's worth, and the best. None if that is too big."""
 
 OPPOSING_THROW = "opponent"
 """In a contest, how the name of the other side's throw begins."""
 
-_MOST_LINES = 200
 _MOST_LATEST = 8
 _MOST_IN_VIEW = 18
 _MOST_CARDS_LISTED = 20
-
-
-@record
-class CardsLeft(Cards):
-    """A deck, as the die that its next card is. `others` has its cards that are out."""
-
-    others: tuple[Face, ...] = ()
-
-    __eq__, __hash__ = Die.__eq__, Die.__hash__
-
-    @property
-    def request(self) -> str:
-        return f"Draw from '{self.name}'"
-
-    def face_for(self, typed: object) -> Face:
-        every = Cards(self.name, self.faces + self.others, suits=self.suits)
-        if (face := every.face_for(typed)) not in self.faces:
-            raise DicewrightError(f"There is no '{every.shown(face)}' left in '{self.name}'.")
-        return face
-
-    def to_json(self) -> dict[str, object]:
-        return super().to_json() | {"drawn": True, "gone": list(map(self.shown, self.others))}
-
-
-class Event(NamedTuple):
-    action: Literal["throw", "draw", "take", "choose", "reroll", "set"]
-    name: str
-    value: Shown
-    choice: Choice | None = None
-    forced: bool = False
-    """Whether it was the only option, and so needs no pick."""
-
-    def __str__(self) -> str:
-        value = choices.shown_text(self.value)
-        if self.action == "choose":
-            verb = "had to take" if self.forced else "chose"
-            return f"{verb} {value}" + (f" for {self.name}" if self.name else "")
-        name = self.name.replace("_", " ")
-        return {"set": f"{name} = {value}", "reroll": f"{name} is now {value}"}.get(
-            self.action, f"{name}: {value}"
-        )
-
-
-class StepTaken(NamedTuple):
-    name: str
-    events: list[Event]
-
-    def __str__(self) -> str:
-        return f"{self.name}: " * bool(self.name) + "; ".join(map(str, self.events))
-
-
-@dataclass
-class Record:
-    """What one roll has thrown and done. It is also the source of its faces, so as to note them."""
-
-    source: Source
-    advise: Advise
-    decide: Decide | None = None
-    choose: Callable[[Throw, Offer], Sequence[int]] | None = None
-    """For a re-roll that a one-throw rule leaves to the player."""
-    drawn: list[int | str] = field(default_factory=list)
-    dice: list[ThrownDie] = field(default_factory=list)
-    steps: list[StepTaken] = field(default_factory=lambda: [StepTaken("", [])])
-    purpose: str = ""
-    stories: list[str] = field(default_factory=list)
-    picks: Sequence[str] = ()
-    """Those that the player has already made, and that so need no advice."""
-
-    def reason(self, why: str) -> str:
-        return f"{self.purpose}, {why}" if self.purpose else why
-
-    def draw(self, die: Die, why: str) -> Face:
-        if len(self.drawn) >= MAX_DRAWS:
-            message = f"This roll was stopped at the limit of {MAX_DRAWS:,} faces thrown."
-            raise LimitError(f"{message} It may never end.")
-        face = self.source.draw(die, self.reason(why))
-        self.drawn.append(die.shown(face))
-        return face
-
-    def finish(self) -> None:
-        self.source.finish()
-
-    def unasked(self) -> "Record":
-        """The same record, for an opponent. The player decides only what best play cannot."""
-        ask = self.decide or best_of
-        return replace(
-            self,
-            decide=lambda one: ask(one) if one.best is None else one.best,
-            choose=None,
-            picks=(),
-        )
-
-    def lines(self) -> tuple[str, ...]:
-        return tuple(str(step) for step in self.steps[-_MOST_LINES:] if step.events)
-
-    def note(self, event: Event) -> None:
-        self.steps[-1].events.append(event)
 
 
 class _Seen(NamedTuple):
@@ -279,7 +173,7 @@ class Roller(Run):
                     one._replace(worth=worth) for one, worth in zip(listed, advice[0], strict=True)
                 ]
             in_view = sorted({*chain(*self._lying.values(), *self._in_view.values())})
-            stories = record.stories[self._seen.stories :][-_MOST_LINES:]
+            stories = record.stories[self._seen.stories :][-MOST_LINES:]
             lines = (*record.lines(), *stories)
             choice = Choice(
                 f"{self._within}: " * bool(self._within) + choices.question_at(procedure, place),
@@ -395,12 +289,6 @@ class Roller(Run):
         if value != self._shown[variable.key] and not just_thrown:
             self.record.note(Event("set", variable.name, shown))
         self._shown[variable.key] = value
-
-
-def best_of(choice: Choice) -> int:
-    if choice.best is None:
-        raise NeedPickError(choice, "The best option is too big to work out. ")
-    return choice.best
 
 
 def _chosen_name(choose: do.Choose) -> str:
