@@ -1,7 +1,9 @@
+import io
 from contextlib import ExitStack
 
 import pytest
 
+from dicewright.cli import main
 from dicewright.table import GM, Actor, Campaign
 from tests.table.party import Table
 
@@ -34,3 +36,16 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("DICEWRIGHT_TABLE", raising=False)
     return tmp_path
+
+
+@pytest.fixture
+def say(folder, monkeypatch, capsys):
+    """A command at a terminal, with what is typed in answer to it."""
+
+    def say(words, typed=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        main(["table", *words.split()])
+        return "".join(capsys.readouterr())
+
+    monkeypatch.setattr("dicewright.cli.table.moves.interactive", lambda: True)
+    return say

@@ -3,6 +3,7 @@
 import pytest
 import tomlkit
 
+from dicewright.games.plain.shapes import VIEW
 from dicewright.table import GM, RefusedError
 
 SWORD = {"name": "Sword", "weight": "medium"}
@@ -85,3 +86,8 @@ class Table:
         assert refusal.value.rule == rule
         assert f"(Rule: {rule}.)" in str(refusal.value)
         assert self.view == before
+
+
+def options(table, name):
+    VIEW.model_validate(table.view)
+    return [(one["label"], one["worth"]) for one in table[name]["roll"]["options"]]
