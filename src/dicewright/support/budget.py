@@ -15,6 +15,7 @@ A budget's watcher hears of all progress, and stops the work by raising any exce
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from math import inf
 from typing import TypeVar
 
 from dicewright.errors import TooBigError
@@ -26,12 +27,17 @@ TABLE_BYTES = 200_000_000
 
 # The pace of some cases is judged by so many, once they have taken so many steps in all.
 _PACE, _WARMED_UP = 3, 60_000
+# A pace is steady, and so is trusted further, if those differ by less than this factor.
+_STEADY = 1.2
 # Very many cases are judged in so many batches.
 _BATCHES = 200
+# Cases may be ahead of their even shares by so many cases, and can always take so many steps.
+_AHEAD, _FAIR_START = 2, 1_200_000
 # Work that is far too big is nearly always found to be so within so many steps.
 _START = 150_000
 
 T = TypeVar("T")
+U = TypeVar("U")
 Watcher = Callable[[str, float | None], None]
 
 
@@ -158,11 +164,37 @@ def paced(cases: Sequence[T], what: str) -> Iterator[T]:
     start, batch = steps_left(), 1 + len(cases) // _BATCHES
     for done in range(0, len(cases), batch):
         if len(costs) >= _PACE and start - steps_left() > _WARMED_UP:
-            afford(min(costs[-_PACE:]) * (len(cases) - done) / batch / 2, f"{len(cases):,} {what}")
+            least, most = min(costs[-_PACE:]), max(costs[-_PACE:])
+            pace = least * (0.9 if most < _STEADY * least else 0.5)
+            afford(pace * (len(cases) - done) / batch, f"{len(cases):,} {what}")
         check_in("Going through the cases", done / len(cases))
         before = steps_left()
         yield from cases[done : done + batch]
         costs.append(before - steps_left())
+
+
+def each_case(work: Callable[[T], U], cases: Sequence[T], what: str) -> list[U]:
+    """Some work for each of cases that share none, and whose cost may rise or fall along the list.
+
+    They are taken from all along it, so that the first few are a fair sample. Each has an even
+    share of the budget, and together they may run only a little ahead of that.
+    """
+    found: dict[int, U] = {}
+    start, least, costly = steps_left(), inf, f"{len(cases):,} {what}"
+    # The 8th, then the 4th and the 12th, then the 2nd, the 6th and so on.
+    for done, at in enumerate(sorted(range(len(cases)), key=lambda at: ~at & at + 1, reverse=True)):
+        if done >= _PACE and start - steps_left() > _WARMED_UP:
+            afford(least * (len(cases) - done), costly)
+        check_in("Going through the cases", done / len(cases))
+        before = steps_left()
+        share = max(_FAIR_START, start * (done + 1 + _AHEAD) / len(cases)) - (start - before)
+        try:
+            with Allowance(min(share, before)):
+                found[at] = work(cases[at])
+        except TooBigError as error:
+            raise (too_big(f"too long, for {costly}") if share < before else error) from None
+        least = min(least, before - steps_left())
+    return [found[at] for at in range(len(cases))]
 
 
 def reserve(size: float, costly: str = "") -> None:

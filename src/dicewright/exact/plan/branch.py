@@ -120,6 +120,8 @@ class BranchPlan:
             return {SETTLED: columns_of(together)}
         found: dict[Directions, list[tuple[Chance, Columns]]] = {}
         cases = self._mixture.guessed(sizes) if self._powers else self._mixture.cases(sizes)
+        if self._walk:
+            self._walk.expect([case.sizes for case in cases])
         for case in paced(cases, "cases of how many dice are re-rolled or explode"):
             if self._powers:
                 counted = self._at_once(self._powers, sizes, case)

@@ -8,6 +8,7 @@ with the pool's rows that have that highest. The cases exclude each other, so th
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from math import inf
 from typing import Any, NamedTuple
 
@@ -30,11 +31,12 @@ from dicewright.language.nodes import (
     sources,
 )
 from dicewright.language.rewriting import with_choices
-from dicewright.support.budget import paced, spend
+from dicewright.support.budget import each_case, paced, spend
 
 # A value above every face, and one that no table has as a key.
 _FAR = 999_999_937
 _STEPS_A_PLAN = 200
+_VALUES = "values that a choice of faces or a rank depends on"
 
 
 def where(node: Node, known: Mapping[Node, int | Fault]) -> Node:
@@ -59,7 +61,7 @@ def resolutions(
         return
     rows = plan([value, *[one for one, _ in known]]).weights(sizes).rows
     cases = [case for case, *others in rows if others == [held for _, held in known]]
-    for case in paced(cases, "values that a choice of faces or a rank depends on"):
+    for case in paced(cases, _VALUES):
         spend(_STEPS_A_PLAN, "Going through the cases")
         yield from resolutions(where(node, {value: case}), plan, sizes, (*known, (value, case)))
 
@@ -125,15 +127,18 @@ class Conditioned:
 
     def weights(self, sizes: Sizes) -> Weights:
         cases, edges = self._listed(sizes)
-        solved: list[dict[Row, dict[Row, Weights]]] = [{} for _ in self._sides]
-        found = [Weights({}, 1)]
         settled = [case for case in cases if None not in case]
-        for case in paced(settled, "values that a choice of faces or a rank depends on"):
-            tables = []
-            for side, own in zip(self._sides, solved, strict=True):
-                if (taken := tuple([case[at] for at in side.takes])) not in own:
-                    own[taken] = self._solved(side, taken, sizes, edges)
-                tables.append(own[taken].get(tuple([case[at] for at in side.gives])))
+        solved: list[dict[Row, dict[Row, Weights]]] = []
+        for side in self._sides:
+            taken = list(dict.fromkeys([_at(side.takes, case) for case in settled]))
+            each = each_case(partial(self._solved, side, sizes, edges), taken, _VALUES)
+            solved.append(dict(zip(taken, each, strict=True)))
+        found = [Weights({}, 1)]
+        for case in paced(settled, _VALUES):
+            tables = [
+                own[_at(side.takes, case)].get(_at(side.gives, case))
+                for side, own in zip(self._sides, solved, strict=True)
+            ]
             if all(tables):
                 found.append(self._combination.of(filter(None, tables)))
         known = merged(found)
@@ -146,7 +151,7 @@ class Conditioned:
         )
 
     def _solved(
-        self, side: _Side, taken: Row, sizes: Sizes, edges: Sequence[float]
+        self, side: _Side, sizes: Sizes, edges: Sequence[float], taken: Row
     ) -> dict[Row, Weights]:
         """A side's table for the values that it takes, split by those that it gives."""
         if taken not in side.plans:
@@ -197,6 +202,10 @@ class Conditioned:
         )
         spans = tuple((low, min(high, top)) for low, high in faces.spans if low <= top)
         return replace(choice, faces=faces._replace(spans=spans))
+
+
+def _at(places: Sequence[int], case: Row) -> Row:
+    return tuple([case[at] for at in places])
 
 
 def _case(value: Any, edge: float) -> Any:

@@ -7,7 +7,7 @@ those of a, of b, what `cancel` passes, and what `best` passes. Only the last of
 from collections.abc import Iterable, Sequence
 from itertools import compress, cycle, product, repeat
 from math import prod
-from operator import add, mul
+from operator import add, itemgetter, mul
 from typing import Any, NamedTuple
 
 from dicewright.dice.die import Face
@@ -31,6 +31,8 @@ from dicewright.support.budget import reserve, spend
 
 Memory = tuple[Any, ...]
 """The state of each transducer."""
+
+_OUTPUT, _STATE = itemgetter(0), itemgetter(1)
 
 
 class Role(NamedTuple):
@@ -154,7 +156,8 @@ class FaceAutomaton:
         views = zip(*[role.copies for role in letter.roles], strict=True)
         signals = [_weighted(dice, copies, len(memories)) for copies in views]
         origins: Sequence[int] = range(len(memories))
-        states: list[Sequence[Any]] = list(zip(*memories, strict=True))
+        # `zip(*memories)` would make an iterator for each, and set off the garbage collector.
+        states = [list(map(itemgetter(at), memories)) for at in range(len(self._transducers))]
         for at, (one, read) in enumerate(zip(self._transducers, self._inputs, strict=True)):
             counts = (
                 signals[read[0]]
@@ -167,11 +170,12 @@ class FaceAutomaton:
             if len(one.guesses) > 1 or None in results:
                 spend(len(results) / 3, "Walking the faces")
                 rows = list(compress(cycle(range(len(origins))), results))
-                origins = [origins[row] for row in rows]
-                states = [[column[row] for row in rows] for column in states]
-                signals = [[column[row] for row in rows] for column in signals]
-            outputs, states[at] = list(zip(*filter(None, results), strict=True)) or ((), ())
-            signals.append(outputs)
+                origins = list(map(origins.__getitem__, rows))
+                states = [list(map(column.__getitem__, rows)) for column in states]
+                signals = [list(map(column.__getitem__, rows)) for column in signals]
+                results = list(filter(None, results))
+            signals.append(list(map(_OUTPUT, results)))
+            states[at] = list(map(_STATE, results))
         return origins, zip(*states, strict=True), signals
 
     def finish(self, memory: Memory) -> int | None:

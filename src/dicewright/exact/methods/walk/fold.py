@@ -7,10 +7,10 @@ it: 1 * x + 2x * x + x * 1. That is 2x + 2x^2, so half of the throws are doubles
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain
+from functools import cache, cached_property, reduce
+from itertools import chain, filterfalse
 from math import prod
-from operator import sub
+from operator import add, itemgetter, sub
 from typing import TYPE_CHECKING, NamedTuple
 
 from dicewright.exact.dense import DenseTable
@@ -51,6 +51,10 @@ _BYTES_A_STEP = 2_000
 _BITS_TO_DOUBLE = 130
 # After so many steps on one layer, their rate is a fair guide to the rest.
 _STEPS_TO_JUDGE = 300_000
+# A transition that leads to an empty list of terms, and what one that does not costs besides.
+_STEPS_TO_SKIP, _STEPS_A_LIST = 0.3, 2.7
+# A term costs as much to multiply and add as so many times its size in a packed polynomial.
+_TERM_AGAINST_PACKED = 1.4
 # Longer ones are mostly zeros, which are not stored.
 _LONGEST_BYTES = 400_000
 
@@ -59,8 +63,7 @@ class _Folded(NamedTuple):
     states: list[int]
     polys: list[Poly]
     transitions: int
-    ways: list[int]
-    """Those of a few of the transitions, to show how long such numbers are."""
+    steps: float
 
 
 def _rate(rates: list[float], layers: int) -> float:
@@ -82,6 +85,7 @@ class Walk:
         self._problem = problem
         # A sieve that failed in a short attempt may finish once there are more steps left.
         self._too_few_to_sieve = 0.0
+        self._expected: Sequence[Sizes] = ()
 
     @cached_property
     def _sieve(self) -> "Sieve | None":
@@ -96,17 +100,25 @@ class Walk:
         each = STEPS_TO_EXPLORE + self._table.steps_to_fold + long
         return (20 * len(self._known) if packing.width else IMPORTING_FLINT) + transitions * each
 
-    def count(self, sizes: Sizes) -> DenseTable | Columns:
+    def expect(self, cases: Sequence[Sizes]) -> None:
+        """All of these will be counted. They share one pass, whose size is then known at once."""
+        self._expected = cases
+
+    def _sieve_for(self, sizes: Sizes) -> "Sieve | None":
+        """If it is worth trying."""
         large = sum(sizes) > _MANY_DICE and self._table.starts(sizes)[0] not in self._known[0]
-        worth_trying = large and (left := steps_left()) > self._too_few_to_sieve
-        if worth_trying and (cost := self.cost(sizes)) > _STEPS_TO_SIEVE and self._sieve:
-            fair = min(cost, left) / 10
+        worth_trying = large and steps_left() > self._too_few_to_sieve
+        return self._sieve if worth_trying and self.cost(sizes) > _STEPS_TO_SIEVE else None
+
+    def count(self, sizes: Sizes) -> DenseTable | Columns:
+        if sieve := self._sieve_for(sizes):
+            cost, left = self.cost(sizes), steps_left()
             with spare_attempt(cost):
                 allowed = steps_left()
-                return self._sieve.count(sizes)
-            if allowed < fair:  # Other attempts have used up the spare steps.
+                return sieve.count(sizes)
+            if allowed < (fair := min(cost, left) / 10):  # Other attempts used up the spare steps.
                 with attempt(fair):
-                    return self._sieve.count(sizes)
+                    return sieve.count(sizes)
             self._too_few_to_sieve = left
         return self._packing.table(self._poly(sizes), sizes, prod(map(pow, self._totals, sizes)))
 
@@ -135,7 +147,9 @@ class Walk:
             with attempt(min(2 * _QUICK, steps_left() / 4)):
                 self._solve(chain.from_iterable(map(self._table.starts, pools)))
         if not all(map(known.__contains__, starts)):
-            self._solve(starts)
+            expected, self._expected = self._expected, ()
+            together = filterfalse(self._sieve_for, expected)
+            self._solve(chain(starts, *map(self._table.starts, together)))
         return sum(map(known.__getitem__, starts))
 
     def _solve(self, starts: Iterable[int]) -> None:
@@ -164,16 +178,9 @@ class Walk:
             known[state] = ending * table.throws_left(layer, left) if left else ending
         if len(layer.scores) < len(layer.effects):
             table.score_effects(layer)
-        for states, polys, size, ways in self._folded(index, frontier, done):
-            for mask, shift in packing.carries:
-                polys = [p + (past >> shift) - past if (past := p & mask) else p for p in polys]
+        for states, polys, size, cost in self._folded(index, frontier, done):
             known.update(zip(states, polys, strict=True))
-            length = packing.bytes_in(polys)
-            cost = size * length / len(polys) / _BYTES_A_STEP
-            if size and packing.width > _BITS_TO_DOUBLE:
-                cost *= 1 + sum(map(int.bit_length, ways)) / max(1, len(ways)) / _BITS_TO_DOUBLE
-            cost += size * table.steps_to_fold
-            self._bytes[index] += length
+            self._bytes[index] += packing.bytes_in(polys)
             self._make_room(index)
             spend(cost + len(polys), "Walking the faces", done)
             yield size, cost
@@ -181,16 +188,43 @@ class Walk:
             known[alias] = known[state]
 
     def _folded(self, index: int, frontier: Frontier, done: float) -> Iterator[_Folded]:
-        table, layer = self._table, self._table.layers[index]
+        if not frontier.open:
+            return
+        table, layer, later = self._table, self._table.layers[index], self._known[index + 1]
         if frontier.runs:
             for states in frontier.in_batches():
-                polys, products = frontier.runs.sums(states, self._known[index + 1], layer.scores)
-                yield _Folded(states, polys, products, frontier.runs.ways(states[-1]))
+                polys, products = frontier.runs.sums(states, later, layer.scores)
+                yield self._carried(states, polys, products, frontier.runs.ways(states[-1]))
             return
         for states, rows in frontier.batches or table.batches(layer, frontier, done):
-            polys = self._sums(layer, rows, self._known[index + 1])
-            ways = [ways for _, ways, _ in rows[len(rows) // 2]]
-            yield _Folded(states, polys, sum(map(len, rows)), ways)
+            size = sum(map(len, rows))
+            if self._packing.width:
+                ways = map(itemgetter(1), rows[len(rows) // 2])
+                yield self._carried(states, self._sums(layer, rows, later), size, ways)
+                continue
+            # One batch of long lists of terms can take minutes, so it is counted beforehand.
+            lengths = [len(later[target]) for row in rows for target, _, _ in row]
+            steps = size * _STEPS_TO_SKIP + (size - lengths.count(0)) * _STEPS_A_LIST
+            steps += (
+                (terms := sum(lengths))
+                * self._packing.term_bytes
+                * _TERM_AGAINST_PACKED
+                / _BYTES_A_STEP
+            )
+            afford(steps, f"{terms:,} results of the faces so far")
+            yield _Folded(states, self._lists(layer, rows, later), size, steps)
+
+    def _carried(
+        self, states: list[int], polys: list[int], transitions: int, ways: Iterable[int]
+    ) -> _Folded:
+        """For packed polynomials. A few transitions' `ways` show how long such numbers are."""
+        packing = self._packing
+        for mask, shift in packing.carries:
+            polys = [p + (past >> shift) - past if (past := p & mask) else p for p in polys]
+        each = packing.bytes_in(polys) / len(polys) / _BYTES_A_STEP
+        if packing.width > _BITS_TO_DOUBLE and (bits := list(map(int.bit_length, ways))):
+            each *= 1 + sum(bits) / len(bits) / _BITS_TO_DOUBLE
+        return _Folded(states, polys, transitions, transitions * (each + self._table.steps_to_fold))
 
     def _make_room(self, index: int) -> None:
         """Only other pools could use the layers past the next, so they go if memory is short."""
@@ -199,20 +233,33 @@ class Walk:
                 self._known[later], self._bytes[later] = {}, 0
             reserve((sum(self._bytes) + self._table.bytes) // 2, "the results of the faces so far")
 
-    def _sums(self, layer: Layer, rows: list[Row], later: Known) -> list[Poly]:
-        """For each state, the sum over its transitions."""
-        packing, scores, masks, polys = self._packing, layer.scores, layer.masks, []
-        nothing, packed, masked = packing.nothing, packing.width, packing.maxima
+    def _sums(self, layer: Layer, rows: list[Row], later: Known) -> list[int]:
+        """For each state, the sum over its transitions, as a packed polynomial."""
+        scores, masks, masked, polys = layer.scores, layer.masks, self._packing.maxima, []
         for row in rows:
-            total = nothing
-            if not packed:
-                for target, ways, effect in row:
-                    total = total + later[target] * (scores[effect] * ways)
-            elif masked:
+            total = 0
+            if masked:
                 for target, ways, effect in row:
                     total += (later[target] & masks[effect]) * ways << scores[effect]
             else:
                 for target, ways, effect in row:
                     total += later[target] * ways << scores[effect]
             polys.append(total)
+        return polys
+
+    def _lists(self, layer: Layer, rows: list[Row], later: Known) -> list[Poly]:
+        """The same, as a list of terms. An addition copies both sides, so they should be alike in
+        length: parts are joined as the digits of a binary counter carry."""
+        factor = cache(lambda effect, ways: layer.scores[effect] * ways)
+        polys = []
+        for row in rows:
+            parts: list[Poly] = []
+            made = 0
+            for target, ways, effect in row:
+                if part := later[target]:
+                    part, carry, made = part * factor(effect, ways), made, made + 1
+                    while carry & 1:
+                        part, carry = part + parts.pop(), carry >> 1
+                    parts.append(part)
+            polys.append(reduce(add, reversed(parts)) if parts else self._packing.nothing)
         return polys

@@ -5,6 +5,7 @@ Those six choices are a *run*. They lead to neighbouring states, so their sum is
 two running sums, and the same running sums serve every run that leads there.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate, repeat
 from operator import add, mul
@@ -76,16 +77,19 @@ class Runs:
     def ways(self, state: int) -> list[int]:
         return list(self._choices(state & self._inner).values())
 
-    def reached(self, states: Iterable[int]) -> set[int]:
-        found, one = set[int](), self._one
+    def reached(self, states: Iterable[int]) -> tuple[set[int], int]:
+        """The states that these lead to, and in how many ways."""
+        found, one, ways = set[int](), self._one, 0
         for state in states:
             left, dice = state & self._dice_mask, state & self._inner
             for shown in self._choices(state & self._outer):
                 singles, runs = self._lines[state - left + shown]
-                found.update([left + by for n, by, _ in singles if n <= dice])
+                possible = singles[: bisect_left(singles, (dice + 1,))]
+                found.update([left + by for _, by, _ in possible])
+                ways += 8 + len(possible) + (dice // one + 1) * bool(runs)
                 for least, most, by, _ in runs:
                     found.update(range(left + by - min(most, dice), left + by - least + 1, one))
-        return found
+        return found, ways
 
     def sums(
         self, states: Iterable[int], later: Mapping[int, int], shifts: Sequence[int]

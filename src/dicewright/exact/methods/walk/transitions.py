@@ -10,7 +10,7 @@ memory, so the table is kept as those two factors, and written out a batch at a 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, filterfalse, islice, repeat
+from itertools import chain, filterfalse, islice, pairwise, repeat
 from math import prod
 from operator import add, itemgetter, lshift, mul
 from typing import NamedTuple
@@ -21,15 +21,15 @@ from dicewright.exact.methods.problem import Problem
 from dicewright.exact.methods.walk.automaton import FaceAutomaton, Memory
 from dicewright.exact.methods.walk.layers import Choices, Layer, Row, layers_of
 from dicewright.exact.methods.walk.runs import Runs
-from dicewright.support.budget import TABLE_BYTES, afford, reserve, spend
+from dicewright.support.budget import TABLE_BYTES, afford, reserve, spend, steps_left
 
 # Finding where a transition leads, and folding it when its polynomial is short.
 STEPS_TO_EXPLORE, STEPS_TO_FOLD = 0.15, 0.12
-_STEPS_TO_FOLD_TERMS = 3
+_STEPS_TO_FOLD_TERMS = 2
 _KEPT_CHOICES, _KEPT_TRANSITIONS, _BATCH = 500_000, 300_000, 2_000
 _MANY_TRANSITIONS, _BATCH_OF_RUNS = 20_000, 200_000
 _BYTES_A_STATE, _BYTES_AN_EXIT = 150, 400
-_STEPS_BETWEEN_CHECKS = 5_000
+_STEPS_BETWEEN_CHECKS, _LAYERS_TO_JUDGE = 5_000, 3
 
 
 Batch = tuple[list[int], list[Row]]
@@ -107,6 +107,7 @@ class TransitionTable:
         frontiers, reached, to_fold = list[Frontier](), set(starts), 0.0
         last: object = None
         explored: object = None
+        sizes: list[tuple[float, int]] = []
         for done, (layer, seen) in enumerate(zip(self.layers, known, strict=True)):
             if not (new := reached.difference(seen)):
                 break
@@ -122,7 +123,10 @@ class TransitionTable:
             ahead = transitions * STEPS_TO_EXPLORE + layer.repeats * folding
             if ahead + to_fold > _STEPS_BETWEEN_CHECKS:
                 afford(ahead + to_fold, _costly(transitions))
-                reserve(self.bytes, _costly(transitions))
+                sizes.append((-steps_left(), self.bytes))
+                steps, size = _to_come(sizes, len(self.layers) - done)
+                afford(to_fold + steps, _costly(transitions))
+                reserve(self.bytes + size, _costly(transitions))
             if not again and (runs := frontiers[-1].runs):
                 self._list_runs(layer, runs, frontiers[-1].open)
             if not again and (open_ := (id(layer.rows), set(frontiers[-1].open))) != explored:
@@ -139,11 +143,11 @@ class TransitionTable:
         return reached
 
     def _targets(self, layer: Layer, frontier: Frontier, done: float) -> Iterator[Iterable[int]]:
-        if frontier.runs and frontier.open:
-            each = frontier.transitions / len(frontier.open) * STEPS_TO_EXPLORE / 2
+        if frontier.runs:
             for states in frontier.in_batches():
-                spend(len(states) * each, "Walking the faces", done)
-                yield frontier.runs.reached(states)
+                reached, ways = frontier.runs.reached(states)
+                spend(ways * STEPS_TO_EXPLORE / 2, "Walking the faces", done)
+                yield reached
             return
         for batch in self.batches(layer, frontier, done):
             frontier.batches.append(batch)
@@ -320,6 +324,15 @@ class TransitionTable:
             self.endings[number] = Ending(memory, poly, automaton.closed(memory))
             self._numbers[memory] = number
         return self._numbers[memory]
+
+
+def _to_come(sizes: Sequence[tuple[float, int]], layers: int) -> tuple[float, float]:
+    """A low guess at the steps and bytes of so many layers, from the totals at those before."""
+    if len(sizes) <= _LAYERS_TO_JUDGE:
+        return 0, 0
+    last = list(pairwise(sizes[-_LAYERS_TO_JUDGE - 1 :]))
+    steps, size = (min([after[at] - before[at] for before, after in last]) for at in (0, 1))
+    return steps * layers / 2, size * layers / 2
 
 
 def _costly(transitions: int) -> str:
