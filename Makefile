@@ -42,6 +42,7 @@ compiled: $(VENV)/.tools
 
 bench: compiled
 	$(BIN)/python -m bench.odds
+	$(BIN)/python -m bench.refusals
 	$(BIN)/python -m bench.procedures
 	$(BIN)/python -m bench.lab
 	$(BIN)/python -m bench.table

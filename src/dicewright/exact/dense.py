@@ -85,7 +85,7 @@ class Tabulation:
     def of(self, table: DenseTable | Columns) -> Weights:
         if isinstance(table, DenseTable):
             found = table if self._as_they_are else self._along_axes(table)
-            if found and (rows := self._rows(found)):
+            if found and (rows := self._rows(found)) is not None:
                 return Weights(rows, table.denominator)
         return tabulate(self._nodes, columns_of(table))
 

@@ -54,12 +54,11 @@ class Solver:
         in_place = dict(zip(self._kinds, range(len(self._kinds)), strict=True))
         places = dict(zip(kinds, map(in_place.__getitem__, kinds.values()), strict=True))
         self._pools: list[list[int]] = []
-        self._endless = False
+        self._endless = any(kind.explodes for kind in self._kinds)
         for setup in setups:
             self._pools.append(sizes := [0] * len(self._kinds))
             for kind, count in setup.runs:
                 sizes[places[id(kind)]] += count
-                self._endless |= kind.explodes
         self._plans: dict[object, tuple[Sequence[Node], Planner, Plan, set[int]]] = {}
         self._lock = RLock()
         self.methods: set[str] = set()

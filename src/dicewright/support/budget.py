@@ -35,6 +35,7 @@ _BATCHES = 200
 _AHEAD, _FAIR_START = 2, 1_200_000
 # Work that is far too big is nearly always found to be so within so many steps.
 _START = 150_000
+_TOO_LONG = "too long"
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -139,7 +140,7 @@ def spend(steps: float, doing: str, done: float | None = None) -> None:
     if current := _current.get():
         current.spent += steps
         if current.spent > current.steps:
-            raise too_big(f"too long ({doing[:1].lower()}{doing[1:]})")
+            raise too_big(f"{_TOO_LONG} ({doing[:1].lower()}{doing[1:]})")
         if current.watcher:
             current.watcher(doing, done)
 
@@ -152,7 +153,7 @@ def check_in(doing: str, done: float | None = None) -> None:
 def afford(steps: float, costly: str) -> None:
     """Refuse, before starting it, work that the budget cannot pay for. Nothing is spent."""
     if steps > steps_left():
-        raise too_big(f"too long, for {costly}")
+        raise too_big(f"{_TOO_LONG}, for {costly}")
 
 
 def paced(cases: Sequence[T], what: str) -> Iterator[T]:
@@ -179,6 +180,8 @@ def each_case(work: Callable[[T], U], cases: Sequence[T], what: str) -> list[U]:
     They are taken from all along it, so that the first few are a fair sample. Each has an even
     share of the budget, and together they may run only a little ahead of that.
     """
+    if len(cases) <= _PACE:
+        return list(map(work, cases))
     found: dict[int, U] = {}
     start, least, costly = steps_left(), inf, f"{len(cases):,} {what}"
     # The 8th, then the 4th and the 12th, then the 2nd, the 6th and so on.
@@ -192,7 +195,9 @@ def each_case(work: Callable[[T], U], cases: Sequence[T], what: str) -> list[U]:
             with Allowance(min(share, before)):
                 found[at] = work(cases[at])
         except TooBigError as error:
-            raise (too_big(f"too long, for {costly}") if share < before else error) from None
+            if share < before and _TOO_LONG in error.message:
+                raise too_big(f"{_TOO_LONG}, for {costly}") from None
+            raise
         least = min(least, before - steps_left())
     return [found[at] for at in range(len(cases))]
 

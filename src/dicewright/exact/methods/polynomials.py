@@ -100,9 +100,10 @@ class Packed(Ring):
     def joined(self, polys: Sequence[int], slots: int) -> Sequence[int]:
         """So many weights of each polynomial, one after another."""
         size = self.width // 8
-        data = b"".join(map(int.to_bytes, reversed(polys), repeat(slots * size)))
         if size <= 8:
-            return unpack(f">{len(polys) * slots}{_FORMATS[size]}", data)[::-1]
+            data = b"".join([poly.to_bytes(slots * size, "little") for poly in polys])
+            return unpack(f"<{len(polys) * slots}{_FORMATS[size]}", data)
+        data = b"".join([poly.to_bytes(slots * size) for poly in reversed(polys)])
         return list(starmap(int.from_bytes, iter_unpack(f"{size}s", data)))[::-1]
 
 

@@ -20,7 +20,7 @@ from dicewright.exact.weights import Weights, merged
 from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import Node, is_plain
-from dicewright.support.budget import attempt, spare_attempt, steps_left
+from dicewright.support.budget import attempt, each_case, spare_attempt, steps_left
 
 if TYPE_CHECKING:
     from dicewright.exact.plan.branch import BranchPlan
@@ -131,11 +131,12 @@ class LinkedDice:
         return self._by_branches(sizes)
 
     def _by_branches(self, sizes: Sizes) -> Weights:
-        tables, methods = [], [_REROLLS] if self._rerolls else []
-        for branch in self._branches:
-            tables.append(branch.weights(sizes))
-            methods += branch.methods
-        self._planner.methods.update(methods)
+        branches = self._branches
+        tables = each_case(
+            lambda one: one.weights(sizes), branches, "cases of which re-rolls happen"
+        )
+        methods = self._planner.methods
+        methods.update([_REROLLS] if self._rerolls else [], *[one.methods for one in branches])
         return merged(tables)
 
     @cached_property

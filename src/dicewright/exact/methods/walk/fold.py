@@ -7,10 +7,10 @@ it: 1 * x + 2x * x + x * 1. That is 2x + 2x^2, so half of the throws are doubles
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property
 from itertools import chain, filterfalse
 from math import prod
-from operator import add, itemgetter, sub
+from operator import itemgetter, sub
 from typing import TYPE_CHECKING, NamedTuple
 
 from dicewright.exact.dense import DenseTable
@@ -53,8 +53,8 @@ _BITS_TO_DOUBLE = 130
 _STEPS_TO_JUDGE = 300_000
 # A transition that leads to an empty list of terms, and what one that does not costs besides.
 _STEPS_TO_SKIP, _STEPS_A_LIST = 0.3, 2.7
-# A term costs as much to multiply and add as so many times its size in a packed polynomial.
-_TERM_AGAINST_PACKED = 1.4
+# Writing a term of such a list costs a step for so many of its bytes.
+_TERM_BYTES_A_STEP = 3_000
 # Longer ones are mostly zeros, which are not stored.
 _LONGEST_BYTES = 400_000
 
@@ -197,22 +197,11 @@ class Walk:
                 yield self._carried(states, polys, products, frontier.runs.ways(states[-1]))
             return
         for states, rows in frontier.batches or table.batches(layer, frontier, done):
-            size = sum(map(len, rows))
             if self._packing.width:
-                ways = map(itemgetter(1), rows[len(rows) // 2])
-                yield self._carried(states, self._sums(layer, rows, later), size, ways)
-                continue
-            # One batch of long lists of terms can take minutes, so it is counted beforehand.
-            lengths = [len(later[target]) for row in rows for target, _, _ in row]
-            steps = size * _STEPS_TO_SKIP + (size - lengths.count(0)) * _STEPS_A_LIST
-            steps += (
-                (terms := sum(lengths))
-                * self._packing.term_bytes
-                * _TERM_AGAINST_PACKED
-                / _BYTES_A_STEP
-            )
-            afford(steps, f"{terms:,} results of the faces so far")
-            yield _Folded(states, self._lists(layer, rows, later), size, steps)
+                polys, ways = self._sums(layer, rows, later), rows[len(rows) // 2]
+                yield self._carried(states, polys, sum(map(len, rows)), map(itemgetter(1), ways))
+            else:
+                yield from self._lists(layer, states, rows, later)
 
     def _carried(
         self, states: list[int], polys: list[int], transitions: int, ways: Iterable[int]
@@ -247,19 +236,42 @@ class Walk:
             polys.append(total)
         return polys
 
-    def _lists(self, layer: Layer, rows: list[Row], later: Known) -> list[Poly]:
-        """The same, as a list of terms. An addition copies both sides, so they should be alike in
-        length: parts are joined as the digits of a binary counter carry."""
+    def _lists(
+        self, layer: Layer, states: list[int], rows: list[Row], later: Known
+    ) -> Iterator[_Folded]:
+        """The same, as lists of terms. They can be very long, so a batch ends by its steps."""
         factor = cache(lambda effect, ways: layer.scores[effect] * ways)
-        polys = []
-        for row in rows:
-            parts: list[Poly] = []
-            made = 0
-            for target, ways, effect in row:
-                if part := later[target]:
-                    part, carry, made = part * factor(effect, ways), made, made + 1
-                    while carry & 1:
-                        part, carry = part + parts.pop(), carry >> 1
-                    parts.append(part)
-            polys.append(reduce(add, reversed(parts)) if parts else self._packing.nothing)
-        return polys
+        each = self._packing.term_bytes / _TERM_BYTES_A_STEP
+        some, polys, size, steps = list[int](), list[Poly](), 0, 0.0
+        for state, row in zip(states, rows, strict=True):
+            poly, lists, terms = _added(
+                part * factor(effect, ways) for to, ways, effect in row if (part := later[to])
+            )
+            some.append(state)
+            polys.append(poly or self._packing.nothing)
+            size += len(row)
+            steps += len(row) * _STEPS_TO_SKIP + lists * _STEPS_A_LIST + terms * each
+            if steps > _QUICK or state == states[-1]:
+                yield _Folded(some, polys, size, steps)
+                some, polys, size, steps = [], [], 0, 0
+
+
+def _added(lists: Iterable[Poly]) -> tuple[Poly | None, int, int]:
+    """The sum of some lists of terms, how many there were, and how many terms were written.
+
+    An addition copies both sides, so they should be alike in length. Lists are joined as the
+    digits of a binary counter carry.
+    """
+    parts: list[Poly] = []
+    count = terms = 0
+    for part in lists:
+        terms += len(part)
+        carry, count = count, count + 1
+        while carry & 1:
+            part, carry = part + parts.pop(), carry >> 1
+            terms += len(part)
+        parts.append(part)
+    while len(parts) > 1:
+        parts.append(part := parts.pop() + parts.pop())
+        terms += len(part)
+    return parts[0] if parts else None, count, terms
