@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from dicewright.games.peoples_die.catalog import ATTRIBUTES, SKILLS
 from dicewright.games.peoples_die.harm import FOE_FATIGUE_TRACK, MOST_HARM, STABILIZE_TRIES
@@ -17,6 +17,8 @@ Armor = Literal["none", "light", "medium", "heavy"]
 Effect = Literal["limited", "standard", "great"]
 Benefit = Literal["boon", "position", "flourish", "big-effect"]
 Steps = Annotated[int, Field(ge=-1_000, le=1_000)]
+# For what every roll makes by itself. Built first, it serves the state too, and is not built twice.
+_BUILT_FIRST = ConfigDict(defer_build=False)
 
 
 class Turn(Record):
@@ -82,6 +84,8 @@ class Due(Record):
 class Terms(Record):
     """The terms of a roll, whether it is called for or made; None where they are left open."""
 
+    model_config = _BUILT_FIRST
+
     attribute: str | None = None
     skill: str | None = None
     dv: Size | None = None
@@ -121,6 +125,8 @@ class Terms(Record):
 class Purpose(Record):
     """What a roll is for, and so what must be booked once it is scored."""
 
+    model_config = _BUILT_FIRST
+
     kind: Literal[
         "roll",
         "oppose",
@@ -142,6 +148,8 @@ class Purpose(Record):
 
 class OpenRoll(Record):
     """A roll between its throw and its score."""
+
+    model_config = _BUILT_FIRST
 
     title: str
     pool: Size
