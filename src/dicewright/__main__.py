@@ -11,19 +11,26 @@ from importlib import import_module
 from types import ModuleType
 
 _PLUGIN_LOADER = "pydantic.plugin._loader"
+# Libraries import these, and few commands call them. `secrets` brings OpenSSL with it.
+_SELDOM_USED = ("secrets", "tokenize")
 _FIRST_COLLECTION, _LATER_COLLECTIONS = 400_000, 50_000
 
 
-class _NoPlugins(ModuleType):
-    """Stands in for pydantic's loader, whose own imports take a tenth of a table command's time."""
-
-    get_plugins = tuple
+class _PutOff(ModuleType):
+    """Stands in for a module, not a package, until something is wanted of it."""
 
     def __getattr__(self, name: str) -> object:
         if name.startswith("__"):
             raise AttributeError(name)
-        del sys.modules[self.__name__]  # A pydantic that wants more of it gets the real one.
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
         return getattr(import_module(self.__name__), name)
+
+
+class _NoPlugins(_PutOff):
+    """For pydantic's loader, whose own imports take a tenth of a table command's time."""
+
+    get_plugins = tuple
 
 
 def run() -> int:
@@ -34,6 +41,8 @@ def run() -> int:
     # Pydantic would read every installed package's metadata, to look for plug-ins.
     if os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1") == "1":
         sys.modules.setdefault(_PLUGIN_LOADER, _NoPlugins(_PLUGIN_LOADER))
+    for name in _SELDOM_USED:
+        sys.modules.setdefault(name, _PutOff(name))
     statuses: list[int] = []
     atexit.register(_leave, statuses)  # It is registered first, so that it runs last.
 

@@ -42,6 +42,7 @@ def test_a_table_roll_is_stored_and_declares_no_other_commands(tmp_path):
     modules = python("-c", LISTING, *roll, cwd=tmp_path, check=True).stdout.split()
     assert "pydantic.fields" in modules
     assert {"dicewright.table.commands", "rich", "importlib.metadata"}.isdisjoint(modules)
+    assert {"dicewright.table.view", "hashlib"}.isdisjoint(modules)
     assert [path.name for path in tmp_path.iterdir()] == ["night.table"]
     with Campaign.open(tmp_path / "night.table") as campaign:
         assert "roll" in [entry["kind"] for entry in campaign.log()]
@@ -51,6 +52,14 @@ def test_pydantic_gets_its_own_plugin_loader_if_it_wants_more_than_the_list():
     script = "from dicewright.__main__ import run; run(); "
     script += "from pydantic.plugin._loader import PYDANTIC_ENTRY_POINT_GROUP as name; print(name)"
     assert python("-c", script, "--help", check=True).stdout.split()[-1] == "pydantic"
+
+
+def test_a_module_that_was_put_off_works_for_all_who_imported_it():
+    script = "from dicewright.__main__ import run; run(); import secrets as early, inspect; "
+    script += "from secrets import token_hex; import secrets; assert early is not secrets; "
+    script += "assert early.token_hex is secrets.token_hex is token_hex; "
+    script += "print(inspect.getsource(run).split()[1])"
+    assert python("-c", script, "--help", check=True).stdout.split()[-1] == "run()"
 
 
 def test_an_error_keeps_its_status_and_its_words():

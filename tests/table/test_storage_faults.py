@@ -63,6 +63,13 @@ def test_a_campaign_keeps_its_identity_and_a_twin_has_its_own(start, tmp_path):
         assert again.identity == one.identity != twin.identity
 
 
+def test_a_closed_campaign_still_has_its_identity(tmp_path):
+    with Campaign.create(tmp_path / "a.table", "blades") as closed:
+        pass
+    with Campaign.open(closed.path) as again:
+        assert closed.identity == again.identity
+
+
 def test_a_format_1_campaign_has_identities_that_outlast_a_rename(tmp_path):
     found = []
     for name in ("old.table", "renamed.table"):

@@ -163,4 +163,5 @@ def _read_move(store: Store, data: Json, state: Json) -> Json:
 def _check_playable(heading: Json, state: Json) -> None:
     """A view reads every sheet and every roll in progress."""
     game = game_named(heading["game"])
-    Viewing(game, ruleset_of(heading)).table(game.table.state.model_validate(state), state, GM)
+    model = game.table.state.model_validate(state)
+    Viewing(game, ruleset_of(heading)).shown(model, state, GM, seq=0)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from dicewright.errors import DicewrightError
 from dicewright.language.rulefile.document import own_file
@@ -15,18 +15,20 @@ from dicewright.ruleset import Ruleset, builtin_names, load, load_builtin
 from dicewright.support.encoding import decode
 from dicewright.support.names import choose, fold
 from dicewright.support.validation import validate
-from dicewright.table import history, identity
+from dicewright.table import history
 from dicewright.table.changes import Json, applied
 from dicewright.table.command import GM, Actor, Command, ForbiddenError
 from dicewright.table.database import damaged
 from dicewright.table.game import commands_of, game_named, game_of, games, ruleset_of
+from dicewright.table.identity import CharacterIdentities, campaign_identity, founding_key
 from dicewright.table.numbering import Numbering
 from dicewright.table.play import AnyPlay, Play, Proposal
 from dicewright.table.records import preview_json
 from dicewright.table.state import State
 from dicewright.table.store import Move, Store
-from dicewright.table.unseen import Unseen
-from dicewright.table.view import Shown, Viewing
+
+if TYPE_CHECKING:
+    from dicewright.table.view import Shown, Viewing
 
 Said = Command | Mapping[str, Any]
 _MOST = 2**62
@@ -52,9 +54,7 @@ class Campaign:
         self._setting = store.document("setting")
         self._game = game_named(self._setting["game"])
         self.path = store.path
-        # The same after a rename, a copy or an export; no other campaign has it.
-        self.identity = identity.campaign_identity(store)
-        self._characters = identity.CharacterIdentities(store, self.identity)
+        self._founding = store.move(1)
         self._gapless = (store.replacements, Numbering())
         # The state as it was last stored or read, and the same as a model.
         self._modelled: tuple[Json, State] | None = None
@@ -87,7 +87,7 @@ class Campaign:
         setting = {"game": game.name, "ruleset": {"id": rules.id, "text": rules.standalone_text()}}
         with Store.creating(Path(path)) as store:
             store.put("setting", setting)
-            move = Move(_now(), str(GM), {"command": "new"}, play.close(), identity.founding_key())
+            move = Move(_now(), str(GM), {"command": "new"}, play.close(), founding_key())
             store.append(move, history.next_links(store, "new"))
             store.put("state", play.told)
         return cls.open(path)
@@ -120,6 +120,11 @@ class Campaign:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @cached_property
+    def identity(self) -> str:
+        """The same after a rename, a copy or an export; no other campaign has it."""
+        return campaign_identity(self._founding)
+
     @property
     def seq(self) -> int:
         """The newest number in the log, whichever process wrote it."""
@@ -145,6 +150,10 @@ class Campaign:
     def identities(self) -> dict[str, str]:
         """Each character's identity, by name. A newcomer never has an earlier namesake's."""
         return self._characters.by_name()
+
+    @cached_property
+    def _characters(self) -> CharacterIdentities:
+        return CharacterIdentities(self._store, self.identity)
 
     def execute(
         self,
@@ -181,6 +190,8 @@ class Campaign:
                 events, state = play.close(), play.told
             self._modelled = state, validate(self._game.table.state, state)
             if seen is not None:
+                from dicewright.table.unseen import Unseen
+
                 unseen = Unseen(store, self._numbering(actor).stored(seen), actor.gm, key)
                 changes = [change for event in events for change in event["changes"]]
                 unseen.check(said, record, before, changes)
@@ -211,17 +222,19 @@ class Campaign:
         view: Json = decode(self._shown(viewer).json(viewer))
         return view
 
-    def _shown(self, viewer: Actor) -> Shown:
+    def _shown(self, viewer: Actor) -> "Shown":
         """The view as JSON text, for a server to send to many."""
         with self._store.transaction():
             (stored, state), links = self._state(), self._store.links()
             undo, redo = (bool(top) and viewer.gm for top in (links.undo, links.redo))
-            table = self._viewing.table(state, stored, viewer, can_undo=undo, can_redo=redo)
             numbers = self._numbering(viewer)
-            return Shown(numbers.shown(numbers.newest), tuple(state.characters), table)
+            seq = numbers.shown(numbers.newest)
+            return self._viewing.shown(state, stored, viewer, seq, can_undo=undo, can_redo=redo)
 
     @cached_property
-    def _viewing(self) -> Viewing:
+    def _viewing(self) -> "Viewing":
+        from dicewright.table.view import Viewing
+
         return Viewing(self._game, self.ruleset)
 
     def log(

@@ -121,3 +121,15 @@ class Cancel(Command):
 
     spec = Spec("cancel", "gm", "Rolls", "name", "cancel Mira")
     name: Name = who()
+
+
+class Undo(Command):
+    """Take back the last command. The log keeps both."""
+
+    spec = Spec("undo", "gm", "Table", "", "undo")
+
+
+class Redo(Command):
+    """Put back what was last undone, with the same dice."""
+
+    spec = Spec("redo", "gm", "Table", "", "redo")

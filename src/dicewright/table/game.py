@@ -13,7 +13,6 @@ from dicewright.support.records import record
 from dicewright.table.changes import Json
 from dicewright.table.choices import Choice, Prompt
 from dicewright.table.command import Actor, Command
-from dicewright.table.history import Redo, Undo
 from dicewright.table.play import AnyPlay, Handlers
 from dicewright.table.state import State
 
@@ -126,6 +125,8 @@ class _Commands(Mapping[str, type[Command]]):
 
     def _models(self) -> Iterator[type[Command]]:
         yield from (model for model, _ in self._rules.each_handler())
+        from dicewright.table.commands import Redo, Undo
+
         yield from (Undo, Redo)
 
     def __getitem__(self, name: str) -> type[Command]:

@@ -2,20 +2,7 @@
 
 from dicewright.errors import DicewrightError
 from dicewright.table.changes import Json, inverse
-from dicewright.table.command import Command, Spec
 from dicewright.table.store import Links, Store
-
-
-class Undo(Command):
-    """Take back the last command. The log keeps both."""
-
-    spec = Spec("undo", "gm", "Table", "", "undo")
-
-
-class Redo(Command):
-    """Put back what was last undone, with the same dice."""
-
-    spec = Spec("redo", "gm", "Table", "", "redo")
 
 
 def next_links(store: Store, verb: str) -> Links:

@@ -5,10 +5,9 @@ outlasts a renamed file, a copy, and an export that is imported again.
 """
 
 import os
-from hashlib import sha256
 
 from dicewright.support.encoding import encode
-from dicewright.table.store import Store
+from dicewright.table.store import Move, Store
 
 
 def founding_key() -> str:
@@ -16,8 +15,7 @@ def founding_key() -> str:
     return f"new:{os.urandom(16).hex()}"
 
 
-def campaign_identity(store: Store) -> str:
-    first = store.move(1)
+def campaign_identity(first: Move) -> str:
     return _digest(first.at, first.key, first.events[0]["text"])
 
 
@@ -56,4 +54,6 @@ class CharacterIdentities:
 
 
 def _digest(*parts: object) -> str:
+    from hashlib import sha256  # It loads OpenSSL, which a move in a terminal can do without.
+
     return sha256(encode(parts).encode()).hexdigest()[:32]

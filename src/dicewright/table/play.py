@@ -19,7 +19,7 @@ Items = list[tuple[str, str]]
 MOST_OF_A_KIND = 200
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Proposal(Exception):
     """Ends a preview at the point where the dice would be thrown."""
 

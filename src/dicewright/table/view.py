@@ -49,7 +49,7 @@ class Viewing:
         # The characters as last shown to a player, and to the GM.
         self._written: list[dict[str, _Written]] = [{}, {}]
 
-    def table(self, state: State, stored: Json, viewer: Actor, **more: object) -> str:
+    def shown(self, state: State, stored: Json, viewer: Actor, seq: int, **more: object) -> Shown:
         """`stored` is the state as JSON, and `more` is further members."""
         own = self._game.views.view(state, self._ruleset, viewer)
         written = self._written[viewer.gm] = {
@@ -74,7 +74,8 @@ class Viewing:
         characters = ",".join([one.text for one in written.values()])
         if self._played[0] != state.parameters:
             self._played = dict(state.parameters), _played(self._game, self._ruleset, state)
-        return f'{self._played[1]},{members(table)},"characters":{{{characters}}}'
+        text = f'{self._played[1]},{members(table)},"characters":{{{characters}}}'
+        return Shown(seq, tuple(state.characters), text)
 
     def _character(self, name: str, state: State, source: tuple[Json, Any]) -> _Written:
         for written in self._written:
