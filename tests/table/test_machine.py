@@ -19,6 +19,7 @@ from hypothesis.stateful import (
 from dicewright.errors import DicewrightError
 from dicewright.games.registry import GAMES
 from dicewright.table import GM, Actor, Campaign, shapes
+from dicewright.table.state import Record
 from tests.table.moves import draw_command, opening
 
 
@@ -28,6 +29,14 @@ def books(campaign):
     return repr(
         [{k: v for k, v in view.items() if k not in ("seq", "can_undo", "can_redo")}, sheets]
     )
+
+
+def changeable_parts(value):
+    if isinstance(value, Record | dict | list):
+        yield id(value)
+        inside = vars(value) if isinstance(value, Record) else value
+        for part in inside.values() if isinstance(inside, dict) else inside:
+            yield from changeable_parts(part)
 
 
 class Evening(RuleBasedStateMachine):
@@ -49,6 +58,7 @@ class Evening(RuleBasedStateMachine):
             if said["command"] not in ("undo", "redo"):
                 self.give(said, dice.randrange(10**6))
                 self.the_caps_hold()
+                self.the_kept_records_are_as_if_read_afresh()
 
     def give(self, said, seed):
         seq = self.campaign.seq
@@ -82,6 +92,13 @@ class Evening(RuleBasedStateMachine):
             view = json.dumps(self.campaign.view(viewer))
             GAMES[self.campaign.game].view_shape.model_validate_json(view)
         shapes.Log.model_validate({"format": 1, "entries": self.campaign.log(last=10)})
+
+    def the_kept_records_are_as_if_read_afresh(self):
+        with self.campaign.snapshot():
+            stored, kept = self.campaign._state()
+        assert repr(kept) == repr(type(kept).model_validate(stored))
+        parts = list(changeable_parts(kept))
+        assert len(parts) == len(set(parts))
 
     @invariant()
     def the_caps_hold(self):

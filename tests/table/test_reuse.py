@@ -40,6 +40,15 @@ def test_a_move_from_elsewhere_is_played_on(table):
     assert table["Ash"]["boons"] == 3
 
 
+def test_a_move_checks_the_character_that_it_changes_and_keeps_the_others(table):
+    table.seat("Ash")
+    table.seat("Birch")
+    before = dict(table.campaign._state()[1].characters)
+    table.boon("Ash", 1)
+    after = table.campaign._state()[1].characters
+    assert (after["Ash"] is before["Ash"], after["Birch"] is before["Birch"]) == (False, True)
+
+
 def test_a_preview_and_a_failed_move_leave_no_trace(table):
     table.seat("Ash", 2)
     table.preview("roll", "Ash", attribute="body", boon=True)

@@ -183,12 +183,12 @@ class Campaign:
             before, since = store.document("state"), store.seq
             if verb in ("undo", "redo"):
                 events = [history.reversal(store, verb)]
-                state = applied(before, events[0]["changes"])
+                state = unchecked = applied(before, events[0]["changes"])
             else:
                 play = self._play(actor, override=override, seed=seed)
                 self._judge(play, said)
-                events, state = play.close(), play.told
-            self._modelled = state, validate(self._game.table.state, state)
+                events, state, unchecked = play.close(), play.told, play.to_check()
+            self._modelled = state, validate(self._game.table.state, unchecked)
             if seen is not None:
                 from dicewright.table.unseen import Unseen
 

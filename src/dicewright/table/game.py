@@ -27,14 +27,16 @@ class TableRules:
 
     state: type[State]
     handlers: Sequence[Handlers | str]
+    _found: Handlers = field(default_factory=dict, compare=False, repr=False)
 
     def each_handler(self) -> Iterator[tuple[type[Command], Callable[[Any, Any], None]]]:
         for part in self.handlers:
             yield from (import_module(part).HANDLERS if isinstance(part, str) else part).items()
 
     def judge(self, play: AnyPlay, command: Command) -> None:
-        handler = next(one for model, one in self.each_handler() if model is type(command))
-        handler(play, command)
+        if (kind := type(command)) not in self._found:
+            self._found[kind] = next(one for model, one in self.each_handler() if model is kind)
+        self._found[kind](play, command)
 
 
 def _nothing(*_: object) -> Any:

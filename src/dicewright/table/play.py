@@ -58,6 +58,7 @@ class Play(Generic[StateT]):
         self.refusals: list[RefusedError] = []
         self.events: list[Json] = []
         self.told = stored
+        self._seated = stored.get("characters", {})
         self._override = override
         self._seed = seed
         self._random: Source | None = None
@@ -102,6 +103,14 @@ class Play(Generic[StateT]):
         for refusal in dict.fromkeys(map(str, self.refusals)):
             self.tell("override", f"The GM overrides: {refusal}", secret=secret)
         return self.events
+
+    def to_check(self) -> Json:
+        """The state as told, to be validated. A character who was left alone keeps their record."""
+        characters = {
+            name: self.state.characters[name] if told is self._seated.get(name) else told
+            for name, told in self.told["characters"].items()
+        }
+        return self.told | {"characters": characters}
 
     def dice(self, faces: str | None) -> Source:
         """Real dice if their faces are given; otherwise the command's one generator."""
