@@ -73,7 +73,7 @@ REPEATED_AGAIN = '[rerolls.again]\ncount = 2\npick = "most-repeated"'
 @pytest.mark.parametrize(
     ("dice", "rules", "costly"),
     [
-        (10, ("d20", "set_face(most_repeated)", UNMATCHED_AGAIN), "ways to share the dice"),
+        (16, ("d20", "sum(matched) * pairs", UNMATCHED_AGAIN), "ways to share the dice"),
         (20, ("d20", "sum(best(count(1))) * largest_set", "[pool]\nexplode = 2"), "21 values"),
         (15, ("d10", "sum * pairs", '[pool]\ncompound = ">= 3"'), "explosions far enough"),
         (8, ("d100", "set_face", REPEATED_AGAIN), "ways to share the dice"),

@@ -332,7 +332,9 @@ def _to_come(sizes: Sequence[tuple[float, int]], layers: int) -> tuple[float, fl
         return 0, 0
     last = list(pairwise(sizes[-_LAYERS_TO_JUDGE - 1 :]))
     steps, size = (min([after[at] - before[at] for before, after in last]) for at in (0, 1))
-    return steps * layers / 2, size * layers / 2
+    # Like layers may soon bring nothing new, so the pace is trusted only so far ahead.
+    ahead = min(layers / 2, _LAYERS_TO_JUDGE * len(sizes))
+    return steps * ahead, size * ahead
 
 
 def _costly(transitions: int) -> str:
