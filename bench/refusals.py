@@ -4,6 +4,7 @@ The rules are made at random from every part of the language, as in the tests, b
 A quarter have re-rolls, and a quarter explode. They are far more tangled than any game's.
 """
 
+from multiprocessing import Pool
 from statistics import median
 from time import process_time
 
@@ -20,21 +21,21 @@ SOON = 2
 def ask(seed):
     """A chance of every third rule, and a whole tally of the others."""
     rules = Rules(seed, steps=seed % 4 == 1, exploding=seed % 4 == 2, pools=POOLS)
-    odds = dicewright.loads(rules.text).odds(rules.pool)
-    with budget():
-        return odds.spread("a") if seed % 3 else odds.bounds("a >= 3")
+    odds, start = dicewright.loads(rules.text).odds(rules.pool), process_time()
+    try:
+        with budget():
+            odds.spread("a") if seed % 3 else odds.bounds("a >= 3")
+    except dicewright.TooBigError:
+        return "Refused", process_time() - start
+    return "Answered", process_time() - start
 
 
 def main():
     times = {"Answered": [], "Refused": []}
-    for seed in SEEDS:
-        start = process_time()
-        try:
-            ask(seed)
-        except dicewright.TooBigError:
-            times["Refused"].append(process_time() - start)
-        else:
-            times["Answered"].append(process_time() - start)
+    # Each has a new process, as a command does.
+    with Pool(1, maxtasksperchild=1) as pool:
+        for result, seconds in pool.imap(ask, SEEDS):
+            times[result].append(seconds)
     rows = [
         [name, str(len(own)), str(sum(one <= SOON for one in own))]
         + [f"{seconds:.2f} s" for seconds in (median(own), max(own))]

@@ -54,7 +54,7 @@ _STEPS_TO_JUDGE = 300_000
 # A transition that leads to an empty list of terms, and what one that does not costs besides.
 _STEPS_TO_SKIP, _STEPS_A_LIST = 0.3, 2.7
 # Writing a term of such a list costs a step for so many of its bytes.
-_TERM_BYTES_A_STEP = 3_000
+_TERM_BYTES_A_STEP = 2_200
 # Longer ones are mostly zeros, which are not stored.
 _LONGEST_BYTES = 400_000
 
