@@ -12,7 +12,7 @@ from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import Node, Rank, Reading, leaves, views_under
 
 # How many times one depth costs the last: the usual, and the most that is counted on.
-_USUAL_GROWTH, _MOST_GROWTH = 4, 6
+_USUAL_GROWTH, _MOST_GROWTH = 3, 6
 
 
 class Depths:
