@@ -40,7 +40,9 @@ def test_cases_that_cannot_all_be_paid_for_are_refused_early(costs):
         pytest.param([400_000] * 22, id="even"),
         pytest.param([10_000 * n for n in range(40)], id="rising"),
         pytest.param([10_000 * n for n in range(40, 0, -1)], id="falling"),
-        pytest.param([1_000_000 * (n == 31) for n in range(40)], id="one dear case"),
+        pytest.param([1_000_000 * (n == 20) for n in range(40)], id="one dear case"),
+        pytest.param([2**n * 100 for n in range(16)], id="half of it in the last"),
+        pytest.param([2**n * 100 for n in range(15, -1, -1)], id="half of it in the first"),
     ],
 )
 def test_cases_that_fit_the_budget_are_all_done(costs):
@@ -67,6 +69,7 @@ def test_a_steady_pace_that_is_a_little_too_slow_is_refused_early():
 
 
 UNMATCHED_AGAIN = '[rerolls.again]\ndice = "unmatched(all, 2)"'
+MATCHED_BY_K = 'terms.m = "matched(pool, highest(k))"'
 REPEATED_AGAIN = '[rerolls.again]\ncount = 2\npick = "most-repeated"'
 
 
@@ -75,7 +78,6 @@ REPEATED_AGAIN = '[rerolls.again]\ncount = 2\npick = "most-repeated"'
     [
         (16, ("d20", "sum(matched) * pairs", UNMATCHED_AGAIN), "ways to share the dice"),
         (20, ("d20", "sum(best(count(1))) * largest_set", "[pool]\nexplode = 2"), "21 values"),
-        (15, ("d10", "sum * pairs", '[pool]\ncompound = ">= 3"'), "explosions far enough"),
         (8, ("d100", "set_face", REPEATED_AGAIN), "ways to share the dice"),
     ],
 )
@@ -83,3 +85,37 @@ def test_a_question_that_is_far_too_big_is_refused_within_two_seconds_of_steps(d
     with budget() as work, pytest.raises(dicewright.TooBigError, match=costly):
         rule(*rules).odds(dice).spread("x")
     assert work.spent < 2_000_000
+
+
+@pytest.mark.parametrize(
+    ("dice", "rules", "question"),
+    [
+        pytest.param(
+            31, ("d20", "sum(drop_worst(1))", "[pool]\ncompound = 20"), None, id="one more depth"
+        ),
+        pytest.param(
+            20,
+            ("d20", "sum(m) * pairs(m) * straight(m)", f'groups.k = "d16"\n{MATCHED_BY_K}'),
+            None,
+            id="the last case is the dearest",
+        ),
+        pytest.param(
+            33,
+            ("d6", "sum(matched) * sum(best(5))", '[rerolls.ones]\nfaces = "1"\ncount = 5'),
+            None,
+            id="enumeration only just out of reach",
+        ),
+        pytest.param(
+            49,
+            ("d10", "min(highest, 15) * largest_set", "[pool]\ncompound = 10"),
+            "x >= 60",
+            id="polynomials that stop growing",
+        ),
+    ],
+)
+def test_a_question_that_looks_dearer_than_it_is_is_answered(dice, rules, question):
+    odds = rule(*rules).odds(dice)
+    if question:
+        assert odds.bounds(question).at_least > 0.99
+    else:
+        assert odds.spread("x").tail < 1e-4

@@ -11,8 +11,7 @@ from dicewright.exact.plan.question import Depth
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import Node, Rank, Reading, leaves, views_under
 
-# How many times one depth costs the last: the usual, and the most that is counted on.
-_USUAL_GROWTH, _MOST_GROWTH = 3, 6
+_MOST_GROWTH = 3
 
 
 class Depths:
@@ -31,17 +30,9 @@ class Depths:
 
     def least_steps(self) -> float:
         """A low guess at the current depth's steps, from how those of the last two grew."""
-        costs = self._costs
-        return sum(costs) if len(costs) < 2 else costs[-1] * max(1, self._growth / 2)
-
-    def steps_for_two(self) -> float:
-        """The likely steps of the current depth and the next."""
-        return self._costs[-1] * self._growth * (1 + self._growth)
-
-    @property
-    def _growth(self) -> float:
-        costs = self._costs
-        return min(costs[-1] / (costs[-2] + 1), _MOST_GROWTH) if len(costs) > 1 else _USUAL_GROWTH
+        if len(costs := self._costs) < 2:
+            return sum(costs)
+        return costs[-1] * min(max(1, costs[-1] / (2 * costs[-2] + 1)), _MOST_GROWTH)
 
     def deepen(self, spent: float, *, is_far_off: bool) -> None:
         """After a depth that took so many steps, and perhaps left most throws unsettled."""

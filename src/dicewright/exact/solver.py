@@ -36,7 +36,6 @@ TOLERABLE, _SLOW_STEPS, _MOST_STEPS_TO_NARROW = Fraction(1, 10**4), 750_000, 4_0
 _NO_DEPTH = Depth(0, 0)
 _FARTHEST = 5_000
 _MOST_PLANS = 32
-_FAR_ENOUGH = "following the explosions far enough"
 
 
 class Solver:
@@ -76,7 +75,7 @@ class Solver:
                 )
                 try:
                     with Allowance(allowed) as work:
-                        afford(depths.least_steps(), _FAR_ENOUGH)
+                        afford(depths.least_steps(), "following the explosions far enough")
                         table, adds_dice = self._at_depth(pool, nodes, depth := depths.current)
                 except TooBigError:
                     if tolerable:
@@ -93,11 +92,7 @@ class Solver:
                 # Once the bounds are close, a further depth can only be for an exact list.
                 if tolerable and is_slow and not (enough and is_bounded(table)):
                     return table
-                is_far_off = 2 * open_ > 1
-                depths.deepen(work.spent, is_far_off=is_far_off and adds_dice and is_slow)
-                # To double a level about squares what is unsettled, so once will not be enough.
-                if is_far_off and deep and not adds_dice:
-                    afford(depths.steps_for_two(), _FAR_ENOUGH)
+                depths.deepen(work.spent, is_far_off=adds_dice and is_slow and 2 * open_ > 1)
 
     def _at_depth(self, pool: int, nodes: Sequence[Node], depth: Depth) -> tuple[Weights, bool]:
         """The table, and whether explosions were followed by the dice that they add."""

@@ -184,8 +184,7 @@ def each_case(work: Callable[[T], U], cases: Sequence[T], what: str) -> list[U]:
         return list(map(work, cases))
     found: dict[int, U] = {}
     start, least, costly = steps_left(), inf, f"{len(cases):,} {what}"
-    # The 8th, then the 4th and the 12th, then the 2nd, the 6th and so on.
-    for done, at in enumerate(sorted(range(len(cases)), key=lambda at: ~at & at + 1, reverse=True)):
+    for done, at in enumerate(_middles(len(cases))):
         if done >= _PACE and start - steps_left() > _WARMED_UP:
             afford(least * (len(cases) - done), costly)
         check_in("Going through the cases", done / len(cases))
@@ -200,6 +199,18 @@ def each_case(work: Callable[[T], U], cases: Sequence[T], what: str) -> list[U]:
             raise
         least = min(least, before - steps_left())
     return [found[at] for at in range(len(cases))]
+
+
+def _middles(size: int) -> Iterator[int]:
+    """The middle place, then the middles of each half, and so on.
+
+    The ends come late: the dearest case is usually there, and may use what the others have left.
+    """
+    spans = [range(size)]
+    for span in spans:
+        if span:
+            yield span[middle := len(span) // 2]
+            spans += span[:middle], span[middle + 1 :]
 
 
 def reserve(size: float, costly: str = "") -> None:

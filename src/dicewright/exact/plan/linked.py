@@ -33,6 +33,7 @@ _PLANNING = 300
 _QUICK = 30_000
 _FAIR_TRY = 1_000_000
 _STEPS_A_VALUE = 150
+_SMALL = 50_000
 
 
 class Planner(Protocol):
@@ -78,7 +79,11 @@ class LinkedDice:
         if enumeration is None or (least := enumeration.least_cost(sizes)) > steps_left():
             return self._by_algebra(sizes)
         likely = enumeration.likely_cost(sizes) if self._rerolls else least
-        if likely * len(self._planner.pools) > _PLANNING:
+        # Re-rolls can only add to so long a listing, and no promise covers so many throws.
+        if min(likely, 2 * least) > steps_left() and enumeration.first_throws(sizes) > _SMALL:
+            with suppress(TooBigError):
+                return self._by_algebra(sizes)
+        elif likely * len(self._planner.pools) > _PLANNING:
             allowed = min(2 * likely + 5 * _PLANNING, (steps_left() - least) / 2)
             short = max(_QUICK / 3, 2 * least)
             # Re-rolls may lead to far fewer throws than is likely, so each first gets a short try.

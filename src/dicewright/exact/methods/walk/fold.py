@@ -67,9 +67,12 @@ class _Folded(NamedTuple):
 
 
 def _rate(rates: list[float], layers: int) -> float:
-    """A low guess at a transition's steps in the layers to come, as the polynomials grow."""
+    """A low guess at a transition's steps in the layers to come, as the polynomials grow.
+
+    They may soon stop growing, so a rise is trusted only a few times as far as it has been seen.
+    """
     growth = min(map(sub, rates[-2:], rates[-3:])) if len(rates) > 2 else 0
-    return 0.8 * min(rates[-2:]) + max(0, growth) * layers / 3
+    return 0.8 * min(rates[-2:]) + max(0, growth) * min(layers / 3, 2 * len(rates))
 
 
 class Walk:
