@@ -121,6 +121,18 @@ def test_dice_that_compound_and_penetrate(text, target, die):
     assert found == chance(die() >= target)
 
 
+@pytest.mark.parametrize(("dice", "dropped"), [(5, 1), (7, 3), (14, 1)])
+def test_dropping_the_best_compounding_dice(dice, dropped):
+    whole = (icepool.d4.explode(depth=9).lowest(dice, dice - dropped)).clip(None, 35)
+    listed = notation(f"{dice}d4!!dh{dropped}").odds().spread("total").distribution
+    assert len(listed) > 20
+    assert all(listed[total] == whole.probability(total) for total in listed if total < 35)
+
+
+def test_dropping_the_best_of_many_compounding_dice_is_answered():
+    assert notation("30d6!!dh1").odds().spread("total").tail < Fraction(1, 10**5)
+
+
 def test_a_sum_less_its_lowest_term_does_not_link_the_terms():
     with budget(1):
         low, high = notation("(d4!p,d4!p,d4!p,d4!p)kh3").odds().bounds("total >= 11")

@@ -86,14 +86,18 @@ class Keep:
         """The steps by sums, by products of Python's integers, and by FLINT's products."""
         faces = len(self._weights)
         cut, slots = self._cut(keep), self._slots(keep)
-        size, passes = byte_size(cut, bits) / 3, 1 + faces * cut // slots
+        size, passes, each = byte_size(cut, bits) / 3, 1 + faces * cut // slots, float(keep)
+        # Where the lowest dice are kept, any face can be the last and the total still be low.
+        # Few dice can then show it, and the others are a power, whose early products are short.
+        if cut < slots and self._points[0][0] < self._points[0][-1]:
+            passes, each = faces, keep.bit_length() / 4
         die = min(size, byte_size(slots // max(1, keep), bits) / 2)
         product = 2 + python_product(size, die)
         sums = passes * keep * (keep + 3) / 2 * (0.25 + size / 600)
         return (
             sums + (keep * product if cut < slots else 0),
-            passes * keep * product + faces * size / 500,
-            passes * keep * (2 + flint_product(size, slots // max(1, keep))) + faces * faces / 10,
+            passes * each * product + faces * size / 500,
+            passes * each * (2 + flint_product(size, slots // max(1, keep))) + faces * faces / 10,
         )
 
     def _ordinary_cost(self, keep: int, bits: int) -> float | None:
@@ -199,11 +203,17 @@ def _by_products(
         least = min(before, exponent)
         # Each product that is still to come raises every exponent by the gap.
         own, gap, below = exponent - least, before - least, cut - least * keep
-        die, poly = ring.shifted(die, gap), ring.term(own, nearest)
-        for alike, ways in enumerate(others, 2):
-            poly = ring.low_product(poly, die, max(1, below - gap * (keep - alike)))
-            poly += ring.term(own * alike, ways)
-        whole += ring.shifted(poly, least * keep)
+        die, poly = ring.shifted(die, gap), ring.term(0, nearest)
+        # At least one die shows the face, so its exponent is put in last. If more than `most`
+        # dice show it, the total passes the cut.
+        if (below := below - own) > 0:
+            most = min(keep, 1 + (below - 1) // own) if own else keep
+            for alike, ways in enumerate(others[: most - 1], 2):
+                poly = ring.low_product(poly, die, max(1, below - gap * (keep - alike)))
+                poly += ring.term(own * (alike - 1), ways)
+            if most < keep:
+                poly = ring.low_product(poly, ring.low_power(die, keep - most, below), below)
+            whole += ring.shifted(poly, least * keep + own)
         die, before = die + ring.term(own, weight), least
     return whole
 

@@ -58,6 +58,14 @@ class Ring(ABC):
         """A product that need be right only in the terms under an exponent."""
         return left * right
 
+    def low_power(self, poly: Poly, times: int, below: int) -> Poly:
+        """The same for a power of at least 1, by squaring."""
+        power = poly
+        for bit in f"{times:b}"[1:]:
+            power = self.low_product(power, power, below)
+            power = self.low_product(power, poly, below) if bit == "1" else power
+        return power
+
 
 class Packed(Ring):
     """One of Python's integers, with `width` bits for each weight (Kronecker substitution)."""

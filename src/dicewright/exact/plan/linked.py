@@ -1,8 +1,8 @@
 """Dice that have to be worked out together: by enumeration or by algebra, as is cheaper.
 
 *Algebra* is any method that counts throws without listing them. Enumeration's cost is known well,
-and algebra's only roughly. So where enumeration is within the budget, algebra is stopped once it
-has cost about twice as much, and a small question is never refused.
+and algebra's only roughly. So where enumeration is well within the budget, algebra is stopped once
+it has cost about twice as much, and a small question is never refused.
 """
 
 from collections.abc import Sequence
@@ -33,6 +33,7 @@ _PLANNING = 300
 _QUICK = 30_000
 _FAIR_TRY = 1_000_000
 _STEPS_A_VALUE = 150
+# With up to so many sorted throws a question is small, and enumeration's steps are kept for it.
 _SMALL = 50_000
 
 
@@ -79,7 +80,7 @@ class LinkedDice:
         if enumeration is None or (least := enumeration.least_cost(sizes)) > steps_left():
             return self._by_algebra(sizes)
         likely = enumeration.likely_cost(sizes) if self._rerolls else least
-        # Re-rolls can only add to so long a listing, and no promise covers so many throws.
+        # The first throws alone take over half the budget, so with re-rolls it will hardly fit.
         if min(likely, 2 * least) > steps_left() and enumeration.first_throws(sizes) > _SMALL:
             with suppress(TooBigError):
                 return self._by_algebra(sizes)
