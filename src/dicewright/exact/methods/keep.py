@@ -5,6 +5,7 @@ that total 8, or one is: in 3 * 7 = 21 ways, times the polynomial x^5 + x^6 of t
 """
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate, cycle, repeat
 from math import comb, prod
 from operator import add, mul, sub
@@ -23,6 +24,7 @@ from dicewright.exact.methods.polynomials import (
     Sparse,
     byte_size,
     flint_product,
+    power_by_squaring,
     python_product,
 )
 from dicewright.exact.methods.problem import Problem
@@ -212,7 +214,8 @@ def _by_products(
                 poly = ring.low_product(poly, die, max(1, below - gap * (keep - alike)))
                 poly += ring.term(own * (alike - 1), ways)
             if most < keep:
-                poly = ring.low_product(poly, ring.low_power(die, keep - most, below), below)
+                times = partial(ring.low_product, below=below)
+                poly = times(poly, power_by_squaring(die, keep - most, times))
             whole += ring.shifted(poly, least * keep + own)
         die, before = die + ring.term(own, weight), least
     return whole

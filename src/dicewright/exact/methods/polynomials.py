@@ -6,7 +6,7 @@ such dice the sum, less its least value, has 5 values, so a 1 counts 5: the die 
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from itertools import repeat, starmap
@@ -57,14 +57,6 @@ class Ring(ABC):
     def low_product(self, left: Poly, right: Poly, below: int) -> Poly:
         """A product that need be right only in the terms under an exponent."""
         return left * right
-
-    def low_power(self, poly: Poly, times: int, below: int) -> Poly:
-        """The same for a power of at least 1, by squaring."""
-        power = poly
-        for bit in f"{times:b}"[1:]:
-            power = self.low_product(power, power, below)
-            power = self.low_product(power, poly, below) if bit == "1" else power
-        return power
 
 
 class Packed(Ring):
@@ -151,6 +143,15 @@ class Sparse(Ring):
         """Its exponents and weights, leaving out zeros."""
         reserve(len(poly) * 300, f"{len(poly):,} possible results")
         return [int(exponent) for (exponent,) in poly.monoms()], list(map(int, poly.coeffs()))
+
+
+def power_by_squaring(poly: Poly, count: int, times: Callable[[Poly, Poly], Poly]) -> Poly:
+    """For a `count` of at least 1. `times` may cut each product short."""
+    power = poly
+    for bit in f"{count:b}"[1:]:
+        power = times(power, power)
+        power = times(power, poly) if bit == "1" else power
+    return power
 
 
 def byte_size(slots: float, bits: int) -> float:

@@ -27,6 +27,7 @@ from dicewright.exact.methods.polynomials import (
     Sparse,
     byte_size,
     flint_product,
+    power_by_squaring,
     python_product,
 )
 from dicewright.exact.methods.problem import Problem
@@ -350,11 +351,9 @@ def _capped(
 
     whole = {0: 1}
     for die, count in factors:
-        poly = one = folded(
+        one = folded(
             (sum(map(mul, map(min, map(sub, score, die.lows), tops), radix.strides)), weight)
             for score, weight in die.weights.items()
         )
-        for bit in f"{count:b}"[1:]:
-            poly = times(times(poly, poly), one) if bit == "1" else times(poly, poly)
-        whole = times(whole, poly)
+        whole = times(whole, power_by_squaring(one, count, times))
     return radix.columns(list(whole), list(whole.values()), lows, total)
