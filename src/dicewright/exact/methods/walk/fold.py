@@ -62,6 +62,7 @@ _LONGEST_BYTES = 400_000
 class _Folded(NamedTuple):
     states: list[int]
     polys: list[Poly]
+    bytes: int
     transitions: int
     steps: float
 
@@ -173,7 +174,7 @@ class Walk:
 
     def _fold(self, index: int, frontier: Frontier, done: float) -> Iterator[tuple[int, float]]:
         """Work out one layer's states from the next one's. Yields each batch's size and steps."""
-        table, packing, known = self._table, self._packing, self._known[index]
+        table, known = self._table, self._known[index]
         layer = table.layers[index]
         for state in frontier.ended:
             left = state & table.dice_mask
@@ -181,9 +182,9 @@ class Walk:
             known[state] = ending * table.throws_left(layer, left) if left else ending
         if len(layer.scores) < len(layer.effects):
             table.score_effects(layer)
-        for states, polys, size, cost in self._folded(index, frontier, done):
+        for states, polys, length, size, cost in self._folded(index, frontier, done):
             known.update(zip(states, polys, strict=True))
-            self._bytes[index] += packing.bytes_in(polys)
+            self._bytes[index] += length
             self._make_room(index)
             spend(cost + len(polys), "Walking the faces", done)
             yield size, cost
@@ -213,10 +214,11 @@ class Walk:
         packing = self._packing
         for mask, shift in packing.carries:
             polys = [p + (past >> shift) - past if (past := p & mask) else p for p in polys]
-        each = packing.bytes_in(polys) / len(polys) / _BYTES_A_STEP
+        each = (length := packing.bytes_in(polys)) / len(polys) / _BYTES_A_STEP
         if packing.width > _BITS_TO_DOUBLE and (bits := list(map(int.bit_length, ways))):
             each *= 1 + sum(bits) / len(bits) / _BITS_TO_DOUBLE
-        return _Folded(states, polys, transitions, transitions * (each + self._table.steps_to_fold))
+        steps = transitions * (each + self._table.steps_to_fold)
+        return _Folded(states, polys, length, transitions, steps)
 
     def _make_room(self, index: int) -> None:
         """Only other pools could use the layers past the next, so they go if memory is short."""
@@ -255,7 +257,7 @@ class Walk:
             size += len(row)
             steps += len(row) * _STEPS_TO_SKIP + lists * _STEPS_A_LIST + terms * each
             if steps > _QUICK or state == states[-1]:
-                yield _Folded(some, polys, size, steps)
+                yield _Folded(some, polys, self._packing.bytes_in(polys), size, steps)
                 some, polys, size, steps = [], [], 0, 0
 
 

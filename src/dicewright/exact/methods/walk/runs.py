@@ -15,6 +15,8 @@ from dicewright.exact.methods.walk.layers import Choices, Exits, Layer
 
 # A shorter run is no quicker than its choices one by one.
 _LONG = 5
+# Looking up a line takes about as long as following so many transitions.
+_LOOKING_UP = 8
 
 
 class _Line(NamedTuple):
@@ -78,18 +80,18 @@ class Runs:
         return list(self._choices(state & self._inner).values())
 
     def reached(self, states: Iterable[int]) -> tuple[set[int], int]:
-        """The states that these lead to, and in how many ways."""
-        found, one, ways = set[int](), self._one, 0
+        """The states that these lead to, and the work of finding them, counted in transitions."""
+        found, one, work = set[int](), self._one, 0
         for state in states:
             left, dice = state & self._dice_mask, state & self._inner
             for shown in self._choices(state & self._outer):
                 singles, runs = self._lines[state - left + shown]
                 possible = singles[: bisect_left(singles, (dice + 1,))]
                 found.update([left + by for _, by, _ in possible])
-                ways += 8 + len(possible) + (dice // one + 1) * bool(runs)
+                work += _LOOKING_UP + len(possible) + (dice // one + 1) * bool(runs)
                 for least, most, by, _ in runs:
                     found.update(range(left + by - min(most, dice), left + by - least + 1, one))
-        return found, ways
+        return found, work
 
     def sums(
         self, states: Iterable[int], later: Mapping[int, int], shifts: Sequence[int]

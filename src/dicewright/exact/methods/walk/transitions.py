@@ -145,8 +145,8 @@ class TransitionTable:
     def _targets(self, layer: Layer, frontier: Frontier, done: float) -> Iterator[Iterable[int]]:
         if frontier.runs:
             for states in frontier.in_batches():
-                reached, ways = frontier.runs.reached(states)
-                spend(ways * STEPS_TO_EXPLORE / 2, "Walking the faces", done)
+                reached, work = frontier.runs.reached(states)
+                spend(work * STEPS_TO_EXPLORE / 2, "Walking the faces", done)
                 yield reached
             return
         for batch in self.batches(layer, frontier, done):
