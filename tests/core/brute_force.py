@@ -114,4 +114,6 @@ class BruteForce:
             return lying, tuple(sorted([*going, (place, so_far + value - sort.modifier)]))
         if die[0] in sort.triggers.get("explode", ()):
             going = tuple(sorted([*going, (place, 0)]))
+        if die[0] in sort.triggers.get("explode_penetrate", ()):
+            going = tuple(sorted([*going, (place, -1)]))
         return tuple(sorted([*lying, ((value + so_far, symbols), place)])), going

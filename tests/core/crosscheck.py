@@ -72,8 +72,8 @@ def _allows(bounds, value):
     return low <= value <= high
 
 
-def check(seed):
-    rules = generated(seed)
+def check(seed, rules=None):
+    rules = rules or generated(seed)
     truth, (a, b) = BruteForce(rules), rules.tallies.values()
     setup = dicewright.loads(rules.text).setup(rules.pool)
     questions = [a, b], [rules.condition(1)], [infix(a, ">=", constant(rules.pick([2, 4, 7])))]

@@ -159,6 +159,8 @@ def chosen(faces):
 class Rules:
     """`pools` replaces the usual few small dice."""
 
+    explosions = ("explode", "compound")
+
     def __init__(self, seed, *, steps=False, exploding=False, pools=None):
         self.random = random.Random(seed)
         self.pick = self.random.choice
@@ -209,7 +211,7 @@ class Rules:
             triggers |= {"reroll": self.pick(["1", "top"])} if self.often(0.07) else {}
             if exploding:
                 faces = self.pick(["top", "top", "top", ">= 3", "2"])
-                triggers[self.pick(["explode", "compound"])] = faces
+                triggers[self.pick(self.explosions)] = faces
             sorts = [
                 Sort(group, *run, {key: _faces_of(run[1], text) for key, text in triggers.items()})
                 for run in runs
@@ -337,6 +339,6 @@ def _faces_of(faces, text):
 def _stops(sort):
     """Whether the rule is one that can be played."""
     triggers = sort.triggers.get
-    again = triggers("reroll", set()) | triggers("explode", set()) | triggers("compound", set())
+    again = {face for key, faces in sort.triggers.items() if key != "reroll_once" for face in faces}
     adds = all(face[0] > sort.modifier for face in triggers("compound", ()))
     return adds and not again.issuperset(sort.faces)

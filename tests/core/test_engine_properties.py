@@ -42,9 +42,30 @@ def test_a_guarded_division_is_read_beside_a_tally_with_more_values():
     assert {key: 9 * chance for key, chance in found.items()} == ways
 
 
-@pytest.mark.parametrize("seed", range(60))
+class Penetrating(Rules):
+    explosions = ("explode_penetrate",)
+
+    def __init__(self, seed):
+        super().__init__(seed, steps=seed % 3 == 0, exploding=True)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_penetrating_dice_equal_brute_force(seed):
+    crosscheck.check(seed, Penetrating(seed))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_samples_of_penetrating_dice_agree_with_brute_force(seed):
+    truth = BruteForce(rules := Penetrating(seed))
+    counts = dicewright.loads(rules.text).sample(rules.pool, 4000, seed=seed).counts("a")
+    wanted = {value: chance for (value,), chance in truth.joint(rules.tallies["a"]).items()}
+    for value in counts.keys() | wanted.keys():
+        assert abs(counts.get(value, 0) / 4000 - wanted.get(value, 0)) <= 0.04 + truth.unfinished
+
+
+@pytest.mark.parametrize("seed", range(72))
 def test_the_roller_equals_brute_force_on_both_sides(seed):
-    rules = crosscheck.generated(seed)
+    rules = crosscheck.generated(seed) if seed < 60 else Penetrating(seed)
     truth, setup = BruteForce(rules), dicewright.loads(rules.text).setup(rules.pool)
     throws, unfinished = enumerate_throws(setup, 600)
     rolled, wanted = joint(setup, throws, "a", "b"), truth.joint(*rules.tallies.values())

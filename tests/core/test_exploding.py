@@ -135,8 +135,62 @@ def test_dropping_the_best_of_many_compounding_dice_is_answered():
 
 def test_a_sum_less_its_lowest_term_does_not_link_the_terms():
     with budget(1):
-        low, high = notation("(d4!p,d4!p,d4!p,d4!p)kh3").odds().bounds("total >= 11")
+        low, high = notation("(d4!p4,d4!p4,d4!p4,d4!p4)kh3").odds().bounds("total >= 11")
     assert low <= chance(penetrating(4, 4).highest(4, 3) >= 11) <= high < low + Fraction(1, 10**9)
+
+
+def test_the_best_of_several_penetrating_totals():
+    totals = icepool.Pool([penetrating(6, 5) + more for more in (0, 0, 0, 0, 2, -1)])
+    with budget(1):
+        odds = notation("(d6!p,d6!p,d6!p,d6!!p,d6!p+2,d6!!p-1)kh3").odds()
+        assert odds.chance("total >= 22") == chance(totals.highest(3).sum() >= 22)
+
+
+@pytest.mark.parametrize(("dice", "sides", "kept"), [(3, 20, 1), (6, 10, 3), (4, 6, 3)])
+def test_the_best_of_some_penetrating_dice(dice, sides, kept):
+    """Added dice that explode fill every kept place, so a longer chain changes nothing."""
+
+    def added(more):
+        def after(face):
+            return added(more - 1).map(lambda rest: (face - 1, *rest), star=False)
+
+        die = icepool.d(sides)
+        return die.map(lambda face: after(face) if face == sides and more else (face - 1,))
+
+    def best(*hands):
+        return tuple(sorted(face for hand in hands for face in hand)[-kept:])
+
+    top = added(kept).map(lambda rest: best((sides,), rest), star=False)
+    chain = icepool.d(sides).map(lambda face: top if face == sides else (face,))
+    wanted = icepool.reduce(best, [chain] * dice).map(sum, star=False)
+    with budget(1):
+        found = notation(f"{dice}d{sides}!pkh{kept}").odds().distribution("total")
+    assert found == {total: wanted.probability(total) for total in wanted}
+
+
+def test_dice_that_penetrate_on_two_faces_do_so_on_either_in_any_order():
+    dice = notation("d4!p3!p4")
+    assert dice.roll(faces=[4, 3, 4, 1]).tallies["total"] == 4 + 2 + 3 + 0
+    assert dice.odds().mean("total") == 4  # 2.5, and then 1.5 for the one die added on average
+
+
+@pytest.mark.parametrize(
+    ("group", "message"),
+    [
+        ('die = "d6"\nexplode = 5', "can explode no other way"),
+        ('die = "d6"\npenetrate = 5', "can explode no other way"),
+        ('die = "boost"', "has symbols"),
+    ],
+)
+def test_a_die_that_cannot_penetrate_is_an_error(group, message):
+    text = f"""format = 1
+        dice = {{ boost = "- S 2 6" }}
+        tallies = {{ total = "sum" }}
+        [groups.one]
+        explode_penetrate = 6
+        {group}"""
+    with pytest.raises(DicewrightError, match=message):
+        dicewright.loads(text).roll(seed=1)
 
 
 @pytest.mark.parametrize("costs", [(1, 2, 3), (2, 1, 3)], ids=["by sums", "by products"])

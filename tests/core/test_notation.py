@@ -280,8 +280,22 @@ def test_a_total_that_is_kept_or_dropped_whole_shows_its_labels():
 
 def test_what_penetrating_dice_count_for_adds_up_to_their_total():
     dice = notation("3d6!p")
-    assert [die.counts["total"] for die in dice.roll(faces=[6, 2, 3, 4]).dice] == [5, 2, 3, 4]
+    assert [die.counts["total"] for die in dice.roll(faces=[6, 2, 3, 4]).dice] == [6, 2, 3, 3]
     assert dice.odds().mean("total") == 12  # 3.5, and then 2.5 for each of 1/5 added dice
+
+
+def test_a_roll_shows_which_penetrating_dice_are_kept():
+    roll = notation("4d6!pkh3").roll(faces=[6, 6, 2, 3, 5, 1])
+    assert roll.final == (6, 6, 2, 3, 4, 0)
+    assert [die.counts.get("total") for die in roll.dice] == [6, 6, None, None, 4, None]
+    assert [die.kept for die in roll.dice] == [True, True, False, False, True, False]
+
+
+@pytest.mark.parametrize(("keep", "total"), [("kh2", 9 + 3), ("kl2", 5 + 3)])
+def test_dice_that_are_ranked_by_counting_are_not_shown_a_false_share(keep, total):
+    roll = notation(f"{{2d6min3+2d8}}{keep} + d4").roll(faces=[4, 4, 1, 5, 3])
+    assert roll.tallies["total"] == total
+    assert [die.counts.get("total") for die in roll.dice] == [None, None, None, None, 3]
 
 
 def test_the_manual_prints_the_dialects_tables():

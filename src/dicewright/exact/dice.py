@@ -67,6 +67,10 @@ def among(weights: FaceWeights, faces: Iterable[Face]) -> dict[Face, int]:
     return {face: weight for face, weight in weights.items() if face in wanted}
 
 
+def lowered(weights: FaceWeights, less: int) -> FaceWeights:
+    return {Face(face.value - less): w for face, w in weights.items()} if less else weights
+
+
 def landing(kind: Kind) -> FaceWeights:
     """How one die lands, once its own re-rolls are done."""
     if not (kind.reroll or kind.reroll_once):

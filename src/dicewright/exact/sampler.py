@@ -83,5 +83,9 @@ class _Thrower:
             if self.kind.compound:
                 repeated = self.kind.deduction * (len(faces) - 1)
                 faces = [self._codes.code(Face(sum(map(self._codes.value, faces)) - repeated))]
+            elif self.kind.added_less:
+                faces[1:] = [
+                    self._codes.code(Face(self._codes.value(one) - 1)) for one in faces[1:]
+                ]
             dice += faces
         return tuple(sorted(dice))

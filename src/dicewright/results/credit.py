@@ -22,6 +22,7 @@ from dicewright.language.nodes import (
     Sum,
     Total,
     View,
+    dice_read,
     drawn_from,
     leaves,
     sources,
@@ -50,8 +51,12 @@ def die_views(setup: Setup, throw: Throw) -> tuple[DieView, ...]:
     for name, node in tallies.items():
         # A tally that is made of other tallies would only repeat what they say of each die.
         made_of = rules[name].value.names if name in rules else ()
-        for place, points in _credits(reader, node, tallies.keys().isdisjoint(made_of)):
-            counts[place][name] = counts[place].get(name, 0) + points
+        earned = list(_credits(reader, node, tallies.keys().isdisjoint(made_of)))
+        # Notation may rank dice by a sum of capped counts, and a part of that sum means nothing.
+        capped = {at for at, points in earned if points is None and setup.rules.from_notation}
+        for place, points in earned:
+            if points is not None and place not in capped:
+                counts[place][name] = counts[place].get(name, 0) + points
     matching, choosing, sifted = _selections(tuple(tallies.values()))
     matched = set[int]()
     for dice in map(reader.dice, matching):
@@ -59,8 +64,8 @@ def die_views(setup: Setup, throw: Throw) -> tuple[DieView, ...]:
         matched |= {one.place for one in dice if alike[one.face] > 1}
     chosen = {one.place for view in choosing for one in reader.dice(view)}
     views = []
-    for place, (die, earned) in enumerate(zip(throw.dice, counts, strict=True)):
-        own = {name: number for name, number in earned.items() if number}
+    for place, (die, counted) in enumerate(zip(throw.dice, counts, strict=True)):
+        own = {name: number for name, number in counted.items() if number}
         kept = bool(own) or place in chosen or die.group not in sifted
         views.append(
             DieView(die.group, die.die, die.faces, die.face, own, place in matched, kept, die.why)
@@ -83,21 +88,20 @@ def _selections(tallies: tuple[Node, ...]) -> tuple[set[View], set[View], set[st
     return matching, choosing, {group for view in choosing for group in drawn_from(view)}
 
 
-def _credits(reader: Reader, node: Node, into_caps: bool) -> Iterator[tuple[int, int]]:
-    """Dice by place, with their points in the part of a tally that is a plain sum."""
+def _credits(reader: Reader, node: Node, into_caps: bool) -> Iterator[tuple[int, int | None]]:
+    """Dice by place, with their points in the part of a tally that is a plain sum.
+
+    None is for the dice under a `min` or `max` whose value cannot be shared out among them.
+    """
     match node:
         case Sum():
             for times, part in node.terms:
                 for place, points in _credits(reader, part, into_caps):
-                    yield place, times * points
+                    yield place, points and times * points
         case Op("if", (condition, yes, no)):
             yield from _credits(reader, yes if reader.value(condition) else no, into_caps)
         case Op("min" | "max") if into_caps:
-            value = reader.value(node)
-            deciding = [arg for arg in node.args if reader.value(arg) == value]
-            first = min(deciding, key=lambda arg: isinstance(arg, Const))
-            found = list(_credits(reader, first, True))
-            yield from found if sum(points for _, points in found) == value else ()
+            yield from _deciding_credits(reader, node)
         case Dependent():
             yield from _credits(reader, node.then(reader.value(node.value)), into_caps)
         case Total():
@@ -112,3 +116,16 @@ def _credits(reader: Reader, node: Node, into_caps: bool) -> Iterator[tuple[int,
             pass
         case _:
             assert_never(node)
+
+
+def _deciding_credits(reader: Reader, node: Op) -> Iterator[tuple[int, int | None]]:
+    """Those of the part that decides a `min` or a `max`, if they come to its value."""
+    value = reader.value(node)
+    deciding = [arg for arg in node.args if reader.value(arg) == value]
+    first = min(deciding, key=lambda arg: isinstance(arg, Const))
+    found = list(_credits(reader, first, True))
+    if sum(points or 0 for _, points in found) == value:
+        yield from found
+    else:
+        read = (one for dice in dice_read(node) or () for one in reader.dice(dice))
+        yield from ((one.place, None) for one in read)

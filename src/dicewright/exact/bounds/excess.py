@@ -10,7 +10,7 @@ from math import ceil, exp, inf, log, sqrt
 from typing import Any
 
 from dicewright.exact.bounds.intervals import ANY, ValueBounds, apply_to_bounds, ends, span
-from dicewright.exact.dice import landing
+from dicewright.exact.dice import landing, lowered
 from dicewright.language.arithmetic import evaluate
 from dicewright.language.binding.setup import Kind, Setup
 from dicewright.language.nodes import Dice, Node, PairOff, Pattern, Total, views_under
@@ -62,6 +62,7 @@ def _goes_on(kind: Kind) -> Fraction:
 def _largest(setup: Setup, node: Node, dice: int) -> Any:
     """The greatest size that the value can have when so many dice are thrown in all."""
     faces = {face for kind in setup.kinds for face in kind.die.faces}
+    faces |= {face for kind in setup.kinds for face in lowered(landing(kind), kind.added_less)}
     highest = max(1, *(abs(face.value) for face in faces))
 
     def reading(leaf: Node) -> ValueBounds | int:

@@ -7,7 +7,7 @@ throw averages 7/2, so the total averages 21/5.
 from collections.abc import Callable
 from fractions import Fraction
 
-from dicewright.exact.dice import copies, landing
+from dicewright.exact.dice import copies, landing, lowered
 from dicewright.language.binding.setup import Setup
 from dicewright.language.nodes import Dice, Node, Sum, Term, Total, is_plain, is_whole, sources
 
@@ -29,7 +29,7 @@ def linear_mean(
 
 
 def _term_mean(setup: Setup, term: Term) -> Fraction | None:
-    """A chain's average is its dice's average score times how many it has (Wald's identity)."""
+    """Further throws add their average score times their average number (Wald's identity)."""
     if not is_plain(term.of) or any(dice != Dice(dice.group) for dice in sources(term.of)):
         return None
     mean = Fraction()
@@ -44,9 +44,13 @@ def _term_mean(setup: Setup, term: Term) -> Fraction | None:
             mean += count * each * term.times * copies(term.of, dice)
             continue
         weights = landing(kind)
-        points = sum(w * copies(term.of, dice, f) * term.score(f) for f, w in weights.items())
+        first, added = (
+            sum(w * copies(term.of, dice, face) * term.score(face) for face, w in one.items())
+            for one in (weights, lowered(weights, kind.added_less))
+        )
         stops = sum(w for face, w in weights.items() if face not in kind.explode | kind.compound)
-        further = sum(weights.values()) - stops if kind.compound else 0
-        repeated = further * kind.deduction * term.times * copies(term.of, dice)
-        mean += Fraction(count * (points - repeated), stops)
+        total = sum(weights.values())
+        if kind.compound:
+            added -= total * kind.deduction * term.times * copies(term.of, dice)
+        mean += count * (first + added * Fraction(total - stops, stops)) / total
     return mean

@@ -56,7 +56,9 @@ class CasesFirst(NamedTuple):
 def with_dice_compared(nodes: Sequence[Node], kinds: Sequence[Kind]) -> list[Node] | None:
     """None if anything but a choice of faces depends on the dice, or on more than one rank."""
     # A rank that has no die is 0, which must then be below every face.
-    if any(die.symbolic or die.endless or min(die.faces).value < 1 for _, die, *_ in kinds):
+    if any(die.symbolic or die.endless for _, die, *_ in kinds):
+        return None
+    if any(min(kind.die.faces).value - kind.added_less < 1 for kind in kinds):
         return None
     try:
         one, other = ([substitute(node, partial(_compared, n)) for node in nodes] for n in _TRIED)

@@ -55,7 +55,7 @@ class Shortcuts:
 
     def explodes_at_once(self, kind: Kind) -> bool:
         """Whether the dice explode, and nothing looks at them before they do."""
-        if not kind.explodes or self._rerolls:
+        if not kind.explodes or self._rerolls or (kind.added_less and not self._adds_up(kind)):
             return False
         read = (dice for reading in self._readings for dice in sources(reading))
         return all(dice.stage == "final" for dice in read if dice.group == kind.group)
@@ -65,7 +65,11 @@ class Shortcuts:
 
         That is not so for a die that penetrates, or has a modifier, which counts once.
         """
-        return not (kind.die.bonus or kind.penetrate) and all(
+        return not (kind.die.bonus or kind.penetrate) and self._adds_up(kind)
+
+    def _adds_up(self, kind: Kind) -> bool:
+        """Whether nothing is read from the dice as they finally lie but their sum."""
+        return all(
             isinstance(reading, Total)
             and all(
                 t.faces is None and is_whole(t.of)

@@ -22,6 +22,7 @@ from dicewright.exact.dice import (
     dice_of,
     identical,
     landing,
+    lowered,
     most_dice,
 )
 from dicewright.exact.plan.mixture import Explosion, History, Mixture, SizeGuess
@@ -134,7 +135,7 @@ class _Unfolding:
             elif kind.die.endless or (kind.compound and not shortcuts.only_summed(kind)):
                 dice = dice_of(part := self._add(compounded(kind, depth.level)))
             else:
-                part, dice = self._explosion(kind)
+                part, dice = self._explosion(kind, is_added=False)
             self._mixture.histories.append([History(1, (part,))])
             self._stages.append(_Stages(dice, dice, dice))
 
@@ -146,10 +147,15 @@ class _Unfolding:
     def _part(self, weights: FaceWeights) -> int:
         return self._add(identical(weights))
 
-    def _explosion(self, kind: Kind) -> tuple[int, View]:
-        """Exploding dice: the part of those that end a chain, and all the chains' dice."""
+    def _explosion(self, kind: Kind, *, is_added: bool) -> tuple[int, View]:
+        """Exploding dice: the part of those that end a chain, and all the chains' dice.
+
+        Where added dice count less, a chain that starts with the first throw has only its sum
+        right: what comes off each added die is taken from the one before it.
+        """
         weights, again = landing(kind), kind.explode | kind.compound
-        ends, exploding = among(weights, weights.keys() - again), among(weights, again)
+        ends = lowered(among(weights, weights.keys() - again), kind.added_less * is_added)
+        exploding = lowered(among(weights, again), kind.added_less)
         apart = self._shortcuts.explodes_face_by_face
         parts = [{face: weight} for face, weight in exploding.items()] if apart else [exploding]
         last = self._part(ends)
@@ -251,7 +257,7 @@ class _Unfolding:
                 continue
             lying = stages.final
             if kind.explode or self._shortcuts.only_summed(kind):
-                part, added = self._explosion(kind)
+                part, added = self._explosion(kind, is_added=True)
                 starting = count(_only(lying, kind.explode | kind.compound))
                 guesses.append(SizeGuess(part, at, starting, turn))
                 stages.final = joined(lying, added)

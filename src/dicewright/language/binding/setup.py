@@ -34,7 +34,7 @@ class Kind(NamedTuple):
     explode: frozenset[Face] = frozenset()
     compound: frozenset[Face] = frozenset()
     penetrate: frozenset[Face] = frozenset()
-    """If there are any, they are the faces that compound."""
+    """If there are any, they are the faces that compound, or else those that explode."""
 
     @property
     def explodes(self) -> bool:
@@ -46,16 +46,31 @@ class Kind(NamedTuple):
         """What comes off each further throw of a die that compounds. Its modifier counts once."""
         return self.die.bonus + bool(self.penetrate)
 
+    @property
+    def added_less(self) -> int:
+        """What comes off each die that an explosion adds."""
+        return int(bool(self.explode and self.penetrate))
+
 
 @lru_cache(maxsize=256)
 def kind_of(group: str, die: Die, triggers: tuple[tuple[str, FaceChoice], ...]) -> Kind:
     if not triggers:
         return Kind(group, die)
-    kind = Kind(group, die, **{key: choice.on(die) for key, choice in triggers})
+    faces = {key: choice.on(die) for key, choice in triggers}
+    apart = faces.pop("explode_penetrate", None)
+    kind = Kind(group, die, **faces)
     if kind.penetrate:
         if kind.compound:
             raise DicewrightError(f"The {die.label} can compound or penetrate, but not both.")
         kind = kind._replace(compound=kind.penetrate)
+    if apart:
+        if kind.explode or kind.compound:
+            raise DicewrightError(
+                f"With explode_penetrate, the {die.label} can explode no other way."
+            )
+        if die.symbolic:
+            raise DicewrightError(f"The {die.label} has symbols, so it cannot count 1 less.")
+        kind = kind._replace(explode=apart, penetrate=apart)
     lasting = set(die.faces) - kind.reroll
     if not lasting:
         raise DicewrightError(

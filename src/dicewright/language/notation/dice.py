@@ -127,27 +127,6 @@ class Counted(Dice):
         return Counted(count, self.shows, *_left(self, number, keep))
 
 
-class Penetrating(Counted):
-    """An exploding group, in which each die that was added counts 1 less than it shows."""
-
-    def __init__(self, group: Thrown, explodes: Values) -> None:
-        self._explodes = explodes
-        first = Thrown(f"first({group.text})", group.shows, group.least, group.least, later=False)
-
-        def count(values: Values) -> Whole:
-            thrown_as = values.shifted(1)
-            found = group.count(thrown_as) - first.count(thrown_as) + first.count(values)
-            return Whole(found.text, 0, inf, found.level)
-
-        super().__init__(count, group.shows | group.shows.shifted(-1), group.least, inf)
-        self._group = Thrown(group.text, group.shows, group.least, inf, later=False)
-
-    def sum(self) -> Whole:
-        # Each die that explodes pays the 1 for the die that it adds.
-        found = self._group.sum() - self._group.count(self._explodes)
-        return Whole(found.text, 0 if self.shows.low >= 0 else -inf, inf, found.level)
-
-
 class Clamped(Dice):
     """Each die counts as `floor` at least and `ceiling` at most. That never changes their order."""
 

@@ -16,6 +16,14 @@ from dicewright.language.notation.warnings import doubt_braces
 from dicewright.support.descent import Syntax
 from dicewright.support.names import listed
 
+# For each way to explode, the one that comes to the same sum on a single die.
+_SAME_SUM = {
+    "explode": "compound",
+    "compound": "compound",
+    "explode_penetrate": "penetrate",
+    "penetrate": "penetrate",
+}
+
 
 def modified_group(reader: Reader, tree: Syntax) -> Number | Modified:
     group, modifiers = tree.args[0], tree.text
@@ -94,17 +102,17 @@ def _rolls_as_dice(reader: Reader, tree: Syntax) -> Modified | None:
 
 
 def _lone_exploding_die(inner: Reader, total: Whole) -> dict[str, str] | None:
-    """The keys of a group for `d8!` or `d8!! + 1`, as one die that adds to itself."""
+    """The keys of a group for `d8!`, `d8!p` or `d8!! + 1`, as one die that adds to itself."""
     data = inner.draft.data(total)
     if data.keys() != {"format", "groups", "tallies"} or len(data["groups"]) != 1:
         return None
     ((name, group),) = data["groups"].items()
     die, keys = group.get("die", ""), {key: group[key] for key in group.keys() - {"die", "label"}}
-    explodes = keys in ({"count": 1, "explode": "top"}, {"count": 1, "compound": "top"})
+    trigger = next((key for key in _SAME_SUM if keys == {"count": 1, key: "top"}), None)
     found = re.fullmatch(rf"sum\({name}\)( [-+] [0-9]{{1,5}})?", total.text)
-    if not (explodes and die[1:].isdecimal() and found):
+    if not (trigger and die[1:].isdecimal() and found):
         return None
-    return {"die": die, "compound": "top", "modifier": f"0{found[1] or ''}"}
+    return {"die": die, _SAME_SUM[trigger]: "top", "modifier": f"0{found[1] or ''}"}
 
 
 def _one_in_braces(

@@ -11,7 +11,7 @@ from math import inf
 from dicewright.dice.die import standard
 from dicewright.errors import DicewrightError
 from dicewright.language.notation.dialects import Meaning, Trait
-from dicewright.language.notation.dice import Penetrating, Thrown, together
+from dicewright.language.notation.dice import Thrown, together
 from dicewright.language.notation.draft import DieKind
 from dicewright.language.notation.grammar import Modifier
 from dicewright.language.notation.modifiers import Choice, Modified, Reader
@@ -27,6 +27,7 @@ _TRIGGERS = {
     Meaning.REROLL_ONCE: "reroll_once",
     Meaning.EXPLODE: "explode",
     Meaning.COMPOUND: "compound",
+    Meaning.PENETRATE: "explode_penetrate",
     Meaning.COMPOUND_PENETRATE: "penetrate",
 }
 _COMPOUNDS = (Meaning.COMPOUND, Meaning.COMPOUND_PENETRATE)
@@ -57,7 +58,6 @@ class Throwing(Modified):
         self._triggers: dict[Meaning, Values] = {}
         self._in_turn = bool({Trait.WRITTEN_ORDER, Trait.FIXED_ORDER} & draft.dialect.traits)
         self._acted: set[Meaning] = set()
-        self._thrown_again = False
 
     def act(self, run: Sequence[Modifier]) -> None:
         if run[0].meaning in THROWS:
@@ -75,6 +75,9 @@ class Throwing(Modified):
         # Where modifiers act in turn, only the first can be left to the group itself.
         at_once = self.dice is self._first and not (self._in_turn and self._acted)
         plain = first.limit is None and not any(choice.end for choice in choices)
+        # A group that penetrates can explode in no other way.
+        explosions = {meaning, *self._triggers} & EXPLOSIONS
+        at_once &= Meaning.PENETRATE not in explosions or len(explosions) == 1
         if meaning in _TRIGGERS and at_once and plain:
             self._trigger(first, values)
         elif self.die is None and first.test is None:
@@ -88,7 +91,7 @@ class Throwing(Modified):
         elif meaning is Meaning.EXPLODE:
             self._explode(first, values)
         elif meaning is Meaning.PENETRATE:
-            self._penetrate(first, values, at_once)
+            self._penetrate(first, values)
         else:
             raise self._clash(first)
 
@@ -100,7 +103,7 @@ class Throwing(Modified):
         draft, meaning, faces = self.draft, modifier.meaning, self._kind.shows
         if modifier.test is None and meaning in UNIQUES:
             return Choice(ALL, "a face")
-        if not (modifier.test or self.die) and meaning in (Meaning.EXPLODE, *_COMPOUNDS):
+        if not (modifier.test or self.die) and meaning in EXPLOSIONS:
             return Choice(Values(), "its highest face")
         choice = self.choice(modifier, highest=meaning not in REROLLS)
         if modifier.word == "r" and not draft.dialect.chosen:
@@ -133,6 +136,8 @@ class Throwing(Modified):
             dice.shows &= ~values
         elif meaning is Meaning.EXPLODE:
             dice.most = inf
+        elif meaning is Meaning.PENETRATE:
+            dice.most, dice.shows = inf, dice.shows | dice.shows.shifted(-1)
         elif meaning in _COMPOUNDS and (self.die is None or values & dice.shows):
             dice.shows = between(dice.shows.low, inf)
 
@@ -162,7 +167,6 @@ class Throwing(Modified):
                 "rerolls", f"again_{modifier.at}", entry | ({} if most is None else {"count": most})
             )
             dice.most += min(chosen.most, inf if most is None else most) if adds else 0
-            self._thrown_again = True
             return
         count = chosen.count() if most is None else extreme("min", [chosen.count(), whole(most)])
         if most is not None and not adds:
@@ -185,24 +189,12 @@ class Throwing(Modified):
             waiting = waiting - more.count(~values)
             waiting.low = 0
 
-    def _as_first_thrown(self) -> Thrown | None:
-        """The group, if it is of the first throw and none of its dice has been added or changed."""
-        dice = self.dice
-        if isinstance(dice, Thrown) and not dice.later and not self._thrown_again:
-            return dice if dice.least == dice.most else None
-        return None
-
-    def _penetrate(self, modifier: Modifier, values: Values, at_once: bool) -> None:
-        dice = self.dice
-        if self._triggers.keys() & EXPLOSIONS:
+    def _penetrate(self, modifier: Modifier, values: Values) -> None:
+        if self._triggers.keys() & (EXPLOSIONS - {Meaning.PENETRATE}):
             raise self.draft.error("A die can explode or penetrate, but not both.", modifier.at)
-        if at_once and (group := self._as_first_thrown()):
-            self._group["explode"] = str(values)
-            self.dice = Penetrating(group, values)
-        elif self.die and self.die == standard(self.die.sides):
-            self.dice = together(dice, self._more(dice.count(values), less=1, explode=values))
-        else:
+        if not self.die or self.die != standard(self.die.sides):
             raise self.draft.error("Only an ordinary die penetrates here.", modifier.at)
+        self.dice = together(self.dice, self._more(self.dice.count(values), less=1, explode=values))
 
     def _turns(self, number: int, modifier: Modifier) -> range:
         if number > _MOST_IN_TURN:

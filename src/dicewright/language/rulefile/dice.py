@@ -17,7 +17,7 @@ from dicewright.language.rulefile.faces import deck_of, faces_of, weights_of
 from dicewright.language.rulefile.templates import lowered, pool_template, template_of
 from dicewright.support.names import choose, fold, hint, listed, near_miss, plain, shorten
 
-TRIGGERS = ("reroll", "reroll_once", "explode", "compound", "penetrate")
+TRIGGERS = ("reroll", "reroll_once", "explode", "compound", "penetrate", "explode_penetrate")
 
 
 class Dice:

@@ -120,7 +120,10 @@ class _Hand:
         history = tuple(die.faces), tuple(die.why), die.first, tuple(die.later)
         self._dice[die.place] = ThrownDie(kind, total, *history, spent=exploding)
         if exploding and face in kind.explode:
-            return self.add(kind, "burst", [f"added by the {face}"], f"the exploding {face}")
+            why = f"added by the {face}" + ", less 1" * kind.added_less
+            added = self.add(kind, "burst", [why], f"the exploding {face}")
+            added.carried = -kind.added_less
+            return added
         return None
 
 

@@ -25,7 +25,8 @@ def setup_for(ruleset: Ruleset, dice: int, *parameters: tuple[str, object]) -> S
 
 
 def _could_fall(die: ThrownDie) -> bool:
-    shown = {*die.faces, *die.later, *(() if die.kind.compound else (die.face,))}
+    as_shown = not (die.kind.compound or die.kind.added_less)
+    shown = {*die.faces, *die.later, *[die.face] * as_shown}
     return bool(die.faces) and bool(die.die.endless or shown <= set(die.die.faces))
 
 
