@@ -82,9 +82,8 @@ class LinkedDice:
         likely = enumeration.likely_cost(sizes) if self._rerolls else least
         # The first throws alone take over half the budget, so with re-rolls it will hardly fit.
         if min(likely, 2 * least) > steps_left() and enumeration.first_throws(sizes) > _SMALL:
-            with suppress(TooBigError):
-                return self._by_algebra(sizes)
-        elif likely * len(self._planner.pools) > _PLANNING:
+            return self._by_algebra_first(enumeration, sizes)
+        if likely * len(self._planner.pools) > _PLANNING:
             allowed = min(2 * likely + 5 * _PLANNING, (steps_left() - least) / 2)
             short = max(_QUICK / 3, 2 * least)
             # Re-rolls may lead to far fewer throws than is likely, so each first gets a short try.
@@ -104,6 +103,16 @@ class LinkedDice:
         with suppress(TooBigError):  # Its re-rolls may lead to far more throws than was likely.
             return self._enumerated(enumeration, sizes)
         return self._by_algebra(sizes)
+
+    def _by_algebra_first(self, enumeration: Enumeration, sizes: Sizes) -> Weights:
+        """If both are refused, algebra's refusal says best what is costly."""
+        try:
+            return self._by_algebra(sizes)
+        except TooBigError as error:
+            costly = error.message  # The error itself would keep algebra's tables in memory.
+        with suppress(TooBigError):
+            return self._enumerated(enumeration, sizes)
+        raise TooBigError(costly)
 
     def _enumerated(self, enumeration: Enumeration, sizes: Sizes) -> Weights:
         table = enumeration.weights(sizes)
