@@ -27,7 +27,7 @@ _MOST_CROSSED = 24
 _ENOUGH_STEPS = 10 * STEPS_A_SECOND
 # Nor does a setting go on to larger pools once one has taken so many steps, and so many times
 # what it takes as the rule stands, if the caller has named neither pools nor settings.
-_SLOW_STEPS, _SLOW_TIMES = STEPS_A_SECOND, 100
+_SLOW_STEPS, _SLOW_TIMES = STEPS_A_SECOND, 10
 
 
 class Point(NamedTuple):
