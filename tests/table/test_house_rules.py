@@ -223,6 +223,12 @@ def test_successes_are_known_by_what_the_rule_does_with_them():
     assert success_tally(loads(own)) == "sparks"
 
 
+def test_the_log_says_that_an_added_die_counts_less(start):
+    table = ash_under(start, {"pool": {"explode_penetrate": 6}})
+    told = table.roll("Ash", attribute="body", faces="6,2,3,5")
+    assert "6 2 3 5-1. Clean Success (2 successes" in told
+
+
 def test_exploding_dice_leave_previews_and_sheets_usable(start, cli, tmp_path):
     ash, amren = (
         ash_under(start, {"pool": {"explode": 6}}),

@@ -62,8 +62,13 @@ def numbered_steps(lines: Sequence[str]) -> list[Json]:
 
 
 def faces_text(roll: Roll) -> str:
-    """`2>5` is a 2 that was followed by a 5."""
-    return " ".join(">".join(str(face) for face in view.faces) for view in roll.dice)
+    """`2>5` is a 2 that was followed by a 5, and `5-1` is a 5 that counts 1 less."""
+    return " ".join(map(_thrown_text, roll.dice))
+
+
+def _thrown_text(view: DieView) -> str:
+    is_less = bool(view.faces) and view.faces[-1].value - view.face.value == 1
+    return ">".join(map(str, view.faces)) + "-1" * is_less
 
 
 def chance_row(name: str, label: str, good: bool | None, chance: Fraction) -> Json:
