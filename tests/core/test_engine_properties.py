@@ -8,7 +8,7 @@ from dicewright.exact.methods.walk import packing, transitions
 from dicewright.exact.weights import Weights
 from tests.core import crosscheck
 from tests.core.brute_force import BruteForce
-from tests.core.generated import Rules
+from tests.core.generated import Reroll, Rules, call, constant
 from tests.core.oracle import enumerate_throws, joint
 
 
@@ -52,6 +52,29 @@ class Penetrating(Rules):
 @pytest.mark.parametrize("seed", range(24))
 def test_penetrating_dice_equal_brute_force(seed):
     crosscheck.check(seed, Penetrating(seed))
+
+
+class RankedAfterRerolls(Rules):
+    """Re-rolls that take each die by its own face, and many ranks of ranks."""
+
+    explosions = ("explode", "compound", "explode_penetrate")
+
+    def _step(self, number):
+        faces, dice = self.fixed_faces(), self.group(self.pick([*self.groups, "all"]))
+        self.stages = False
+        self.rerolls.append(Reroll(None, dice, faces, None, "lowest", False))
+        return [f"[rerolls.r{number}]", f'faces = "{faces}"', f'dice = "{dice}"']
+
+    def dice(self, depth):
+        if not (depth > 0 and self.often(0.5)):
+            return super().dice(depth)
+        rank = self.pick(["best", "worst", "drop_best", "drop_worst"])
+        return call(rank, self.dice(depth - self.often(0.6)), constant(self.pick([1, 1, 2])))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_ranks_after_simple_rerolls_equal_brute_force(seed):
+    crosscheck.check(seed, RankedAfterRerolls(seed, steps=seed % 3 > 0, exploding=seed % 5 > 0))
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -168,6 +168,62 @@ def test_the_best_of_some_penetrating_dice(dice, sides, kept):
     assert found == {total: wanted.probability(total) for total in wanted}
 
 
+@pytest.mark.parametrize(
+    ("nested", "direct"),
+    [
+        ("highest(drop_best(1))", "nth_highest(2)"),
+        ("sum(best(drop_best(1), 2))", "nth_highest(2) + nth_highest(3)"),
+        ("sum(best(drop_worst(1), 2))", "sum(best(2))"),
+        ("sum(best(best(3), 2))", "sum(best(2))"),
+    ],
+)
+def test_a_rank_of_a_rank_of_penetrating_dice_is_exact(nested, direct):
+    tallies = f'tallies = {{ a = "{nested}", b = "{direct}" }}'
+    game = dicewright.loads(f"format = 1\npool.explode_penetrate = 6\n{tallies}")
+    assert game.odds("3d6").distribution("a") == game.odds("3d6").distribution("b")
+
+
+def test_successes_less_failures_are_listed_exactly_when_a_die_is_dropped():
+    # The worst is to keep three 1s, which no throw with an explosion does.
+    listed = notation("4d6!pdl1>=4f<=1").odds().spread("total").distribution
+    only_ones = Fraction(1, 6**4)
+    one_explodes = 4 * Fraction(1, 6**4) * Fraction(2, 6)  # It adds a 0 or a 1.
+    assert listed[-3] == only_ones
+    assert listed[-2] == 4 * 2 * only_ones + one_explodes
+
+
+def ones_again(sides, trigger, tally):
+    more = f'pool.{trigger} = "top"\nrerolls.ones.faces = "1"\ntallies.total = "{tally}"'
+    return dicewright.loads(f'format = 1\ndie = "d{sides}"\n{more}')
+
+
+@pytest.mark.parametrize(("dice", "kept"), [(7, 4), (10, 5)])
+def test_roll_and_keep_with_ones_rerolled_before_the_tens_compound(dice, kept):
+    chain = icepool.d10.explode(depth=6)
+    wanted = chain.map(lambda total: chain if total == 1 else total).highest(dice, kept)
+    with budget(1):
+        listed = ones_again(10, "compound", f"sum(best({kept}))").odds(dice).spread("total")
+    assert all(listed.distribution[n] == wanted.probability(n) for n in range(kept, 70))
+
+
+@pytest.mark.parametrize(
+    ("trigger", "added"), [("explode", 21), ("compound", 21), ("explode_penetrate", 15)]
+)
+def test_the_mean_of_an_endless_sum_is_exact_after_a_reroll(trigger, added):
+    # A die then averages 47/12, and is a 6 on 7 throws in 36. Five faces end its explosion.
+    each = Fraction(47, 12) + Fraction(7, 36) * Fraction(added, 5)
+    assert ones_again(6, trigger, "sum").odds(3).mean("total") == 3 * each
+
+
+@pytest.mark.parametrize(
+    ("text", "dialect"), [("6d10r1x10kh3", "foundry"), ("6d10ro1e10kh3", "avrae")]
+)
+def test_dice_that_are_rerolled_then_explode_and_are_kept(text, dialect):
+    with budget(1):
+        found = notation(text, dialect=dialect).odds().distribution("total")
+    assert found == ones_again(10, "explode", "sum(best(3))").odds(6).distribution("total")
+
+
 def test_dice_that_penetrate_on_two_faces_do_so_on_either_in_any_order():
     dice = notation("d4!p3!p4")
     assert dice.roll(faces=[4, 3, 4, 1]).tallies["total"] == 4 + 2 + 3 + 0

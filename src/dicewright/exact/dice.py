@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from heapq import heappop, heappush
 from itertools import accumulate, repeat
-from math import gcd, prod
+from math import gcd, lcm, prod
 from operator import mul
 from typing import NamedTuple, TypeVar, assert_never
 
@@ -87,6 +87,20 @@ def landing(kind: Kind) -> FaceWeights:
     }
 
 
+def rerolled(kind: Kind, eligible: Iterable[View]) -> FaceWeights:
+    """How one die lies after some re-rolls, each of which takes every die of a plain view."""
+    weights = fresh = landing(kind)
+    total, dice = sum(fresh.values()), Dice(kind.group)
+    for view in eligible:
+        going = {face: weight for face, weight in weights.items() if copies(view, dice, face)}
+        again = sum(going.values())
+        weights = {
+            face: weight * again + (0 if face in going else weights[face] * total)
+            for face, weight in fresh.items()
+        }
+    return weights
+
+
 def orderings(die: Mapping[T, int], hands: Sequence[tuple[T, ...]], size: int) -> list[int]:
     """Each sorted throw's weight: a multinomial coefficient, times the weights of its faces."""
     factorials = list(accumulate(range(1, size + 1), mul, initial=1))
@@ -131,6 +145,21 @@ def compounded(kind: Kind, level: int, carried: int = 0) -> IdenticalDice:
     found[level] = total - sum(found.values())
     faces = {Face(value): weight for value, weight in found.items() if weight}
     return identical(faces, Face(level) if found[level] else None)
+
+
+def compounded_from(first: FaceWeights, kind: Kind, level: int) -> IdenticalDice:
+    """The same, for a die whose first throw has other chances than its later ones."""
+    ends = {
+        face: compounded(kind, level, face.value - kind.deduction)
+        if face in kind.compound
+        else identical({face: 1})
+        for face in first
+    }
+    total, weights = lcm(*[one.total for one in ends.values()]), Counter[Face]()
+    for start, (own, whole, _) in ends.items():
+        weights.update({face: first[start] * w * (total // whole) for face, w in own.items()})
+    overflows = (one.overflow for one in ends.values() if one.overflow)
+    return identical(weights, next(overflows, None))
 
 
 def shown(view: View, parts: Parts) -> set[Face]:

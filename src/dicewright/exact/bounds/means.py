@@ -7,50 +7,96 @@ throw averages 7/2, so the total averages 21/5.
 from collections.abc import Callable
 from fractions import Fraction
 
-from dicewright.exact.dice import copies, landing, lowered
-from dicewright.language.binding.setup import Setup
+from dicewright.dice.faces import Faces
+from dicewright.exact.dice import FaceWeights, copies, landing, lowered
+from dicewright.language.binding.setup import Kind, Setup
 from dicewright.language.nodes import Dice, Node, Sum, Term, Total, is_plain, is_whole, sources
+
+Mean = Callable[[Node], Fraction | None]
 
 
 def linear_mean(
-    setup: Setup, node: Node, solved: Callable[[Node], Fraction | None]
+    setup: Setup, node: Node, solved: Mean, unexploded: Mean = lambda _: None
 ) -> Fraction | None:
-    """The mean, taken part by part. `solved` gives that of a part with finitely many values."""
+    """The mean, taken part by part. `solved` gives that of a part with finitely many values.
+
+    `unexploded` gives that of a reading of the dice after the re-rolls, but before they explode.
+    """
     if isinstance(node, Sum):
-        parts = [(times, linear_mean(setup, term, solved)) for times, term in node.terms]
+        parts = [(n, linear_mean(setup, term, solved, unexploded)) for n, term in node.terms]
         if any(mean is None for _, mean in parts):
             return None
         return Fraction(node.constant + sum(times * (mean or 0) for times, mean in parts))
-    if isinstance(node, Total) and not setup.rerolls:
-        means = [_term_mean(setup, term) for term in node.terms]
-        if None not in means:
-            return Fraction(sum(mean or 0 for mean in means))
+    if isinstance(node, Total) and all(_is_die_by_die(setup, term) for term in node.terms):
+        found = (
+            _after_rerolls(setup, node, unexploded) if setup.rerolls else _as_thrown(setup, node)
+        )
+        if found is not None:
+            return found
     return solved(node)
 
 
-def _term_mean(setup: Setup, term: Term) -> Fraction | None:
-    """Further throws add their average score times their average number (Wald's identity)."""
-    if not is_plain(term.of) or any(dice != Dice(dice.group) for dice in sources(term.of)):
-        return None
+def _is_die_by_die(setup: Setup, term: Term) -> bool:
+    """Whether each throw of a die adds to it whatever the other throws show."""
+    read = sources(term.of)
+    if not is_plain(term.of) or any(dice != Dice(dice.group) for dice in read):
+        return False
+    summed = term.faces is None and is_whole(term.of)
+    kinds = (kind for kind in setup.counts if Dice(kind.group) in read)
+    return summed or not any(kind.compound or kind.die.endless for kind in kinds)
+
+
+def _as_thrown(setup: Setup, total: Total) -> Fraction | None:
     mean = Fraction()
     for kind, count in setup.counts.items():
-        if (dice := Dice(kind.group)) not in sources(term.of):
+        if Dice(kind.group) not in sources(total):
             continue
-        if (kind.compound or kind.die.endless) and not (term.faces is None and is_whole(term.of)):
-            return None
         if kind.die.endless:
             if (each := kind.die.endless.mean()) is None:
                 return None
-            mean += count * each * term.times * copies(term.of, dice)
+            mean += count * each * _times(kind, total)
             continue
         weights = landing(kind)
-        first, added = (
-            sum(w * copies(term.of, dice, face) * term.score(face) for face, w in one.items())
-            for one in (weights, lowered(weights, kind.added_less))
-        )
-        stops = sum(w for face, w in weights.items() if face not in kind.explode | kind.compound)
-        total = sum(weights.values())
-        if kind.compound:
-            added -= total * kind.deduction * term.times * copies(term.of, dice)
-        mean += count * (first + added * Fraction(total - stops, stops)) / total
+        again = sum(weights.get(face, 0) for face in kind.explode | kind.compound)
+        points = _points(kind, total, weights) + again * _explosion(kind, total)
+        mean += count * points / sum(weights.values())
     return mean
+
+
+def _after_rerolls(setup: Setup, total: Total, unexploded: Mean) -> Fraction | None:
+    kinds = [kind for kind in setup.counts if kind.explodes and Dice(kind.group) in sources(total)]
+    groups = [kind.group for kind in setup.counts]
+    # A count of a group's exploding faces cannot tell its kinds of dice apart.
+    if not kinds or any(groups.count(kind.group) > 1 for kind in kinds):
+        return None
+    if (mean := unexploded(total)) is None:
+        return None
+    for kind in kinds:
+        exploding = Term(1, Dice(kind.group), Faces(exactly=kind.explode | kind.compound))
+        if (dice := unexploded(Total((exploding,)))) is None:
+            return None
+        mean += dice * _explosion(kind, total)
+    return mean
+
+
+def _explosion(kind: Kind, total: Total) -> Fraction:
+    """What follows one exploding face: a throw's average, times how many there are (Wald)."""
+    weights = landing(kind)
+    points = _points(kind, total, lowered(weights, kind.added_less))
+    if kind.compound:
+        points -= sum(weights.values()) * kind.deduction * _times(kind, total)
+    stops = sum(w for face, w in weights.items() if face not in kind.explode | kind.compound)
+    return Fraction(points, stops)
+
+
+def _points(kind: Kind, total: Total, weights: FaceWeights) -> int:
+    return sum(
+        weight * copies(term.of, Dice(kind.group), face) * term.score(face)
+        for term in total.terms
+        for face, weight in weights.items()
+    )
+
+
+def _times(kind: Kind, total: Total) -> int:
+    """How often a die's value is in a sum."""
+    return sum(term.times * copies(term.of, Dice(kind.group)) for term in total.terms)

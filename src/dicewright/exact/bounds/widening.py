@@ -4,11 +4,12 @@ Such a value is *widened* to bounds. When `d6!` has been followed to four 6s and
 may have come between: its sum is 26 or more, and its count of 2s is still exactly 1.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from math import inf
 from typing import Any, NamedTuple, assert_never
 
+from dicewright.dice.die import Face
 from dicewright.dice.faces import Faces, between
 from dicewright.exact.bounds.intervals import Directions, ValueBounds, ends, span
 from dicewright.exact.dice import Parts, copies, dice_of, most_dice, scores, shown
@@ -41,16 +42,38 @@ _LENGTHS = ("largest_set", "straight")
 
 def settles_after(item: View | Reading) -> int | None:
     """After how many dice of one face more of them change nothing, if that is ever so."""
-    if isinstance(item, Rank) and item.take is not None and is_plain(item.of):
+    if (own := _enough_for(item)) is not None:
+        (view,) = inputs(item)
+        if (before := _steady_after(view)) is not None:
+            return before + own
+    return None if isinstance(item, Dice) else _greatest(map(settles_after, inputs(item)))
+
+
+def _enough_for(item: View | Reading) -> int | None:
+    """How many dice of one face its input must hold, for more of them to change nothing."""
+    if isinstance(item, Rank) and item.take is not None:
         return item.skip + item.take
-    if isinstance(item, Sets) and item.keep in ("one", "unmatched") and is_plain(item.of):
+    if isinstance(item, Sets) and item.keep in ("one", "unmatched"):
         return item.size
-    if isinstance(item, Pattern) and item.kind == "straight" and is_plain(item.of):
-        return 1
-    if isinstance(item, Dice):
-        return None
-    each = [settles_after(view) for view in inputs(item)]
-    return None if None in each else max((one or 0 for one in each), default=0)
+    return 1 if isinstance(item, Pattern) and item.kind == "straight" else None
+
+
+def _steady_after(view: View) -> int | None:
+    """After how many dice of one face each further one either joins the view or changes nothing.
+
+    For `drop_best(2)` it is 2: once two 6s are dropped, every other 6 is simply kept.
+    """
+    if isinstance(view, Dice | Join | Only):
+        return _greatest(map(_steady_after, inputs(view)))
+    if isinstance(view, Rank) and view.take is None:
+        before = _steady_after(view.of)
+        return None if before is None else before + view.skip
+    return settles_after(view)
+
+
+def _greatest(counts: Iterable[int | None]) -> int | None:
+    each = list(counts)
+    return None if None in each else max(filter(None, each), default=0)
 
 
 class MoreDice(NamedTuple):
@@ -74,7 +97,9 @@ class MoreDice(NamedTuple):
                 continue
             in_order = [0, *(points[face] for face in sorted(points))]
             best = isinstance(view, Rank) and view.from_top and self._only_grows(view.of)
-            if self._only_grows(view):
+            if (face := self._only_adds(view)) is not None:
+                ways |= {1 if score > 0 else -1 for score in [points.get(face, 0)] if score}
+            elif self._only_grows(view):
                 ways |= {1 if score > 0 else -1 for score in in_order if score}
             else:
                 ways |= {1} if best and all(a <= b for a, b in pairwise(in_order)) else _BOTH
@@ -86,6 +111,11 @@ class MoreDice(NamedTuple):
             return any(copies(item, dice_of(self.part), face) for face in faces)
         enough = settles_after(item) if len(faces) == 1 else None
         return (enough is None or enough > self.counted) and any(map(self._changes, inputs(item)))
+
+    def _only_adds(self, item: View) -> Face | None:
+        """The part's one face, if all that more dice can do to the view is to add it."""
+        (face, *others), steady = self.parts[self.part].weights, _steady_after(item)
+        return None if others or steady is None or steady > self.counted else face
 
     def _only_grows(self, view: View) -> bool:
         """Whether the view keeps all its dice as more are added."""

@@ -91,7 +91,7 @@ class BranchPlan:
         )
         self.method = cheapest_method(problem, formula := cheapest_formula(problem))
         self._walk = None if self.method is formula else cast("Walk", self.method)
-        self.methods.append(self.method.name)
+        self.methods += [*branch.methods, self.method.name]
         # Powers can take a die's histories, and its explosions, as one polynomial.
         apart = any(len(explosion.exploded) > 1 for explosion in mixture.explosions)
         self._powers = self.method if isinstance(self.method, Powers) and not apart else None

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from dicewright.exact.plan.branch import BranchPlan
     from dicewright.exact.plan.independence import Links
 
-_REROLLS = "re-rolls as further dice, case by case"
-
 # Enumeration that takes fewer steps than this is over before anything else could be planned.
 _PLANNING = 300
 _QUICK = 30_000
@@ -150,8 +148,7 @@ class LinkedDice:
         tables = each_case(
             lambda one: one.weights(sizes), branches, "cases of which re-rolls happen"
         )
-        methods = self._planner.methods
-        methods.update([_REROLLS] if self._rerolls else [], *[one.methods for one in branches])
+        self._planner.methods.update(*[one.methods for one in branches])
         return merged(tables)
 
     @cached_property

@@ -7,7 +7,7 @@ from functools import cached_property
 from dicewright.dice.faces import EVERY
 from dicewright.exact.bounds.widening import settles_after
 from dicewright.exact.dice import copies, has_final
-from dicewright.language.arithmetic import substitute
+from dicewright.language.arithmetic import TRUE, substitute
 from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
@@ -52,6 +52,17 @@ class Shortcuts:
         self._kinds, self._rerolls = kinds, rerolls
         found = [leaf for node in nodes for leaf in leaves(node)]
         self._readings = [leaf for leaf in found if isinstance(leaf, Reading)]
+
+    @cached_property
+    def rerolls_die_by_die(self) -> bool:
+        """Whether each die is replaced or not by its own face, and is read only after that."""
+        read = (dice for reading in self._readings for dice in sources(reading))
+        return (
+            all(one.when == TRUE and one.most is None for one in self._rerolls)
+            and all(is_plain(one.eligible) and not one.keep_old for one in self._rerolls)
+            and not any(kind.die.endless for kind in self._kinds)
+            and all(dice.stage == "final" for dice in read)
+        )
 
     def explodes_at_once(self, kind: Kind) -> bool:
         """Whether the dice explode, and nothing looks at them before they do."""

@@ -18,12 +18,14 @@ from dicewright.exact.dice import (
     IdenticalDice,
     among,
     compounded,
+    compounded_from,
     copies,
     dice_of,
     identical,
     landing,
     lowered,
     most_dice,
+    rerolled,
 )
 from dicewright.exact.plan.mixture import Explosion, History, Mixture, SizeGuess
 from dicewright.exact.plan.question import Depth
@@ -57,6 +59,8 @@ from dicewright.support.records import mutable_record
 
 _MOST_VIEWS = 5_000
 _STEPS_A_BRANCH = 500
+_FURTHER_DICE = "re-rolls as further dice, case by case"
+_DIE_BY_DIE = "re-rolls as a change in each die's chances"
 _TANGLED = "too many re-rolls that depend on each other"
 
 
@@ -73,6 +77,7 @@ class Branch(NamedTuple):
     mixture: Mixture
     nodes: tuple[Node, ...]
     conditions: tuple[Node, ...]
+    methods: list[str]
 
 
 def branches(
@@ -85,6 +90,11 @@ def branches(
     """Each re-roll has `alternatives`, exactly one of which holds in any throw."""
     number = prod(map(len, alternatives))
     afford((number - 1) * _STEPS_A_BRANCH, f"{number:,} cases of which re-rolls happen")
+    if rerolls and (shortcuts := Shortcuts(kinds, rerolls, nodes)).rerolls_die_by_die:
+        unfolding = _Unfolding(kinds, shortcuts, depth, [one.eligible for one in rerolls])
+        unfolding.explode(len(rerolls))
+        yield unfolding.branch(nodes, [_DIE_BY_DIE])
+        return
     nodes = [counting_first(node, kinds, rerolls) for node in nodes]
     shortcuts = Shortcuts(kinds, rerolls, nodes)
     for choices in product(*alternatives):
@@ -95,7 +105,7 @@ def branches(
             if happens:
                 unfolding.reroll(reroll, index)
         unfolding.explode(len(rerolls))
-        yield unfolding.branch(nodes)
+        yield unfolding.branch(nodes, [_FURTHER_DICE] if rerolls else [])
 
 
 def _with_views(node: Node, change: Callable[[Dice], View]) -> Node:
@@ -122,16 +132,24 @@ def _only(view: View, faces: frozenset[Face], keep: bool = True) -> View:
 class _Unfolding:
     """The roll so far."""
 
-    def __init__(self, kinds: Sequence[Kind], shortcuts: Shortcuts, depth: Depth) -> None:
+    def __init__(
+        self, kinds: Sequence[Kind], shortcuts: Shortcuts, depth: Depth, again: Sequence[View] = ()
+    ) -> None:
+        """`again` is the dice of re-rolls that only change how each die lands."""
         self._kinds, self._shortcuts, self._depth = kinds, shortcuts, depth
         self._mixture = Mixture(depth.extras, copies=[1] * len(kinds))
         self._conditions: list[Node] = []
         self._stages: list[_Stages] = []
         self._views = 1
-        for kind in kinds:
+        self._to_explode: list[int] = []
+        for at, kind in enumerate(kinds):
             dice: View
-            if not shortcuts.explodes_at_once(kind):
-                dice = dice_of(part := self._part(landing(kind)))
+            if again and kind.compound and not shortcuts.only_summed(kind):
+                part = self._add(compounded_from(rerolled(kind, again), kind, depth.level))
+                dice = dice_of(part)
+            elif not shortcuts.explodes_at_once(kind):
+                dice = dice_of(part := self._part(rerolled(kind, again)))
+                self._to_explode += [at] * kind.explodes
             elif kind.die.endless or (kind.compound and not shortcuts.only_summed(kind)):
                 dice = dice_of(part := self._add(compounded(kind, depth.level)))
             else:
@@ -179,10 +197,10 @@ class _Unfolding:
     def require(self, condition: Node) -> None:
         self._conditions.append(_with_views(condition, self._as_it_lies()))
 
-    def branch(self, nodes: Sequence[Node]) -> Branch:
+    def branch(self, nodes: Sequence[Node], methods: list[str]) -> Branch:
         change = self._as_it_lies()
         rewritten = tuple([_with_views(node, change) for node in nodes])
-        return Branch(self._mixture, rewritten, tuple(self._conditions))
+        return Branch(self._mixture, rewritten, tuple(self._conditions), methods)
 
     def reroll(self, reroll: Reroll, index: int) -> None:
         if reroll.most is None and is_plain(reroll.eligible) and not self._mixture.guesses:
@@ -252,9 +270,8 @@ class _Unfolding:
     def explode(self, turn: int) -> None:
         """Each exploding face that is lying there starts a chain, in a part of a guessed size."""
         guesses = self._mixture.guesses
-        for at, (kind, stages) in enumerate(zip(self._kinds, self._stages, strict=True)):
-            if not kind.explodes or self._shortcuts.explodes_at_once(kind):
-                continue
+        for at in self._to_explode:
+            kind, stages = self._kinds[at], self._stages[at]
             lying = stages.final
             if kind.explode or self._shortcuts.only_summed(kind):
                 part, added = self._explosion(kind, is_added=True)

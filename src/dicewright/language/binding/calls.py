@@ -201,7 +201,7 @@ def _decided_symbol(binder: Context, words: Words, tree: Syntax) -> Word:
 def _faces(binder: Context, trees: Sequence[Syntax]) -> Faces:
     choice = face_choice(binder, trees)
     if choice.top:
-        message = "'top' is only for a group's explode, compound, penetrate and re-rolls."
+        message = "'top' is only for a group's explosions and re-rolls."
         raise binder.formula.error(message, trees[0].at)
     return choice.faces
 
