@@ -215,6 +215,39 @@ def test_the_mean_of_an_endless_sum_is_exact_after_a_reroll(trigger, added):
     assert ones_again(6, trigger, "sum").odds(3).mean("total") == 3 * each
 
 
+SUM_AFTER_ONES = 'pool.explode = "top"\nrerolls.ones.faces = "1"\ntallies.total = "sum"'
+D6_AFTER_ONES = Fraction(71, 15)
+
+
+def test_a_mixed_pool_has_an_exact_mean_after_a_reroll():
+    odds = dicewright.loads(f"format = 1\n{SUM_AFTER_ONES}").odds("2d6+d4")
+    d4 = Fraction(23, 8) + Fraction(5, 16) * Fraction(10, 3)
+    assert odds.mean("total") == 2 * D6_AFTER_ONES + d4
+
+
+def test_a_step_that_throws_such_a_sum_has_an_exact_mean():
+    text = f"""format = 1
+        tallies.t = "total(a)"
+        steps = [{{ throw.a = {{ rule = "ones", pool = "3d6" }} }}]
+        [rules.ones]
+        {SUM_AFTER_ONES}"""
+    assert dicewright.loads(text).odds().mean("t") == 3 * D6_AFTER_ONES
+
+
+def test_penetrating_dice_are_kept_exactly_after_the_lowest_is_rerolled():
+    # It is 0 if the kept die or the new one is a 6, whose explosion ends on a 1.
+    lowest = notation("2d6rol1!pkl1").odds().distribution("total")
+    chain = Fraction(1, 5)  # A run of 6s ends on each other face alike.
+    kept_six, new_six = Fraction(11, 36), Fraction(1, 6)
+    assert lowest[0] == 1 - (1 - kept_six * chain) * (1 - new_six * chain)
+
+
+def test_deeply_nested_keeps_of_exploding_dice_are_planned_at_once():
+    view = "best(" * 28 + "matched(pool)" + ", 3)" * 28
+    game = dicewright.loads(f'format = 1\npool.explode = 4\ntallies.x = "sum({view})"')
+    assert game.odds("1d4").bounds("x == 0").at_least == Fraction(15, 16)
+
+
 @pytest.mark.parametrize(
     ("text", "dialect"), [("6d10r1x10kh3", "foundry"), ("6d10ro1e10kh3", "avrae")]
 )

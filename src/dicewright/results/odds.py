@@ -13,8 +13,7 @@ from dicewright.errors import DicewrightError, InexactError, TooBigError
 from dicewright.exact.bounds.excess import Excess, explosion_excess
 from dicewright.exact.bounds.intervals import ValueBounds, ends
 from dicewright.exact.bounds.means import linear_mean
-from dicewright.exact.plan.linked import unexploded
-from dicewright.exact.solver import Solver
+from dicewright.exact.solver import Solver, mean_before_explosions
 from dicewright.exact.weights import Weights
 from dicewright.language.binding.program import uncovered
 from dicewright.language.binding.setup import Setup
@@ -229,14 +228,7 @@ class Odds(Tabled):
             table = self._solver.weights(self._place, (part,), Listing())
             return mean_of(table) if table.whole else None
 
-        return linear_mean(self.setup, node, solved, self._mean_before_explosions)
-
-    def _mean_before_explosions(self, node: Node) -> Fraction | None:
-        runs = [(unexploded(kind), count) for kind, count in self.setup.runs]
-        if not any(kind.die.endless for kind, _ in runs):
-            with suppress(TooBigError):
-                return mean_of(Solver([replace(self.setup, runs=runs)]).weights(0, [node]))
-        return None
+        return linear_mean(self.setup, node, solved, mean_before_explosions)
 
     def _exact_variance(self, node: Node) -> Fraction | None:
         return self._procedure.variance(node, self._given_node) if self._procedure else None

@@ -7,17 +7,16 @@ throw averages 7/2, so the total averages 21/5.
 from collections.abc import Callable
 from fractions import Fraction
 
-from dicewright.dice.faces import Faces
+from dicewright.dice.faces import Faces, between
 from dicewright.exact.dice import FaceWeights, copies, landing, lowered
 from dicewright.language.binding.setup import Kind, Setup
 from dicewright.language.nodes import Dice, Node, Sum, Term, Total, is_plain, is_whole, sources
 
 Mean = Callable[[Node], Fraction | None]
+Unexploded = Callable[[Setup, Total], Fraction | None]
 
 
-def linear_mean(
-    setup: Setup, node: Node, solved: Mean, unexploded: Mean = lambda _: None
-) -> Fraction | None:
+def linear_mean(setup: Setup, node: Node, solved: Mean, unexploded: Unexploded) -> Fraction | None:
     """The mean, taken part by part. `solved` gives that of a part with finitely many values.
 
     `unexploded` gives that of a reading of the dice after the re-rolls, but before they explode.
@@ -63,17 +62,16 @@ def _as_thrown(setup: Setup, total: Total) -> Fraction | None:
     return mean
 
 
-def _after_rerolls(setup: Setup, total: Total, unexploded: Mean) -> Fraction | None:
+def _after_rerolls(setup: Setup, total: Total, unexploded: Unexploded) -> Fraction | None:
     kinds = [kind for kind in setup.counts if kind.explodes and Dice(kind.group) in sources(total)]
-    groups = [kind.group for kind in setup.counts]
-    # A count of a group's exploding faces cannot tell its kinds of dice apart.
-    if not kinds or any(groups.count(kind.group) > 1 for kind in kinds):
-        return None
-    if (mean := unexploded(total)) is None:
+    sizes = [(kind.group, kind.die.sides) for kind in setup.counts]
+    # A count can tell a group's kinds of dice apart only by their sides.
+    if not kinds or len(set(sizes)) < len(sizes) or (mean := unexploded(setup, total)) is None:
         return None
     for kind in kinds:
-        exploding = Term(1, Dice(kind.group), Faces(exactly=kind.explode | kind.compound))
-        if (dice := unexploded(Total((exploding,)))) is None:
+        own = Dice(kind.group, sides=between(kind.die.sides, kind.die.sides))
+        exploding = Term(1, own, Faces(exactly=kind.explode | kind.compound))
+        if (dice := unexploded(setup, Total((exploding,)))) is None:
             return None
         mean += dice * _explosion(kind, total)
     return mean

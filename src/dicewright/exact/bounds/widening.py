@@ -4,7 +4,7 @@ Such a value is *widened* to bounds. When `d6!` has been followed to four 6s and
 may have come between: its sum is 26 or more, and its count of 2s is still exactly 1.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import inf
 from typing import Any, NamedTuple, assert_never
@@ -40,13 +40,29 @@ _BOTH = {1, -1}
 _LENGTHS = ("largest_set", "straight")
 
 
-def settles_after(item: View | Reading) -> int | None:
-    """After how many dice of one face more of them change nothing, if that is ever so."""
-    if (own := _enough_for(item)) is not None:
-        (view,) = inputs(item)
-        if (before := _steady_after(view)) is not None:
-            return before + own
-    return None if isinstance(item, Dice) else _greatest(map(settles_after, inputs(item)))
+class Settling(NamedTuple):
+    """What more dice of one face do, once there are so many of them. None if it is never so."""
+
+    settled: int | None
+    """They change nothing. For `best(2)` it is 2."""
+    steady: int | None
+    """Each joins the view, or changes nothing. For `drop_best(2)` it is 2."""
+
+
+def settling(item: View | Reading, growing: Dice | None = None) -> Settling:
+    """The further dice are among those that are `growing`, or by default among any."""
+    if isinstance(item, Dice):
+        return Settling(None if growing in (None, item) else 0, 0)
+    each = [settling(view, growing) for view in inputs(item)]
+    if (settled := _greatest([one.settled for one in each])) is not None:
+        return Settling(settled, settled)
+    if (steady := _greatest([one.steady for one in each])) is None:
+        return Settling(None, None)
+    if (enough := _enough_for(item)) is not None:
+        return Settling(steady + enough, steady + enough)
+    if isinstance(item, Rank):
+        return Settling(None, steady + item.skip)
+    return Settling(None, steady if isinstance(item, Join | Only) else None)
 
 
 def _enough_for(item: View | Reading) -> int | None:
@@ -58,22 +74,8 @@ def _enough_for(item: View | Reading) -> int | None:
     return 1 if isinstance(item, Pattern) and item.kind == "straight" else None
 
 
-def _steady_after(view: View) -> int | None:
-    """After how many dice of one face each further one either joins the view or changes nothing.
-
-    For `drop_best(2)` it is 2: once two 6s are dropped, every other 6 is simply kept.
-    """
-    if isinstance(view, Dice | Join | Only):
-        return _greatest(map(_steady_after, inputs(view)))
-    if isinstance(view, Rank) and view.take is None:
-        before = _steady_after(view.of)
-        return None if before is None else before + view.skip
-    return settles_after(view)
-
-
-def _greatest(counts: Iterable[int | None]) -> int | None:
-    each = list(counts)
-    return None if None in each else max(filter(None, each), default=0)
+def _greatest(counts: Sequence[int | None]) -> int | None:
+    return None if None in counts else max(filter(None, counts), default=0)
 
 
 class MoreDice(NamedTuple):
@@ -109,12 +111,13 @@ class MoreDice(NamedTuple):
         faces = self.parts[self.part].weights
         if isinstance(item, View) and is_plain(item):
             return any(copies(item, dice_of(self.part), face) for face in faces)
-        enough = settles_after(item) if len(faces) == 1 else None
+        enough = settling(item, dice_of(self.part)).settled if len(faces) == 1 else None
         return (enough is None or enough > self.counted) and any(map(self._changes, inputs(item)))
 
     def _only_adds(self, item: View) -> Face | None:
         """The part's one face, if all that more dice can do to the view is to add it."""
-        (face, *others), steady = self.parts[self.part].weights, _steady_after(item)
+        face, *others = self.parts[self.part].weights
+        steady = settling(item, dice_of(self.part)).steady
         return None if others or steady is None or steady > self.counted else face
 
     def _only_grows(self, view: View) -> bool:

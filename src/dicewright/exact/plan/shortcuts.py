@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from dicewright.dice.faces import EVERY
-from dicewright.exact.bounds.widening import settles_after
+from dicewright.exact.bounds.widening import settling
 from dicewright.exact.dice import copies, has_final
 from dicewright.language.arithmetic import TRUE, substitute
 from dicewright.language.binding.program import Reroll
@@ -95,7 +95,7 @@ class Shortcuts:
     def explodes_face_by_face(self) -> bool:
         """A few dice of each exploding face may settle the question, if counted face by face."""
         faces = sum(len(kind.explode) for kind in self._kinds)
-        settled = all(settles_after(reading) is not None for reading in self._readings)
+        settled = all(settling(reading).settled is not None for reading in self._readings)
         return faces <= _MOST_FACES_APART and settled
 
     def commonest_cap(self) -> int | None:

@@ -25,7 +25,7 @@ from dicewright.exact.procedures.small_throws import small_throw
 from dicewright.exact.procedures.subsets import Subsets
 from dicewright.exact.procedures.uncertain import Expected, StateEvaluator
 from dicewright.exact.procedures.unthrown import UnthrownHands
-from dicewright.exact.solver import Enough, Solver, unsettled
+from dicewright.exact.solver import Enough, Solver, mean_before_explosions, unsettled
 from dicewright.exact.weights import Weights, merged
 from dicewright.language.binding.setup import Setup
 from dicewright.language.nodes import (
@@ -257,7 +257,8 @@ class Tables:
             raise ReductionError(self.reduction.corrections._replace(uncertain=True))
         if self.reduction.query.for_mean and len(nodes) == 1 and not setup.has_steps:
             self.has_given_means = True
-            return _with_mean(table, linear_mean(setup, nodes[0], lambda _: None))
+            mean = linear_mean(setup, nodes[0], lambda _: None, mean_before_explosions)
+            return _with_mean(table, mean)
         return table
 
     def _dealt(
