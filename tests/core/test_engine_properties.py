@@ -1,5 +1,7 @@
 """The engine, the roller and the sampler against brute force, over generated rules."""
 
+import json
+
 import pytest
 
 import dicewright
@@ -8,7 +10,7 @@ from dicewright.exact.methods.walk import packing, transitions
 from dicewright.exact.weights import Weights
 from tests.core import crosscheck
 from tests.core.brute_force import BruteForce
-from tests.core.generated import Reroll, Rules, call, constant
+from tests.core.generated import Reroll, Rules, call, chosen, constant
 from tests.core.oracle import enumerate_throws, joint
 
 
@@ -75,6 +77,25 @@ class RankedAfterRerolls(Rules):
 @pytest.mark.parametrize("seed", range(30))
 def test_ranks_after_simple_rerolls_equal_brute_force(seed):
     crosscheck.check(seed, RankedAfterRerolls(seed, steps=seed % 3 > 0, exploding=seed % 5 > 0))
+
+
+class LowDiceRerolled(Rules):
+    """A few low dice are re-rolled, and dice that are left may compound."""
+
+    explosions = ("compound",)
+
+    def _step(self, number):
+        faces, dice = chosen(self.pick(["1", "1", "< 3", "!= 2"])), self.group("all")
+        step = {"count": self.pick([1, 2]), "keep_old": self.often(0.2)}
+        step |= {"pick": self.pick(["lowest", "highest", "most-repeated"]), "faces": faces}
+        self.stages = False
+        self.rerolls.append(Reroll(when=None, dice=dice, **step))
+        return [f"[rerolls.r{number}]", *(f"{k} = {json.dumps(v)}" for k, v in step.items())]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_dice_that_compound_after_a_limited_reroll_equal_brute_force(seed):
+    crosscheck.check(seed, LowDiceRerolled(seed, steps=True, exploding=True))
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -206,6 +206,26 @@ def test_roll_and_keep_with_ones_rerolled_before_the_tens_compound(dice, kept):
     assert all(listed.distribution[n] == wanted.probability(n) for n in range(kept, 70))
 
 
+def test_roll_and_keep_with_the_lowest_failure_rerolled():
+    """Of eight dice the lowest is not among the best four, so a re-roll only adds a die."""
+    game = dicewright.loads("""format = 1
+        pool.compound = 10
+        rerolls.low = { faces = "1..5", count = 1 }
+        tallies.total = "sum(best(4))"
+    """)
+    chain = icepool.d10.explode(depth=4)
+    high = chain.reroll(range(1, 6), depth="inf")
+    with budget(2):
+        odds = game.odds("8d10")
+        found = odds.chance("total >= 40")
+    nine, eight_high = chain.pool(9), high.pool(8)
+    with_one_more = icepool.Pool([high] * 8 + [chain])
+    ways = [chance(pool.highest(4).sum() >= 40) for pool in (nine, eight_high, with_one_more)]
+    assert found == ways[0] + Fraction(1, 2**8) * (ways[1] - ways[2])
+    with budget(3):
+        assert odds.spread("total").tail < 1e-4
+
+
 @pytest.mark.parametrize(
     ("trigger", "added"), [("explode", 21), ("compound", 21), ("explode_penetrate", 15)]
 )

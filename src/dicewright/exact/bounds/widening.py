@@ -206,12 +206,12 @@ class Widening:
             return
         # Whether two such dice match is unknown, but that matters only if both sides can have one.
         matching = filter(matches_faces, (reading, *views_under(reading)))
-        matches = any(all(map(self._overflowing, inputs(one))) for one in matching)
+        parts = self._parts
+        matches = any(all(overflow in shown(v, parts) for v in inputs(one)) for one in matching)
         if matches:
             self.overflows.append(Overflow(place, every, 2, _BOTH))
         if not isinstance(reading, Total):
             return
-        parts = self._parts
         sums = [t for t in reading.terms if t.faces is None and overflow in shown(t.of, parts)]
         points = scores(reading, parts).values()
         rising = all(term.times > 0 for term in reading.terms)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from dicewright.dice.faces import EVERY
-from dicewright.exact.bounds.widening import settling
+from dicewright.exact.bounds.widening import highest_named, settling
 from dicewright.exact.dice import copies, has_final
 from dicewright.language.arithmetic import TRUE, substitute
+from dicewright.language.binding.functions import count
 from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
@@ -65,11 +66,30 @@ class Shortcuts:
         )
 
     def explodes_at_once(self, kind: Kind) -> bool:
-        """Whether the dice explode, and nothing looks at them before they do."""
-        if not kind.explodes or self._rerolls or (kind.added_less and not self._adds_up(kind)):
+        """Whether the dice explode, and nothing needs to see them before they do."""
+        if not kind.explodes or (kind.added_less and not self._adds_up(kind)):
+            return False
+        if self._rerolls and not self._outgrows_rerolls(kind):
             return False
         read = (dice for reading in self._readings for dice in sources(reading))
         return all(dice.stage == "final" for dice in read if dice.group == kind.group)
+
+    def _outgrows_rerolls(self, kind: Kind) -> bool:
+        """Whether no re-roll would take a die that adds to itself, before it does or after."""
+        if (
+            not kind.compound
+            or self.only_summed(kind)
+            or min(kind.die.faces).value < kind.deduction
+        ):
+            return False
+        least = min(kind.compound)
+        return all(
+            one.when == TRUE
+            and is_plain(one.eligible)
+            and highest_named(count(one.eligible)) <= least.value
+            and not copies(one.eligible, Dice(kind.group), least)
+            for one in self._rerolls
+        )
 
     def only_summed(self, kind: Kind) -> bool:
         """If dice are only added up, adding to the same die is the same as adding a die.

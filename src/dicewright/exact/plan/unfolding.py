@@ -203,7 +203,9 @@ class _Unfolding:
         return Branch(self._mixture, rewritten, tuple(self._conditions), methods)
 
     def reroll(self, reroll: Reroll, index: int) -> None:
-        if reroll.most is None and is_plain(reroll.eligible) and not self._mixture.guesses:
+        at_once = list(map(self._shortcuts.explodes_at_once, self._kinds))
+        takes_each = reroll.most is None and is_plain(reroll.eligible)
+        if takes_each and not self._mixture.guesses and not any(at_once):
             for kind in range(len(self._kinds)):
                 self._reroll_each(kind, reroll)
             return
@@ -216,7 +218,9 @@ class _Unfolding:
             if views == _MOST_VIEWS:
                 raise too_big(_TANGLED)
             self._views += views
-            stages, part = self._stages[kind], self._part(landing(self._kinds[kind]))
+            stages, own = self._stages[kind], self._kinds[kind]
+            new = compounded(own, self._depth.level) if at_once[kind] else identical(landing(own))
+            part = self._add(new)
             most = most_dice(taken, self._mixture.parts)
             guess = SizeGuess(part, kind, count(share), index, most, reroll.keep_old)
             self._mixture.guesses.append(guess)
