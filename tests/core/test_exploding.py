@@ -133,9 +133,11 @@ def test_dropping_the_best_of_many_compounding_dice_is_answered():
     assert notation("30d6!!dh1").odds().spread("total").tail < Fraction(1, 10**5)
 
 
-def test_a_sum_less_its_lowest_term_does_not_link_the_terms():
+# Only with its face named does each die stay a total of its own.
+@pytest.mark.parametrize("die", ["d4!p", "d4!p4"])
+def test_a_sum_less_its_lowest_term_does_not_link_the_terms(die):
     with budget(1):
-        low, high = notation("(d4!p4,d4!p4,d4!p4,d4!p4)kh3").odds().bounds("total >= 11")
+        low, high = notation(f"({die},{die},{die},{die})kh3").odds().bounds("total >= 11")
     assert low <= chance(penetrating(4, 4).highest(4, 3) >= 11) <= high < low + Fraction(1, 10**9)
 
 

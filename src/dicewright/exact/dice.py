@@ -5,7 +5,7 @@ kept apart from it, as its *size*, so that one plan serves many pools.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache
 from heapq import heappop, heappush
 from itertools import accumulate, repeat
@@ -78,27 +78,27 @@ def landing(kind: Kind) -> FaceWeights:
     weights = Counter(kind.die.face_weights)
     for face in kind.reroll:
         del weights[face]
-    again, total = sum(weights[face] for face in kind.reroll_once), weights.total()
-    if not again:
-        return weights
-    return {
-        face: weight * (again + (0 if face in kind.reroll_once else total))
-        for face, weight in weights.items()
-    }
+    return _thrown_again(weights, kind.reroll_once, weights)
 
 
 def rerolled(kind: Kind, eligible: Iterable[View]) -> FaceWeights:
     """How one die lies after some re-rolls, each of which takes every die of a plain view."""
     weights = fresh = landing(kind)
-    total, dice = sum(fresh.values()), Dice(kind.group)
     for view in eligible:
-        going = {face: weight for face, weight in weights.items() if copies(view, dice, face)}
-        again = sum(going.values())
-        weights = {
-            face: weight * again + (0 if face in going else weights[face] * total)
-            for face, weight in fresh.items()
-        }
+        going = {face for face in weights if copies(view, Dice(kind.group), face)}
+        weights = _thrown_again(weights, going, fresh)
     return weights
+
+
+def _thrown_again(weights: FaceWeights, going: Container[Face], fresh: FaceWeights) -> FaceWeights:
+    """A die that shows one of the faces `going` is thrown once more, and then lands as `fresh`."""
+    again, total = sum([w for face, w in weights.items() if face in going]), sum(fresh.values())
+    if not again:
+        return weights
+    return {
+        face: weight * again + (0 if face in going else weights[face] * total)
+        for face, weight in fresh.items()
+    }
 
 
 def orderings(die: Mapping[T, int], hands: Sequence[tuple[T, ...]], size: int) -> list[int]:

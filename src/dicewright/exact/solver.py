@@ -1,8 +1,6 @@
 """The engine's entry point: the joint distribution of any values, for each of some pools."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from threading import RLock
 from typing import assert_never
@@ -10,7 +8,6 @@ from typing import assert_never
 from dicewright.errors import TooBigError
 from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.depths import Depths
-from dicewright.exact.plan.linked import unexploded
 from dicewright.exact.plan.planner import Planner
 from dicewright.exact.plan.question import ADDED_DICE, Depth, Plan
 from dicewright.exact.weights import NEGLIGIBLE, Weights, check_total
@@ -114,16 +111,6 @@ class Solver:
         served.add(pool)
         self.methods |= planner.methods
         return table, ADDED_DICE in planner.methods
-
-
-def mean_before_explosions(setup: Setup, total: Total) -> Fraction | None:
-    """That of the dice as the re-rolls leave them. None if it cannot be had."""
-    runs = [(unexploded(kind), count) for kind, count in setup.runs]
-    if not any(kind.die.endless for kind, _ in runs):
-        with suppress(TooBigError):
-            rows, throws, _ = Solver([replace(setup, runs=runs)]).weights(0, [total])
-            return Fraction(sum(value * weight for (value,), weight in rows.items()), throws)
-    return None
 
 
 def _checked(table: Weights) -> Weights:

@@ -55,6 +55,10 @@ def check_total(table: Weights) -> None:
         )
 
 
+def mean_of(table: Weights) -> Fraction:
+    return Fraction(sum([row[0] * weight for row, weight in table.rows.items()]), table.denominator)
+
+
 def table_bytes(rows: int, columns: int, denominator: int) -> int:
     return rows * (120 + 24 * columns + denominator.bit_length() // 7)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from dicewright.exact.bounds.intervals import ValueBounds, ends
 from dicewright.exact.dense import ListedWeights
 from dicewright.exact.solver import TOLERABLE, is_bounded
-from dicewright.exact.weights import Weights
+from dicewright.exact.weights import Weights, mean_of
 from dicewright.results.figure import Figure, Line, Run, lines_of
 from dicewright.support.budget import check_in
 from dicewright.support.figures import percent
@@ -85,10 +85,6 @@ def by_value(table: Weights) -> Chances[int]:
     if type(rows := table.rows) is ListedWeights:
         return Chances(ListedWeights(rows.table, bare=True), table.denominator)
     return Chances({value: weight for (value,), weight in table.rows.items()}, table.denominator)
-
-
-def mean_of(table: Weights) -> Fraction:
-    return Fraction(sum([row[0] * weight for row, weight in table.rows.items()]), table.denominator)
 
 
 def _listed(table: Weights, way: int) -> tuple[dict[int, int], int | None, int]:

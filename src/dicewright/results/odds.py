@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, Self, cast
 from dicewright.errors import DicewrightError, InexactError, TooBigError
 from dicewright.exact.bounds.excess import Excess, explosion_excess
 from dicewright.exact.bounds.intervals import ValueBounds, ends
-from dicewright.exact.bounds.means import linear_mean
-from dicewright.exact.solver import Solver, mean_before_explosions
-from dicewright.exact.weights import Weights
+from dicewright.exact.means import linear_mean
+from dicewright.exact.solver import Solver
+from dicewright.exact.weights import Weights, mean_of
 from dicewright.language.binding.program import uncovered
 from dicewright.language.binding.setup import Setup
 from dicewright.language.nodes import Const, Node
@@ -24,7 +24,6 @@ from dicewright.results.distribution import (
     Listing,
     Spread,
     bounds_of,
-    mean_of,
 )
 from dicewright.results.figure import Figure, Line, Statistics
 from dicewright.results.given import Conditional, Enough, Solves
@@ -228,7 +227,7 @@ class Odds(Tabled):
             table = self._solver.weights(self._place, (part,), Listing())
             return mean_of(table) if table.whole else None
 
-        return linear_mean(self.setup, node, solved, mean_before_explosions)
+        return linear_mean(self.setup, node, solved)
 
     def _exact_variance(self, node: Node) -> Fraction | None:
         return self._procedure.variance(node, self._given_node) if self._procedure else None

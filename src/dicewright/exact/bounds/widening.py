@@ -100,9 +100,9 @@ class MoreDice(NamedTuple):
             in_order = [0, *(points[face] for face in sorted(points))]
             best = isinstance(view, Rank) and view.from_top and self._only_grows(view.of)
             if (face := self._only_adds(view)) is not None:
-                ways |= {1 if score > 0 else -1 for score in [points.get(face, 0)] if score}
+                ways |= _signs([points.get(face, 0)])
             elif self._only_grows(view):
-                ways |= {1 if score > 0 else -1 for score in in_order if score}
+                ways |= _signs(in_order)
             else:
                 ways |= {1} if best and all(a <= b for a, b in pairwise(in_order)) else _BOTH
         return ways
@@ -138,6 +138,10 @@ class MoreDice(NamedTuple):
             case _:
                 assert_never(view)
         return keeps and all(map(self._only_grows, inputs(view)))
+
+
+def _signs(scores: Sequence[int]) -> set[int]:
+    return {1 if score > 0 else -1 for score in scores if score}
 
 
 def _choices_of_faces(reading: Reading) -> Iterator[Faces]:

@@ -86,7 +86,7 @@ class Conditioned:
         self._nodes, self._plan, self._kinds = nodes, plan, kinds
         self._values = values = list(dict.fromkeys(dependencies(nodes)))
         self._cases = plan(values)
-        self._last: tuple[Sizes, Weights] | None = None
+        self._last: tuple[Sizes, dict[Row, int], list[float]] | None = None
 
         def read_by(leaf: Leaf) -> Groups:
             fixed = isinstance(leaf, Dependent) and leaf.value in values and leaf.example
@@ -119,13 +119,14 @@ class Conditioned:
 
     def _listed(self, sizes: Sizes) -> tuple[dict[Row, int], list[float]]:
         """The cases with their weights, and each value's edge."""
-        if not self._last or self._last[0] != sizes:
-            self._last = sizes, self._cases.weights(sizes)
-        rows = self._last[1].rows
+        if self._last and self._last[0] == sizes:
+            return self._last[1:]
+        rows = self._cases.weights(sizes).rows
         edges = list(map(self._edge, self._values, zip(*rows, strict=True)))
         cases: dict[Row, int] = defaultdict(int)
         for row, weight in rows.items():
             cases[tuple(map(_case, row, edges))] += weight
+        self._last = sizes, cases, edges
         return cases, edges
 
     def weights(self, sizes: Sizes) -> Weights:

@@ -57,13 +57,18 @@ class Shortcuts:
     @cached_property
     def rerolls_die_by_die(self) -> bool:
         """Whether each die is replaced or not by its own face, and is read only after that."""
-        read = (dice for reading in self._readings for dice in sources(reading))
         return (
             all(one.when == TRUE and one.most is None for one in self._rerolls)
             and all(is_plain(one.eligible) and not one.keep_old for one in self._rerolls)
             and not any(kind.die.endless for kind in self._kinds)
-            and all(dice.stage == "final" for dice in read)
+            and not self._read_early
         )
+
+    @cached_property
+    def _read_early(self) -> set[str]:
+        """The groups that are read at some stage before they finally lie."""
+        read = (dice for reading in self._readings for dice in sources(reading))
+        return {dice.group for dice in read if dice.stage != "final"}
 
     def explodes_at_once(self, kind: Kind) -> bool:
         """Whether the dice explode, and nothing needs to see them before they do."""
@@ -71,8 +76,7 @@ class Shortcuts:
             return False
         if self._rerolls and not self._outgrows_rerolls(kind):
             return False
-        read = (dice for reading in self._readings for dice in sources(reading))
-        return all(dice.stage == "final" for dice in read if dice.group == kind.group)
+        return kind.group not in self._read_early
 
     def _outgrows_rerolls(self, kind: Kind) -> bool:
         """Whether no re-roll would take a die that adds to itself, before it does or after."""

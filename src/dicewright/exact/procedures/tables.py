@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from dicewright.errors import DicewrightError
 from dicewright.exact.bounds.intervals import ends
-from dicewright.exact.bounds.means import linear_mean
+from dicewright.exact.means import linear_mean
 from dicewright.exact.procedures.dealing import read_from_deal
 from dicewright.exact.procedures.decks import deals
 from dicewright.exact.procedures.faces import FaceClasses
@@ -25,7 +25,7 @@ from dicewright.exact.procedures.small_throws import small_throw
 from dicewright.exact.procedures.subsets import Subsets
 from dicewright.exact.procedures.uncertain import Expected, StateEvaluator
 from dicewright.exact.procedures.unthrown import UnthrownHands
-from dicewright.exact.solver import Enough, Solver, mean_before_explosions, unsettled
+from dicewright.exact.solver import Enough, Solver, unsettled
 from dicewright.exact.weights import Weights, merged
 from dicewright.language.binding.setup import Setup
 from dicewright.language.nodes import (
@@ -257,8 +257,7 @@ class Tables:
             raise ReductionError(self.reduction.corrections._replace(uncertain=True))
         if self.reduction.query.for_mean and len(nodes) == 1 and not setup.has_steps:
             self.has_given_means = True
-            mean = linear_mean(setup, nodes[0], lambda _: None, mean_before_explosions)
-            return _with_mean(table, mean)
+            return _with_mean(table, linear_mean(setup, nodes[0], lambda _: None))
         return table
 
     def _dealt(

@@ -179,11 +179,11 @@ class Mixed(Dice):
         # The exact engine cannot carry exploding dice from one throw to another, but only counts.
         apart = isinstance(dice, Thrown) and dice.later and self.most == inf > self.shows.high
         if dice is None or apart:
+            parts = self.parts
             # Those kept are among those that each part would keep, and so the counts stay small.
-            trimmed = keep and self.most == inf
-            own = (one.ranked(number, keep=True, highest=highest) for one in self.parts)
-            source = Mixed(list(own)) if trimmed else self
-            dice = Counted(source.count, self.shows, self.least, self.most)
+            if keep and self.most == inf:
+                parts = [part.ranked(number, keep=True, highest=highest) for part in parts]
+            dice = Counted(Mixed(parts).count, self.shows, self.least, self.most)
         return dice.ranked(number, keep=keep, highest=highest)
 
     def without(self, some: Dice) -> Dice:

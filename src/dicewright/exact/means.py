@@ -5,31 +5,30 @@ throw averages 7/2, so the total averages 21/5.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 
 from dicewright.dice.faces import Faces, between
+from dicewright.errors import TooBigError
 from dicewright.exact.dice import FaceWeights, copies, landing, lowered
+from dicewright.exact.plan.linked import unexploded
+from dicewright.exact.solver import Solver
+from dicewright.exact.weights import mean_of
 from dicewright.language.binding.setup import Kind, Setup
 from dicewright.language.nodes import Dice, Node, Sum, Term, Total, is_plain, is_whole, sources
 
-Mean = Callable[[Node], Fraction | None]
-Unexploded = Callable[[Setup, Total], Fraction | None]
 
-
-def linear_mean(setup: Setup, node: Node, solved: Mean, unexploded: Unexploded) -> Fraction | None:
-    """The mean, taken part by part. `solved` gives that of a part with finitely many values.
-
-    `unexploded` gives that of a reading of the dice after the re-rolls, but before they explode.
-    """
+def linear_mean(
+    setup: Setup, node: Node, solved: Callable[[Node], Fraction | None]
+) -> Fraction | None:
+    """The mean, taken part by part. `solved` gives that of a part with finitely many values."""
     if isinstance(node, Sum):
-        parts = [(n, linear_mean(setup, term, solved, unexploded)) for n, term in node.terms]
+        parts = [(times, linear_mean(setup, term, solved)) for times, term in node.terms]
         if any(mean is None for _, mean in parts):
             return None
         return Fraction(node.constant + sum(times * (mean or 0) for times, mean in parts))
     if isinstance(node, Total) and all(_is_die_by_die(setup, term) for term in node.terms):
-        found = (
-            _after_rerolls(setup, node, unexploded) if setup.rerolls else _as_thrown(setup, node)
-        )
+        found = _after_rerolls(setup, node) if setup.rerolls else _as_thrown(setup, node)
         if found is not None:
             return found
     return solved(node)
@@ -62,18 +61,23 @@ def _as_thrown(setup: Setup, total: Total) -> Fraction | None:
     return mean
 
 
-def _after_rerolls(setup: Setup, total: Total, unexploded: Unexploded) -> Fraction | None:
+def _after_rerolls(setup: Setup, total: Total) -> Fraction | None:
+    """The mean as the re-rolls leave the dice, and what follows each face that will explode."""
     kinds = [kind for kind in setup.counts if kind.explodes and Dice(kind.group) in sources(total)]
-    sizes = [(kind.group, kind.die.sides) for kind in setup.counts]
-    # A count can tell a group's kinds of dice apart only by their sides.
-    if not kinds or len(set(sizes)) < len(sizes) or (mean := unexploded(setup, total)) is None:
+    if not kinds or any(kind.die.endless for kind in setup.counts):
         return None
-    for kind in kinds:
-        own = Dice(kind.group, sides=between(kind.die.sides, kind.die.sides))
-        exploding = Term(1, own, Faces(exactly=kind.explode | kind.compound))
-        if (dice := unexploded(setup, Total((exploding,)))) is None:
-            return None
-        mean += dice * _explosion(kind, total)
+    # A count can tell a group's kinds of dice apart only by their sides.
+    if len({(kind.group, kind.die.sides) for kind in setup.counts}) < len(setup.counts):
+        return None
+    solver = Solver([replace(setup, runs=[(unexploded(kind), n) for kind, n in setup.runs])])
+    try:
+        mean = mean_of(solver.weights(0, [total]))
+        for kind in kinds:
+            own = Dice(kind.group, sides=between(kind.die.sides, kind.die.sides))
+            exploding = Total((Term(1, own, Faces(exactly=kind.explode | kind.compound)),))
+            mean += mean_of(solver.weights(0, [exploding])) * _explosion(kind, total)
+    except TooBigError:
+        return None
     return mean
 
 
