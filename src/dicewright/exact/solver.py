@@ -11,7 +11,8 @@ from dicewright.exact.depths import Depths
 from dicewright.exact.plan.planner import Planner
 from dicewright.exact.plan.question import ADDED_DICE, Depth, Plan
 from dicewright.exact.weights import NEGLIGIBLE, Weights, check_total
-from dicewright.language.binding.setup import Setup, in_order
+from dicewright.language.binding.program import Reroll
+from dicewright.language.binding.setup import Kind, Setup, in_order
 from dicewright.language.nodes import (
     Column,
     Const,
@@ -43,21 +44,19 @@ class Solver:
 
     def __init__(self, setups: Sequence[Setup]) -> None:
         # Equal kinds are nearly always one object, and an id is far quicker to hash.
-        kinds = {id(kind): kind for setup in setups for kind, _ in setup.runs}
-        self._kinds = in_order(kinds.values(), setups[0].program)
-        # A re-roll of a group that has no dice would only link the groups that its condition reads.
-        groups = {kind.group for kind in self._kinds}
-        self._rerolls = [
-            one for one in setups[0].rerolls if not groups.isdisjoint(drawn_from(one.eligible))
-        ]
-        in_place = dict(zip(self._kinds, range(len(self._kinds)), strict=True))
-        places = dict(zip(kinds, map(in_place.__getitem__, kinds.values()), strict=True))
+        each = {id(kind): kind for setup in setups for kind, _ in setup.runs}
+        self._kinds = kinds = in_order(each.values(), program := setups[0].program)
+        self._rerolls = program.rerolls and _possible(program.rerolls, kinds)
+        self._endless = False
+        places = {}
+        for place, kind in enumerate(kinds):
+            places[id(kind)] = place
+            self._endless |= kind.explodes
         self._pools: list[list[int]] = []
-        self._endless = any(kind.explodes for kind in self._kinds)
         for setup in setups:
-            self._pools.append(sizes := [0] * len(self._kinds))
+            self._pools.append(sizes := [0] * len(kinds))
             for kind, count in setup.runs:
-                sizes[places[id(kind)]] += count
+                sizes[places[id(kind)] if id(kind) in places else kinds.index(kind)] += count
         self._plans: dict[object, tuple[Sequence[Node], Planner, Plan, set[int]]] = {}
         self._lock = RLock()
         self.methods: set[str] = set()
@@ -111,6 +110,12 @@ class Solver:
         served.add(pool)
         self.methods |= planner.methods
         return table, ADDED_DICE in planner.methods
+
+
+def _possible(rerolls: Sequence[Reroll], kinds: Sequence[Kind]) -> list[Reroll]:
+    """A re-roll of a group that has no dice would only link the groups that its condition reads."""
+    groups = {kind.group for kind in kinds}
+    return [one for one in rerolls if not groups.isdisjoint(drawn_from(one.eligible))]
 
 
 def _checked(table: Weights) -> Weights:

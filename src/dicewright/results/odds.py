@@ -61,6 +61,8 @@ class Odds(Tabled):
     @staticmethod
     def of(setups: Sequence[Setup]) -> "list[Odds]":
         """Pools under the same parameters share their working."""
+        if len(setups) == 1:
+            return [Odds(setups[0], solver_for(setups), 0)]
         together: dict[int, list[Setup]] = {}
         keys, places = [], []
         for setup in setups:

@@ -13,7 +13,7 @@ from dicewright.exact.plan.stages import Stage, stages
 from dicewright.exact.weights import Weights, crossed, merged, table_bytes, tabulate
 from dicewright.language.arithmetic import operations
 from dicewright.language.binding.program import Reroll
-from dicewright.language.nodes import Leaf, Node, dice_read, sources
+from dicewright.language.nodes import Leaf, Node, Total, dice_read, sources
 from dicewright.support.budget import TABLE_BYTES, afford, paced, reserve, spend
 
 Groups = frozenset[str]
@@ -36,13 +36,15 @@ class Links:
     def read_by(self, node: Node) -> Groups:
         # A node's hash walks its whole tree. The entry keeps the node, so its id stays its own.
         if (found := self._read.get(id(node))) is None:
-            dice = dice_read(node)
+            dice = sources(node) if isinstance(node, Total) else dice_read(node)
             groups = self.all if dice is None else self.all.intersection(map(_GROUP, dice))
             found = self._read[id(node)] = node, groups
         return found[1]
 
     def components(self, read: Iterable[Groups]) -> list[Groups]:
         """The groups that these sets link, directly or not, in the order first met."""
+        if not self.by_reroll:
+            return components(read)
         sets = dict.fromkeys(read)
         wanted = set().union(*sets)
         return [groups for groups in components([*sets, *self.by_reroll]) if groups & wanted]

@@ -5,17 +5,17 @@ in 3 * 3, so it is exactly 4 in 7. A sum is a product of polynomials.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, repeat
 from operator import mul, sub
 
 from dicewright.exact.dense import DenseTable, Tabulation
 from dicewright.exact.dice import Sizes
 from dicewright.exact.methods.polynomials import Rings
 from dicewright.exact.methods.powers import ScoredDie, product
-from dicewright.exact.plan.independence import Groups, Links, combined
+from dicewright.exact.plan.independence import Groups, Independent, Links, combined
 from dicewright.exact.plan.question import Plan
 from dicewright.exact.plan.stages import as_difference, joined_by, operands_of, way_of
-from dicewright.exact.weights import Weights, as_columns, tabulate
+from dicewright.exact.weights import Row, Weights, as_columns, tabulate
 from dicewright.language.nodes import Column, Const, Fault, Node, Op, Sum
 from dicewright.support.budget import spend
 
@@ -40,7 +40,7 @@ class Outermost:
         if isinstance(node := as_difference(node), (Const, Fault)):
             return node
         if node not in self.values:
-            operands = self._apart(node) if way_of(node) in ("+", "min", "max") else {}
+            operands = operands_apart(node, self._links)
             if len(operands) < 2 and isinstance(node, Sum):
                 return Sum(tuple([(n, self._cut(term)) for n, term in node.terms]), node.constant)
             if len(operands) < 2 and isinstance(node, Op):
@@ -49,37 +49,42 @@ class Outermost:
             self.operands.append(operands)
         return Column(self.values.index(node))
 
-    def _apart(self, node: Node) -> dict[Groups, Node]:
-        each = operands_of(node) if isinstance(node, (Sum, Op)) else [node]
-        read = list(map(self._links.read_by, each))
-        linked = self._links.components(read) or [frozenset()]
-        places = {group: groups for groups in linked for group in groups}
-        apart: dict[Groups, list[Node]] = {groups: [] for groups in linked}
-        for operand, groups in zip(each, read, strict=True):
-            apart[places[min(groups)] if groups else linked[0]].append(operand)
-        return {groups: joined_by(way_of(node), own) for groups, own in apart.items()}
+
+def operands_apart(node: Node, links: Links) -> dict[Groups, Node]:
+    """What a sum, `min` or `max` asks of each independent set of groups. No other has any."""
+    if (way := way_of(node)) not in ("+", "min", "max"):
+        return {}
+    each = operands_of(node) if isinstance(node, (Sum, Op)) else [node]
+    read = list(map(links.read_by, each))
+    linked = links.components(read) or [frozenset()]
+    if len(linked) == len(each):
+        return dict(zip(linked, each, strict=True))
+    places = {group: groups for groups in linked for group in groups}
+    apart: dict[Groups, list[Node]] = {groups: [] for groups in linked}
+    for operand, groups in zip(each, read, strict=True):
+        apart[places[min(groups)] if groups else linked[0]].append(operand)
+    return {groups: joined_by(way, own) for groups, own in apart.items()}
 
 
 class Operands:
-    """Arithmetic over a single outermost value, whose operands have these plans."""
+    """Some arithmetic over a single value, whose operands have these plans."""
 
-    def __init__(self, found: Outermost, plans: Sequence[Plan]) -> None:
-        self._way, self._nodes = way_of(found.values[0]), found.arithmetic
+    name = Independent.name
+
+    def __init__(self, value: Node, plans: Sequence[Plan], arithmetic: Sequence[Node]) -> None:
+        self._way, self._nodes = way_of(value), arithmetic
         self._plans, self._rings = plans, Rings()
-        self._counts = dict(zip(plans, map(plans.count, plans), strict=True))
 
     def weights(self, sizes: Sizes) -> Weights:
-        # Like groups share a plan.
-        table_of = {plan: plan.weights(sizes) for plan in self._counts}
-        alike = [(table_of[plan], count) for plan, count in self._counts.items()]
-        spend(30 * len(self._plans), "Combining independent dice")
-        rows, whole = 1, True
-        for table, count in alike:
+        alike, rows, whole = [], 1, True
+        for plan in dict.fromkeys(self._plans):  # Like groups share a plan.
+            alike.append((table := plan.weights(sizes), count := self._plans.count(plan)))
             rows, whole = rows * len(table.rows) ** count, whole and table.whole
+        spend(30 * len(self._plans), "Combining independent dice")
         if rows < _FEW_ROWS or not whole:
-            tables = [table_of[plan] for plan in self._plans]
-            table, both = tables[0], joined_by(self._way, [Column(0), Column(1)])
-            for other in tables[1:]:
+            table, *others = [table for table, count in alike for _ in range(count)]
+            both = joined_by(self._way, [Column(0), Column(1)])
+            for other in others:
                 table = combined([both], table, other)
             return tabulate(self._nodes, as_columns(table, 1), table.whole)
         if self._way == "+":
@@ -92,14 +97,17 @@ class Operands:
 
 def _extremes(alike: Sequence[tuple[Weights, int]], greatest: bool) -> DenseTable:
     tables, total = [], 1
+    every: dict[Row, int] = {}
     for table, count in alike:
-        tables.append(dict(table.rows.items()))
+        tables.append((weights := dict(table.rows.items()), count))
+        every |= weights
         total *= table.denominator**count
-    rows = sorted(set().union(*tables), reverse=not greatest)
+    rows = sorted(every, reverse=not greatest)
     each = len(alike) + total.bit_length() ** 2 / 800_000
     spend(len(rows) * each, "Combining independent dice")
     within = [1] * len(rows)
-    for weights, (_, count) in zip(tables, alike, strict=True):
+    for weights, count in tables:
         own = accumulate(map(weights.get, rows, repeat(0)))
         within = list(map(mul, within, map(pow, own, repeat(count))))
-    return DenseTable([list(chain(*rows))], [0], list(map(sub, within, [0, *within])), total)
+    values = [value for (value,) in rows]
+    return DenseTable([values], [0], list(map(sub, within, [0, *within])), total)

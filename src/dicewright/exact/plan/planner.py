@@ -4,7 +4,7 @@ Most questions are about one group that is thrown once, so the other plans are i
 """
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, compress, repeat
 from operator import itemgetter
 from typing import TYPE_CHECKING
@@ -20,11 +20,16 @@ from dicewright.language.arithmetic import substitute
 from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import (
+    Column,
     Dependent,
     Dice,
     Leaf,
     Node,
+    Op,
+    Rank,
     Reading,
+    Sum,
+    Total,
     View,
     dice_read,
     is_whole,
@@ -57,44 +62,66 @@ class Planner:
         self._explodes = any(kind.explodes for kind in kinds)
         self._group_of = [kind.group for kind in kinds]
         self._groups = frozenset(self._group_of)
+        self._unnamed: list[object] = []
+        self._links: Links | None = None
         self._parts: dict[object, list[tuple[list[Node], Plan]]] = {}
 
-    @cached_property
+    @property
     def links(self) -> "Links":
-        from dicewright.exact.plan.independence import Links
+        if self._links is None:
+            from dicewright.exact.plan.independence import Links
 
-        return Links(self._groups, self.rerolls)
+            self._links = Links(self._groups, self.rerolls)
+        return self._links
 
     @property
     def _has_plain_numbers(self) -> bool:
         return not (self._explodes or any(kind.die.symbolic for kind in self.kinds))
 
     def plan(self, nodes: Sequence[Node]) -> Plan:
+        if len(nodes) == 1 and (plan := self._for_one_value(nodes[0])):
+            return plan
         nodes = list(map(ranks_joined, nodes, repeat(self._fewest)))
         if len(self._groups) == 1 and (question := Question(nodes)).leaves:
             return self._cheapest(nodes, question)
         return self._by_groups(nodes)
 
-    def _by_groups(self, nodes: Sequence[Node]) -> Plan:
-        from dicewright.exact.plan.splitting import adds_views, groups_apart
+    def _for_one_value(self, node: Node) -> Plan | None:
+        """The plans that take little to find: `max(a, b)` of independent groups, and `4d6kh3`."""
+        if isinstance(node, Total):
+            is_thrown_once = len(self.kinds) == 1 and not (self.rerolls or self._explodes)
+            if is_thrown_once and isinstance(view := node.terms[0].of, Rank):
+                from dicewright.exact.plan.kept import kept_total
 
+                return kept_total(node, view, self.kinds[0], max(self.pools, key=sum), self.methods)
+        elif len(self._groups) > 1 and isinstance(node, (Sum, Op)):
+            from dicewright.exact.plan.operands import Operands, operands_apart
+
+            if len(operands := operands_apart(node, self.links)) > 1:
+                self.methods.add(Operands.name)
+                plans = list(map(self._part, operands, zip(operands.values())))
+                return Operands(node, plans, [Column(0)])
+        return None
+
+    def _by_groups(self, nodes: Sequence[Node]) -> Plan:
         links, read = self.links, [*chain(*map(leaves, nodes))]
-        if any(map(adds_views, read)) and (apart := groups_apart(nodes, links)):
-            return self.plan(apart)
         ranks, other = sum(map(is_one_rank, read)), None
-        many = len(read) > _MANY and len(self._groups) > _NARROW
-        if self.rerolls or (many and (ranks or self._is_chain(read))):
-            other = groups_apart(nodes, links, self._fewest)
+        if (widest := max(map(len, map(links.read_by, read)), default=0)) > 1 or self.rerolls:
+            from dicewright.exact.plan.splitting import adds_views, groups_apart
+
+            if any(map(adds_views, read)) and (apart := groups_apart(nodes, links)):
+                return self.plan(apart)
+            many = len(read) > _MANY and len(self._groups) > _NARROW
+            # Readings overlap but none takes most of the groups, as in a+b, b+c and c+d.
+            is_chain = widest <= (len(self._groups) + 1) // 2
+            if self.rerolls or (many and (ranks or is_chain)):
+                other = groups_apart(nodes, links, self._fewest)
         if not other and ranks > _MANY and self._has_plain_numbers:
             other = list(map(pairs_joined, nodes, repeat(self._fewest)))
             other = other if len({*chain(*map(leaves, other))}) < len({*read}) - 1 else None
         if other and other != nodes:
             return Either(partial(self._as_written, nodes, read), partial(self.plan, other))
         return self._as_written(nodes, read)
-
-    def _is_chain(self, read: Sequence[Leaf]) -> bool:
-        """Whether readings overlap but none takes most of the groups, as in a+b, b+c and c+d."""
-        return 1 < max(map(len, map(self.links.read_by, read))) <= (len(self._groups) + 1) // 2
 
     def _as_written(self, nodes: Sequence[Node], read: Sequence[Leaf]) -> Plan:
         from dicewright.exact.plan.independence import Combination, Independent
@@ -109,7 +136,8 @@ class Planner:
         outermost = Outermost(nodes, links)
         if len(outermost.values) == 1:
             (operands,) = outermost.operands
-            return Operands(outermost, [self._part(own, [one]) for own, one in operands.items()])
+            plans = [self._part(own, [one]) for own, one in operands.items()]
+            return Operands(outermost.values[0], plans, outermost.arithmetic)
         # A value whose operands nothing else reads is solved as a whole, so they are not crossed.
         wholes = links.components([frozenset().union(*own) for own in outermost.operands])
         linked = wholes if len(wholes) > 1 else linked
@@ -161,15 +189,19 @@ class Planner:
             return dice if place is None else Dice("", dice.stage, place, dice.sides)
 
         own = list(map(groups.__contains__, self._group_of))
-        kinds, names = list(compress(self.kinds, own)), list(compress(self._group_of, own))
-        pools = list(map(tuple, map(compress, self.pools, repeat(own))))
-        rerolls = list(compress(self.rerolls, map(groups.intersection, self.links.by_reroll)))
+        names = list(compress(self._group_of, own))
+        if rerolls := self.rerolls:
+            rerolls = list(compress(rerolls, map(groups.intersection, self.links.by_reroll)))
         asked = list(map(substitute, nodes, repeat(unnamed)))
-        key = (*map(_WITHOUT_GROUP, kinds), *map(names.index, names), *pools)
+        if not self._unnamed:
+            self._unnamed += zip(map(_WITHOUT_GROUP, self.kinds), *self.pools, strict=True)
+        key = (*compress(self._unnamed, own), *map(names.index, names))
         alike = [] if rerolls else self._parts.setdefault(key, [])
         for earlier, found in alike:
             if earlier == asked:
                 return found
+        kinds = list(compress(self.kinds, own))
+        pools = list(map(tuple, map(compress, self.pools, repeat(own))))
         alike.append((asked, found := _Part(self.for_dice(kinds, rerolls, pools).plan(nodes), own)))
         return found
 

@@ -103,7 +103,7 @@ def dependencies(nodes: Sequence[Node]) -> Iterator[Node]:
 def components(sets: Iterable[Iterable[T]]) -> list[frozenset[T]]:
     """The sets, with those that overlap joined, in the order first met."""
     found: list[frozenset[T]] = []
-    seen = set[T]()
+    seen: set[T] = set()
     for members in filter(None, map(frozenset, sets)):
         if seen.isdisjoint(members):
             found.append(members)

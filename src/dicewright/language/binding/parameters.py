@@ -23,9 +23,11 @@ def settled(
         name = choose(written, known, "parameter")
         if value is not None:
             chosen[name] = known[name].accept(value)
-    if idle := rules.excluded_by(chosen):
-        rules.check_together(chosen)
-    chosen |= giving_way(rules, chosen)
+    idle: Mapping[str, str] = {}
+    if chosen:
+        if idle := rules.excluded_by(chosen):
+            rules.check_together(chosen)
+        chosen |= giving_way(rules, chosen)
     values: dict[str, Value] = {}
     derived = []
     for name, parameter in known.items():

@@ -226,9 +226,8 @@ class Setups:
                 dice = named.dice if (named := versus if theirs else pool) else ()
             swaps = program.swaps[OPPONENT if theirs else ""]
             size += len(dice)
-            for _, (die, *others) in groupby(dice, id):
-                kind = kind_of(name, swaps.get(die, die) if swaps else die, triggers)
-                runs.append((kind, 1 + len(others)))
+            for die, count in _runs_of(dice):
+                runs.append((kind_of(name, swaps.get(die, die) if swaps else die, triggers), count))
         check_size(size)
         return runs
 
@@ -278,6 +277,12 @@ class Setups:
             limit = f"needs at least {bound}" if low else f"takes at most {bound}"
             raise DicewrightError(f"A pool for {rules.name} {limit}; {pool} has {len(pool)}.")
         return pool
+
+
+def _runs_of(dice: Sequence[Die]) -> list[tuple[Die, int]]:
+    if dice and dice[0] is dice[-1] and dice.count(dice[0]) == len(dice):
+        return [(dice[0], len(dice))]
+    return [(die, 1 + len(others)) for _, (die, *others) in groupby(dice, id)]
 
 
 def _read_from_the_pool(rules: RuleFile) -> frozenset[str]:
