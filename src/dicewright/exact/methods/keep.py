@@ -4,16 +4,15 @@ Take the best two of 3d6, where the lower of the two is a 4. Either no die is pa
 that total 8, or one is: in 3 * 7 = 21 ways, times the polynomial x^5 + x^6 of that die, times x^4.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate, cycle, repeat
 from math import comb, prod
 from operator import add, mul, sub
 from typing import NamedTuple
 
-from dicewright.dice.die import Face
 from dicewright.exact.dense import DenseTable, columns_of
-from dicewright.exact.dice import FaceWeights, Sizes
+from dicewright.exact.dice import Sizes
 from dicewright.exact.methods.polynomials import (
     FLINT_SLOWDOWN,
     IMPORTING_FLINT,
@@ -47,19 +46,12 @@ class _Face(NamedTuple):
 class Keep:
     name = "a split on the last die kept, with polynomials for the dice past it"
 
-    def __init__(
-        self,
-        view: Rank,
-        part: int,
-        weights: FaceWeights,
-        points: Sequence[Mapping[Face, int]],
-        ceiling: int | None = None,
-    ) -> None:
-        """`points` has what each face scores in each reading. The `ceiling` is a `Problem`'s."""
-        self._view, self._part, self._ceiling = view, part, ceiling
+    def __init__(self, problem: Problem, view: Rank, part: int) -> None:
+        self._view, self._part, self._ceiling = view, part, problem.ceiling
+        weights = problem.parts[part].weights
         faces = sorted(weights, reverse=view.from_top == (view.take is not None))
         self._weights = list(map(weights.__getitem__, faces))
-        self._points = [list(map(one.__getitem__, faces)) for one in points]
+        self._points = [list(map(points[view].__getitem__, faces)) for points in problem.points]
         self._lows, self._rings = list(map(min, self._points)), Rings()
         self._spreads = list(map(sub, map(max, self._points), self._lows))
         first, *others = self._points
@@ -71,18 +63,12 @@ class Keep:
             and first == list(range(first[0], first[-1] + self._step, self._step))
         )
 
-    @staticmethod
-    def suits(view: Rank) -> bool:
-        """Whether the dice that it keeps reach to one end."""
-        return not view.skip or view.take is None
-
     @classmethod
     def fitting(cls, problem: Problem) -> "Keep | None":
         view = problem.only_view()
-        if not (isinstance(view, Rank) and isinstance(view.of, Dice) and cls.suits(view)):
+        if not isinstance(view, Rank) or not isinstance(view.of, Dice):
             return None
-        part, points = view.of.part, [one[view] for one in problem.points]
-        return cls(view, part, problem.parts[part].weights, points, problem.ceiling)
+        return None if view.skip and view.take is not None else cls(problem, view, view.of.part)
 
     def _sizes(self, sizes: Sizes) -> tuple[int, int, int]:
         """The dice thrown, the dice kept, and the bits in a weight."""

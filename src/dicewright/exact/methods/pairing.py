@@ -6,7 +6,8 @@ With 6 6 3 against 6 4, our second 6 is placed when they have one die down, and 
 """
 
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import count, pairwise, repeat
+from math import comb
 from operator import add, lshift, mul, rshift
 
 from dicewright.exact.dense import DenseTable
@@ -62,19 +63,29 @@ class Pairing:
             for our in range(ours + 1)
         ]
         # By the dice that they have left, and then by ours: a polynomial in the wins.
-        ways: _Grid = [*[[0] * (ours + 1)] * theirs, [0] * ours + [1]]
-        for done, (our, their) in enumerate(self._faces):
+        ways: _Grid = [[0] * ours + [n] for n in _shown(theirs, self._faces[0][1])]
+        for done, ((our, _), (_, their)) in enumerate(pairwise(self._faces), 1):
             spend(steps / len(self._faces), "Pairing the dice off", done / len(self._faces))
-            ways = _placed(ways, their)
             by_ours = map(map, repeat(lshift), zip(*ways, strict=True), unreached)
             placed = _placed(list(map(list, by_ours)), our)
             ways = list(zip(*map(map, repeat(rshift), placed, unreached), strict=True))
-        return DenseTable([range(pairs + 1)], [0], ring.weights(ways[0][0], total), total)
+            ways = _placed(ways, their, all_shown=done == len(self._faces) - 1)
+        # Our dice that are left show the lowest face, which wins nothing.
+        wins = sum(map(mul, ways[0], map(pow, repeat(self._faces[-1][0]), count())))
+        return DenseTable([range(pairs + 1)], [0], ring.weights(wins, total), total)
 
 
-def _placed(rows: _Grid, weight: int) -> _Grid:
-    """Row n has n dice left, and any of them may show this face: y^n becomes (y + weight)^n."""
-    for least in range(len(rows) - 1) if weight else ():
+def _shown(dice: int, weight: int) -> list[int]:
+    """The ways for so many dice to show a face, by how many of them do not."""
+    return [comb(dice, left) * weight ** (dice - left) for left in range(dice + 1)]
+
+
+def _placed(rows: _Grid, weight: int, *, all_shown: bool = False) -> _Grid:
+    """Row n has n dice left, and any of them may show this face: y^n becomes (y + weight)^n.
+
+    With `all_shown`, only row 0 is worked out.
+    """
+    for least in range(1 if all_shown else len(rows) - 1) if weight else ():
         for left in range(len(rows) - 2, least - 1, -1):
             more = rows[left + 1] if weight == 1 else map(mul, rows[left + 1], repeat(weight))
             rows[left] = list(map(add, rows[left], more))

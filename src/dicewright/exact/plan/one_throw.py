@@ -19,10 +19,6 @@ PLANNING = 100
 _TRIFLING = 2_000
 
 
-def is_trifling(formula: Method, sizes: Sizes) -> bool:
-    return formula.cost(sizes) < _TRIFLING
-
-
 def has_operation(node: Node) -> bool:
     if isinstance(node, Sum):
         return any(has_operation(term) for _, term in node.terms)
@@ -50,7 +46,7 @@ class OneThrow:
         self._tabulation = Tabulation(nodes, len(question.leaves))
         self._formula = formula = cheapest_formula(self._problem)
         most = list(map(max, *pools, repeat(0)))
-        self.is_trifling = formula is not None and is_trifling(formula, most)
+        self.is_trifling = formula is not None and formula.cost(most) < _TRIFLING
         self._method = formula if self.is_trifling else None
 
     @property

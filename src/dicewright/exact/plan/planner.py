@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from dicewright.exact.dice import Sizes, has_final
+from dicewright.exact.plan.all_but_one import AllButOne
 from dicewright.exact.plan.either import Either
 from dicewright.exact.plan.linked import LinkedDice, unexploded
 from dicewright.exact.plan.one_throw import OneThrow
@@ -26,7 +27,6 @@ from dicewright.language.nodes import (
     Leaf,
     Node,
     Op,
-    Rank,
     Reading,
     Sum,
     Total,
@@ -89,11 +89,10 @@ class Planner:
     def _for_one_value(self, node: Node) -> Plan | None:
         """The plans that take little to find: `max(a, b)` of independent groups, and `4d6kh3`."""
         if isinstance(node, Total):
-            is_thrown_once = len(self.kinds) == 1 and not (self.rerolls or self._explodes)
-            if is_thrown_once and isinstance(view := node.terms[0].of, Rank):
-                from dicewright.exact.plan.kept import kept_total
-
-                return kept_total(node, view, self.kinds[0], max(self.pools, key=sum), self.methods)
+            if len(self.kinds) == len(node.terms) == 1 and not (self.rerolls or self._explodes):
+                if plan := AllButOne.fitting(node.terms[0], self.kinds[0], self.pools):
+                    self.methods.add(plan.name)
+                return plan
         elif len(self._groups) > 1 and isinstance(node, (Sum, Op)):
             from dicewright.exact.plan.operands import Operands, operands_apart
 

@@ -160,7 +160,8 @@ def _all_dice(binder: Context, tree: Syntax) -> View:
 def face_choice(binder: Context, trees: Sequence[Syntax]) -> FaceChoice:
     spans: list[tuple[float, float]] = []
     symbols: list[str] = []
-    exactly, top = set[Face](), False
+    exactly: set[Face] = set()
+    top = False
     for tree in trees:
         if tree.kind == "sum" and is_dashed(tree):
             raise binder.formula.error("Write a range of faces lowest first, as 5..6.", tree.at)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import field, replace
 from functools import cached_property, lru_cache
-from itertools import groupby
 from typing import NamedTuple
 
 from dicewright.dice.die import Die, Face
@@ -282,7 +281,10 @@ class Setups:
 def _runs_of(dice: Sequence[Die]) -> list[tuple[Die, int]]:
     if dice and dice[0] is dice[-1] and dice.count(dice[0]) == len(dice):
         return [(dice[0], len(dice))]
-    return [(die, 1 + len(others)) for _, (die, *others) in groupby(dice, id)]
+    runs: list[tuple[Die, int]] = []
+    for die in dice:
+        runs.append((die, runs.pop()[1] + 1 if runs and die is runs[-1][0] else 1))
+    return runs
 
 
 def _read_from_the_pool(rules: RuleFile) -> frozenset[str]:

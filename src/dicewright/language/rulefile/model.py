@@ -46,6 +46,8 @@ class Parameter:
             raise DicewrightError(f"{self.option} is over the limit of {MAX_PARAMETER:,}.")
         text = plain(str(value)).strip()
         if self.kind == "choice":
+            if text in self.choices and not self.aliases:
+                return text
             other = {fold(alias): choice for alias, choice in self.aliases.items()}
             alike = [choice for choice in self.choices if gist(choice) == gist(text)]
             return other.get(fold(text)) or choose(text, alike or self.choices, self.option)
@@ -53,7 +55,7 @@ class Parameter:
             if text.lower() not in _TRUTH:
                 raise DicewrightError(f"{self.option} is true or false, not '{shorten(text)}'.")
             return _TRUTH[text.lower()]
-        if not re.fullmatch(r"[-+]?[0-9]{1,100}", text):
+        if type(value) is not int and not re.fullmatch(r"[-+]?[0-9]{1,100}", text):
             raise DicewrightError(f"{self.option} must be a whole number, not '{shorten(text)}'.")
         number = int(text)
         least = -MAX_PARAMETER if self.min is None else self.min
