@@ -93,10 +93,11 @@ class Planner:
                 if plan := AllButOne.fitting(node.terms[0], self.kinds[0], self.pools):
                     self.methods.add(plan.name)
                 return plan
-        elif len(self._groups) > 1 and isinstance(node, (Sum, Op)):
+        elif len(self._groups) > 1 and isinstance(node, (Sum, Op)) and not self.rerolls:
             from dicewright.exact.plan.operands import Operands, operands_apart
 
-            if len(operands := operands_apart(node, self.links)) > 1:
+            # Operands that read several groups may be cheaper if they are put another way.
+            if len(operands := operands_apart(node, self.links)) > 1 == max(map(len, operands)):
                 self.methods.add(Operands.name)
                 plans = list(map(self._part, operands, zip(operands.values())))
                 return Operands(node, plans, [Column(0)])
