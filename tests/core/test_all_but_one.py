@@ -44,7 +44,8 @@ def test_four_dice(die, view, reading):
 
 @pytest.mark.parametrize("sizes", [(3, 4, 5), (4, 5), (1, 4)])
 @pytest.mark.parametrize("view", VIEWS)
-def test_pools_that_share_a_plan(view, sizes):
+def test_a_range_takes_the_formula_only_if_every_pool_drops_one_of_several(view, sizes):
     swept = game(f"sum({view})").sweep([f"{dice}d6" for dice in sizes])
     expected = [written_out("d6", dice, view, "sum({})") for dice in sizes]
     assert [odds.distribution("t") for odds in swept] == expected
+    assert ("less one die" in swept[0].explain()[0]) == ("drop" in view and 1 not in sizes)

@@ -6,14 +6,14 @@ such dice the sum, less its least value, has 5 values, so a 1 counts 5: the die 
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from itertools import repeat, starmap
 from math import inf
 from operator import add
 from struct import Struct, iter_unpack, pack, unpack
-from typing import Any, Literal
+from typing import Any
 
 from dicewright.exact.dense import DenseTable
 from dicewright.exact.weights import Columns, reserve_rows
@@ -32,7 +32,6 @@ _COPIES = 4
 _DENSE_BYTES = 50_000_000
 _FEW_ROWS = 50_000
 _FORMATS = {2: "H", 4: "I", 8: "Q"}
-_LITTLE: Iterator[Literal["little"]] = repeat("little")
 
 
 @cache
@@ -102,7 +101,7 @@ class Packed(Ring):
         """So many weights of each polynomial, one after another."""
         size = self.width // 8
         if size <= 8:
-            data = b"".join(map(int.to_bytes, polys, repeat(slots * size), _LITTLE))
+            data = b"".join([poly.to_bytes(slots * size, "little") for poly in polys])
             return unpack(f"<{len(polys) * slots}{_FORMATS[size]}", data)
         data = b"".join([poly.to_bytes(slots * size) for poly in reversed(polys)])
         return list(starmap(int.from_bytes, iter_unpack(f"{size}s", data)))[::-1]

@@ -35,7 +35,8 @@ class AllButOne:
         if not ((drops or keeps) and dice.has(kind.group, kind.die)):
             return None
         weights = identical(landing(kind)).weights
-        points = term.scores(faces := sorted(weights, reverse=view.from_top == keeps))
+        drops_lowest = view.from_top if keeps else not view.from_top
+        points = term.scores(faces := sorted(weights, reverse=drops_lowest))
         if len(faces) * most * (max(points) - min(points) + 1) > _MOST_TERMS:
             return None
         return cls(points, list(map(weights.__getitem__, faces)))

@@ -51,7 +51,7 @@ class Outermost:
 
 
 def operands_apart(node: Node, links: Links) -> dict[Groups, Node]:
-    """What a sum, `min` or `max` asks of each independent set of groups. No other has any."""
+    """What a sum, `min` or `max` asks of each independent set of groups. Empty for any other."""
     if (way := way_of(node)) not in ("+", "min", "max"):
         return {}
     each = operands_of(node) if isinstance(node, (Sum, Op)) else [node]

@@ -62,7 +62,8 @@ class Planner:
         self._explodes = any(kind.explodes for kind in kinds)
         self._group_of = [kind.group for kind in kinds]
         self._groups = frozenset(self._group_of)
-        self._unnamed: list[object] = []
+        # Each kind less its group's name, with its size in each pool. Listed when first needed.
+        self._sorts: list[tuple[object, ...]] = []
         self._links: Links | None = None
         self._parts: dict[object, list[tuple[list[Node], Plan]]] = {}
 
@@ -96,8 +97,9 @@ class Planner:
         elif len(self._groups) > 1 and isinstance(node, (Sum, Op)) and not self.rerolls:
             from dicewright.exact.plan.operands import Operands, operands_apart
 
-            # Operands that read several groups may be cheaper if they are put another way.
-            if len(operands := operands_apart(node, self.links)) > 1 == max(map(len, operands)):
+            operands = operands_apart(node, self.links)
+            # An operand that reads several groups may be cheaper if it is put another way.
+            if len(operands) > 1 and max(map(len, operands)) == 1:
                 self.methods.add(Operands.name)
                 plans = list(map(self._part, operands, zip(operands.values())))
                 return Operands(node, plans, [Column(0)])
@@ -193,9 +195,9 @@ class Planner:
         if rerolls := self.rerolls:
             rerolls = list(compress(rerolls, map(groups.intersection, self.links.by_reroll)))
         asked = list(map(substitute, nodes, repeat(unnamed)))
-        if not self._unnamed:
-            self._unnamed += zip(map(_WITHOUT_GROUP, self.kinds), *self.pools, strict=True)
-        key = (*compress(self._unnamed, own), *map(names.index, names))
+        if not self._sorts:
+            self._sorts += zip(map(_WITHOUT_GROUP, self.kinds), *self.pools, strict=True)
+        key = (*compress(self._sorts, own), *map(names.index, names))
         alike = [] if rerolls else self._parts.setdefault(key, [])
         for earlier, found in alike:
             if earlier == asked:

@@ -279,11 +279,15 @@ class Setups:
 
 
 def _runs_of(dice: Sequence[Die]) -> list[tuple[Die, int]]:
+    """Each die with how many of it come in a row. Most groups are a single run."""
     if dice and dice[0] is dice[-1] and dice.count(dice[0]) == len(dice):
         return [(dice[0], len(dice))]
     runs: list[tuple[Die, int]] = []
     for die in dice:
-        runs.append((die, runs.pop()[1] + 1 if runs and die is runs[-1][0] else 1))
+        if runs and die is runs[-1][0]:
+            runs[-1] = die, runs[-1][1] + 1
+        else:
+            runs.append((die, 1))
     return runs
 
 
