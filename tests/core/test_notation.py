@@ -145,6 +145,29 @@ def test_a_doubtful_spelling_keeps_its_meaning_and_warns(text, total, other):
 
 
 @pytest.mark.parametrize(
+    ("text", "dialect", "meant"),
+    [
+        ("3d6! >= 2d6!", None, "sum(3d6!)>=sum(2d6!)"),
+        ("1d8!!>=1d6!!", None, "sum(1d8!!)>=sum(1d6!!)"),
+        ("d8!>=d6", None, "sum(d8!)>=sum(d6)"),
+        ("8d6!>=4d6", None, "sum(8d6!)>=sum(4d6)"),
+        ("5d6!>=4d4!", None, "sum(5d6!)>=sum(4d4!)"),
+        ("5d6! >= 4d4", None, "sum(5d6!)>=sum(4d4)"),
+        ("3d6!=2d6", None, "sum(3d6)!=sum(2d6)"),
+        ("1d8x >= 1d6x", "foundry", "sum(1d8!)>=sum(1d6!)"),
+        ("4d6!>=5d1", None, "4d6!>=5dl1"),
+        ("4d6! >=5d1", None, "4d6!>=5dl1"),
+        ("5d6!>=4d4", None, "5d6!>=4dl4"),
+    ],
+)
+def test_exploding_dice_meet_other_dice_unless_a_drop_is_likelier(text, dialect, meant):
+    dice = notation(text, dialect)
+    assert dice.ruleset.data["groups"] == notation(meant).ruleset.data["groups"]
+    assert dice.ruleset.data["tallies"] == notation(meant).ruleset.data["tallies"]
+    assert notation(dice.ruleset.id, dialect).reading == dice.reading
+
+
+@pytest.mark.parametrize(
     "text", ["10d10>=8+2", "{d6,d8}kh1", "5d10!>=9", "d20/2", "d20+5>=15", "2d6!kh2", "d6!!max6"]
 )
 def test_a_plain_spelling_has_no_warning(text):

@@ -22,6 +22,13 @@ SHOWN_ONLY = {Meaning.SORT_UP, Meaning.SORT_DOWN, Meaning.MARK}
 _FOR_GROUPS = {*RANKS, Meaning.KEEP, Meaning.DROP, *COUNTS, *PENALTIES, *SHOWN_ONLY}
 _NEED_A_NUMBER = {Meaning.KEEP, Meaning.DROP, Meaning.MINIMUM, Meaning.MAXIMUM, Meaning.MARGIN}
 _TAKE_NOTHING = {Meaning.EVEN, Meaning.ODD, Meaning.SORT_UP, Meaning.SORT_DOWN}
+_EXPLODING = {
+    Meaning.EXPLODE,
+    Meaning.EXPLODE_ONCE,
+    Meaning.COMPOUND,
+    Meaning.PENETRATE,
+    Meaning.COMPOUND_PENETRATE,
+}
 _TAKE_A_RANK = {Meaning.REROLL_ONCE, Meaning.ADD_ONE}
 _SIGNS = ("<", "<=", "=", "==", "!=", "<>", ">=", ">")
 _NUMBER = r"[0-9]*\.[0-9]+|[0-9]+"
@@ -235,14 +242,14 @@ class _Notation(Parser):
             and (is_dice(tree) or self._dialect.has(Trait.COMPARES_SUM))
         )
         modifiers: list[Modifier] = []
-        while (is_group or tree.kind == "dice") and (found := self._modifier(is_group)):
+        while (is_group or tree.kind == "dice") and (found := self._modifier(tree)):
             modifiers.append(found)
         return Syntax("modified", tree.at, tuple(modifiers), (tree,)) if modifiers else tree
 
-    def _modifier(self, is_group: bool) -> Modifier | None:
-        at, dialect = self.at, self._dialect
+    def _modifier(self, of: Syntax) -> Modifier | None:
+        at, dialect, is_group = self.at, self._dialect, of.kind != "dice"
         explodes = self.next == "!=" and "!" in dialect.meanings and not is_group
-        if self.next in _SIGNS and not explodes:
+        if self.next in _SIGNS and (not explodes or self._meets_other_dice(of)):
             return self._bare_test()
         word = found[0] if (found := self._ahead(_WORD)) else ""
         if not word or not self._is_modifier(word):
@@ -256,7 +263,7 @@ class _Notation(Parser):
             one = Syntax("number", self.at, Fraction(1))
             meaning, end = RANKS[meaning]
             return Modifier(meaning, word, at, Test(end, self._number("[0-9]+") or one, at))
-        if meaning in _TAKE_NOTHING:
+        if meaning in _TAKE_NOTHING or (meaning in _EXPLODING and self._meets_other_dice(of)):
             return Modifier(meaning, word, at, None)
         limited = dialect.has(Trait.LIMITS) and self._ahead("[0-9]+[<>=]")
         limit = self.match("[0-9]{1,9}") if limited or word in ("m", "mt") else None
@@ -264,6 +271,19 @@ class _Notation(Parser):
         if test is None and meaning in _NEED_A_NUMBER:
             raise self.unexpected()
         return Modifier(meaning, word, at, test, int(limit[0]) if limit else None)
+
+    def _meets_other_dice(self, dice: Syntax) -> bool:
+        """`3d6!>2d6` compares two rolls, but `4d6!>5d1` explodes on 6 and drops a die."""
+        other = self._ahead(r"(?:[<>]=?|[=!]?=)\s*([0-9]*)d([0-9]{1,9})(\s*[!xe])?")
+        if not other or self._dialect.has(Trait.FIXED_ORDER):
+            return False
+        (count, sides), dropped = dice.args, int(other[2])
+        is_too_many = dropped == sides.text or (count.kind == "number" and dropped >= count.text)
+        if is_too_many or not other[1] or other[3]:
+            return True
+        if is_apart := self._spaced() and dropped > 1:
+            self._kept[self.at] = self.at, " "  # The name must read the same way.
+        return is_apart
 
     def _is_modifier(self, word: str) -> bool:
         """Whether these letters are not a sign, or the start of a comment, or more dice."""
