@@ -17,8 +17,11 @@ def rule(text):
     return dicewright.loads("format = 1" + text)
 
 
-def by_rolling(game, pool=None, **parameters):
-    """The chance of each result, from every sequence of real faces that the roller asks for."""
+def by_rolling(game, pool=None, *, rarest=0, **parameters):
+    """The chance of each result, from every sequence of real faces that the roller asks for.
+
+    Sequences that are less likely than the `rarest` are left out.
+    """
     found, waiting = Counter(), [((), Fraction(1))]
     while waiting:
         faces, chance = waiting.pop()
@@ -26,7 +29,7 @@ def by_rolling(game, pool=None, **parameters):
             roll = game.roll(pool, faces=faces, **parameters)
         except NeedFaceError as need:
             weights = need.die.face_weights
-            for face, weight in weights.items():
+            for face, weight in weights.items() if chance >= rarest else ():
                 share = Fraction(weight, sum(weights.values()))
                 waiting.append(((*faces, need.die.shown(face)), chance * share))
         else:

@@ -94,7 +94,7 @@ class Tabulation:
         is_long = len(table.axes) > 1 or len(table.weights) > _FEW
         if is_long and _RANGES.issuperset(map(type, table.axes)):
             return ListedWeights(table)
-        if not is_long and 0 not in table.weights:
+        if table.axes and not is_long and 0 not in table.weights:
             rows = dict(zip(zip(table.axes[0]), table.weights, strict=False))
             return rows if len(rows) == len(table.weights) else None
         nonzero = list(filter(None, table.weights))

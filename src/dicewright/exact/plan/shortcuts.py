@@ -46,6 +46,19 @@ def counting_first(node: Node, kinds: Sequence[Kind], rerolls: Sequence[Reroll])
     )
 
 
+def is_outgrown(reroll: Reroll, kind: Kind) -> bool:
+    """Whether it would take no die that adds to itself, before that does so or after."""
+    if not kind.compound or min(kind.die.faces).value < kind.deduction:
+        return False
+    least = min(kind.compound)
+    return (
+        reroll.when == TRUE
+        and is_plain(reroll.eligible)
+        and highest_named(count(reroll.eligible)) <= least.value
+        and not copies(reroll.eligible, Dice(kind.group), least)
+    )
+
+
 class Shortcuts:
     def __init__(
         self, kinds: Sequence[Kind], rerolls: Sequence[Reroll], nodes: Sequence[Node]
@@ -74,26 +87,11 @@ class Shortcuts:
         """Whether the dice explode, and nothing needs to see them before they do."""
         if not kind.explodes or (kind.added_less and not self._adds_up(kind)):
             return False
-        if self._rerolls and not self._outgrows_rerolls(kind):
-            return False
-        return kind.group not in self._read_early
-
-    def _outgrows_rerolls(self, kind: Kind) -> bool:
-        """Whether no re-roll would take a die that adds to itself, before it does or after."""
-        if (
-            not kind.compound
-            or self.only_summed(kind)
-            or min(kind.die.faces).value < kind.deduction
+        if self._rerolls and (
+            not all(is_outgrown(one, kind) for one in self._rerolls) or self.only_summed(kind)
         ):
             return False
-        least = min(kind.compound)
-        return all(
-            one.when == TRUE
-            and is_plain(one.eligible)
-            and highest_named(count(one.eligible)) <= least.value
-            and not copies(one.eligible, Dice(kind.group), least)
-            for one in self._rerolls
-        )
+        return kind.group not in self._read_early
 
     def only_summed(self, kind: Kind) -> bool:
         """If dice are only added up, adding to the same die is the same as adding a die.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from dicewright.exact.bounds.intervals import ANY, ValueBounds
+from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.chain import NEVER, UNSETTLED
 from dicewright.exact.procedures.gains import is_plain, unpacked
 from dicewright.exact.procedures.graph import Graph
@@ -32,8 +32,12 @@ def table_of(graph: Graph, endings: Endings, nodes: Sequence[Node]) -> Weights:
     spend(2 * sum(map(len, endings.weights.values())), "Reading the results")
     reduction, first, rows = graph.machine.reduction, graph.first_gain, dict[Values, int]()
     counters, read, read_bounds = reduction.counters, graph.machine.evaluator.together(nodes), None
-    unsettled: Values = tuple([node.value if type(node) is Const else ANY for node in nodes])
-    unsettled = bounds_at_end(reduction.readings, nodes) if graph.is_cut else unsettled
+    unsettled: Values = ()
+    if graph.is_cut or reduction.corrections.uncertain:
+        bounds = zip(nodes, bounds_at_end(reduction.readings, nodes), strict=True)
+        unsettled = tuple(
+            n.value if type(n) is Const and not graph.is_cut else b for n, b in bounds
+        )
     is_the_counter = len(counters) == 1 and list(nodes) == [Column(counters[0])]
     for end, split in endings.weights.items():
         if end == UNSETTLED and split:

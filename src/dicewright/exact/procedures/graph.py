@@ -72,6 +72,12 @@ class Graph:
         return cycles_among(self.rows, self.order)
 
     @property
+    def may_settle_further(self) -> bool:
+        """Whether a smaller tolerance could leave less open."""
+        machine = self.machine
+        return machine.reduction.corrections.uncertain and not machine.tables.has_unfollowed
+
+    @property
     def is_settled(self) -> bool:
         uncertain = self.machine.reduction.corrections.uncertain
         return not (self.is_cut or (uncertain and [UNSETTLED] in self.order))

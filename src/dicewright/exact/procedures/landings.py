@@ -1,13 +1,15 @@
 """Every way that dice in the air can land, for a procedure that must hold the dice themselves."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from itertools import combinations_with_replacement, groupby
 from math import comb, factorial, lcm, prod
 
 from dicewright.dice.die import Die, Face
 from dicewright.errors import TooBigError
 from dicewright.exact.dice import landing
+from dicewright.exact.procedures.explosions import UNFOLLOWED, exploded
 from dicewright.exact.procedures.faces import FaceClasses
 from dicewright.language.binding.program import Reroll
 from dicewright.language.procedures.evaluation import Memo
@@ -16,6 +18,13 @@ from dicewright.language.throwing.throw import by_policy
 from dicewright.support.budget import afford, reserve, spend
 
 Weighted = dict[Hand, int]
+
+
+def endless(how: str) -> TooBigError:
+    return TooBigError(
+        "This is too big to work out exactly: exploding dice can fall in endlessly many ways, and "
+        f"here {how}."
+    )
 
 
 class Landings:
@@ -29,18 +38,19 @@ class Landings:
         self._ways = Memo(self._ways_to_land)
 
     def _faces_of(self, air: int) -> list[tuple[Hand, int]]:
-        """One die's faces, lowest first, with their weights."""
+        """The faces of a die that does not explode, lowest first, with their weights."""
         kind = self._hands.pieces[air].kind
-        if kind.explodes:
-            raise TooBigError(
-                "This is too big to work out exactly: exploding dice can fall in endlessly many "
-                "ways, and here they are kept, chosen from or gone through one by one."
-            )
         weights: dict[Face, int] = {}
         for face, weight in sorted(landing(kind).items()):
             face = self.faces_like(kind.die, face)[0]
             weights[face] = weights.get(face, 0) + weight
         return [(self._hands.landed(air, face), weights[face]) for face in sorted(weights)]
+
+    def _lying(self, air: int, face: Face) -> Hand:
+        return self._hands.landed(air, self.faces_like(self._hands.pieces[air].kind.die, face)[0])
+
+    def explodes(self, air: Iterable[int]) -> bool:
+        return any(self._hands.pieces[code].kind.explodes for code in air if code >= 0)
 
     def faces_like(self, die: Die, face: Face) -> list[Face]:
         if self.classes is None:
@@ -85,7 +95,12 @@ class Landings:
         return hand if self.classes is None else tuple(sorted(map(self._stand_ins, hand)))
 
     def _ways_to_land(self, air: Hand) -> Weighted:
-        counts = Counter(air)
+        counts, pieces = Counter(air), self._hands.pieces
+        if self.explodes(counts):
+            if any(pieces[one].kind.die.endless or pieces[one].stages != ("final",) for one in air):
+                raise endless("they are kept, chosen from or gone through one by one")
+            lying = {code: cache(partial(self._lying, code)) for code in counts}
+            return exploded([(pieces[code].kind, lying[code], n) for code, n in counts.items()])
         size = prod(comb(n + len(self.faces[code]) - 1, n) for code, n in counts.items())
         costly = (
             f"the {size:,} ways that {len(air)} dice can fall, which are kept from step to step"
@@ -112,7 +127,7 @@ class Landings:
         found: Weighted = {}
         lands_first = any("first" in self._hands.pieces[code].stages for code in air)
         for more, weight in self._ways[air].items():
-            after = tuple(sorted(still + more))
+            after = more if more is UNFOLLOWED else tuple(sorted(still + more))
             after = self._with_usual_first(after) if lands_first else after
             found[after] = found.get(after, 0) + weight
         spend(len(found), "Listing the throws")
@@ -120,6 +135,8 @@ class Landings:
 
     def thrown(self, cast: Cast) -> Weighted:
         """With the re-rolls that its own rule makes."""
+        if cast.setup.rerolls and self.explodes(cast.air):
+            raise endless("they are kept after the rule's own re-rolls")
         found = self.landed(cast.air)
         for reroll in cast.setup.rerolls:
             cases = [(weight, self._rerolled(hand, reroll)) for hand, weight in found.items()]

@@ -77,6 +77,8 @@ def alike_faces(
     found: Matching, readings: Readings, landings: Landings, kinds: Collection[Kind]
 ) -> list[list[Face]]:
     """The sets of faces that can take each other's places, when these kinds of dice are thrown."""
+    if any(kind.explodes for kind in kinds):
+        return []
     hands, start = readings.procedure.hands, readings.procedure.start
     weights: list[Mapping[Face, int]] = [*map(dict, found.weights), *map(landing, kinds)]
     cards = {code for key in found.keys for code in landings.as_landed(start.get(key) or ())}

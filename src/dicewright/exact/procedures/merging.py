@@ -21,7 +21,7 @@ from dicewright.language.procedures.names import Names
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.throwables import plain_cast
 
-T = TypeVar("T", do.Throw, do.Draw)
+T = TypeVar("T", do.Throw, do.Draw, do.Jump)
 
 
 def merged(procedure: Procedure) -> Procedure:
@@ -29,17 +29,17 @@ def merged(procedure: Procedure) -> Procedure:
     code = list(procedure.code)
     for place, second in enumerate(code):
         both: do.Throw | do.Draw | None = None
-        if isinstance(second, do.Throw) and (throw := _just_before(code, place, do.Throw)):
+        if isinstance(second, do.Throw) and (throw := just_before(code, place, do.Throw)):
             before, both = throw[0], _one_throw(procedure.names, throw[1], second)
-        elif isinstance(second, do.Draw) and (draw := _just_before(code, place, do.Draw)):
+        elif isinstance(second, do.Draw) and (draw := just_before(code, place, do.Draw)):
             before, both = draw[0], _one_draw(procedure.names, draw[1], second)
         if both:
             code[before], code[place] = both, do.Begin(second.written)
     return replace(procedure, code=code) if code != procedure.code else procedure
 
 
-def _just_before(code: Sequence[do.Instruction], place: int, kind: type[T]) -> tuple[int, T] | None:
-    """The throw or the draw that always comes just before this place, if one does."""
+def just_before(code: Sequence[do.Instruction], place: int, kind: type[T]) -> tuple[int, T] | None:
+    """The instruction of this kind that always comes just before this place, if one does."""
     before = place - 1
     while before > 0 and isinstance(code[before], do.Begin):
         before -= 1
@@ -75,7 +75,7 @@ def _with_rerolls_thrown(procedure: Procedure) -> Procedure:
     if not lifts or procedure.plays_best:
         return procedure
     for lift in lifts:
-        [key], found = code[lift].writes, _just_before(code, lift, do.Throw)
+        [key], found = code[lift].writes, just_before(code, lift, do.Throw)
         view, hand = code[lift].inputs[1], Dice(procedure.names.variables[key].group)
         if not (found and key in found[1].writes and isinstance(view, View) and is_plain(view)):
             return procedure
@@ -84,7 +84,8 @@ def _with_rerolls_thrown(procedure: Procedure) -> Procedure:
         place, throw = found
         if not (part := throw.parts[at := throw.writes.index(key)]).just_lands:
             return procedure
-        part = do.Part(part.width, _rerolling(procedure, part.cast, partial(copies, view, hand)))
+        cast = _rerolling(procedure, part.cast, partial(copies, view, hand))
+        part = part._replace(cast=cast, just_lands=False)
         code[place] = replace(throw, parts=(*throw.parts[:at], part, *throw.parts[at + 1 :]))
         code[lift] = code[lift + 1] = do.Begin(throw.written)
     return replace(procedure, code=code)

@@ -13,6 +13,8 @@ from dicewright.support.budget import too_big
 from dicewright.support.names import listed
 
 _MANY = 30
+# With fewer, it was their tables that took the time.
+_FEW_STATES = 1_000
 
 
 def _values_seen(machine: Machine, states: Collection[int]) -> dict[int, int]:
@@ -37,7 +39,9 @@ def _causes(reduction: Reduction, counts: dict[int, int], at_least: str = "") ->
 
 
 def too_many(machine: Machine, states: Collection[int]) -> TooBigError:
-    reduction, seen, found = machine.reduction, _values_seen(machine, states), len(states)
+    if (found := len(states)) < _FEW_STATES:
+        return too_big("too long, for the many ways that its throws can go")
+    reduction, seen = machine.reduction, _values_seen(machine, states)
     error = too_big(f"over {found:,} states{_causes(reduction, seen, 'at least ')}")
     variables = reduction.readings.names.variables
     numbers = (seen[one.key] for one in variables if one.kind == "number" and one.key in seen)

@@ -19,6 +19,7 @@ from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph
 from dicewright.exact.procedures.merging import merged
 from dicewright.exact.procedures.moments import Moments, moments_of
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
+from dicewright.exact.procedures.rerolling import HeldError, with_rerolls_in_throws
 from dicewright.exact.procedures.running_totals import with_running_totals
 from dicewright.exact.procedures.uses import UNREAD, Uses
 from dicewright.exact.solver import Enough, is_bounded, reach_of, unsettled
@@ -37,6 +38,7 @@ T = TypeVar("T")
 _MOST_GRAPHS = 3
 _STEPS_TO_SETTLE = 300_000
 _STEPS_TO_TRY = 30_000
+_STEPS_TO_HOLD = 50_000
 # Explosions that are left unsettled less than once in so many rolls are rare.
 _RARE = 1_000
 
@@ -80,14 +82,14 @@ class ProcedureSolver:
     def weights(self, place: int, nodes: Sequence[Node], enough: Enough | None = None) -> Weights:
         """With an endless throw or counter, rows may hold bounds. `enough` says when to stop."""
         with budget(), self._lock:
-            return self._with_running_totals(
+            return self._ask(
                 nodes, lambda one, asked: one._weights(asked, enough), lambda table: table.whole
             )
 
     def _weights(self, nodes: Sequence[Node], enough: Enough | None) -> Weights:
         query = Query(tuple(map(self.explorer.readings.at_end, nodes)))
         graph, table = self._answer(query, TOLERANCES[0], enough)
-        for tolerance in TOLERANCES[1:] if graph.machine.reduction.corrections.uncertain else ():
+        for tolerance in TOLERANCES[1:] if graph.may_settle_further else ():
             if table.whole or (enough and enough(_of_those_ended(table))):
                 break
             try:
@@ -109,6 +111,38 @@ class ProcedureSolver:
                 self.explorer.explore(Query(tried=unread), Corrections(), TOLERANCES[0])
         self._untried.clear()
 
+    @cached_property
+    def _rerolls_in_throws(self) -> "ProcedureSolver | None":
+        procedure = self.procedure
+        # Given only a short try, a loop with no set end could be cut off too soon.
+        if procedure.plays_best or procedure.names.rules.has_open_loop:
+            return None
+        found = with_rerolls_in_throws(procedure)
+        return ProcedureSolver(found, as_written=False) if found else None
+
+    def _ask(
+        self,
+        nodes: Sequence[Node],
+        ask: "Callable[[ProcedureSolver, Sequence[Node]], T]",
+        is_exact: Callable[[T], bool],
+    ) -> T:
+        """If holding dice for a re-roll is slow or inexact, it is tried as a part of the throw."""
+        nodes = [filled(node, self._last_sets) for node in nodes]
+        if solver := self._rerolls_in_throws:
+            with spare_attempt(_STEPS_TO_HOLD):
+                if is_exact(answer := self._with_running_totals(nodes, ask, is_exact)):
+                    return answer
+            with suppress(HeldError), spare_attempt(steps_left()):
+                answer = solver._with_running_totals(nodes, ask, is_exact)
+                self.methods |= solver.methods
+                self._learn_from(solver)
+                return answer
+        return self._with_running_totals(nodes, ask, is_exact)
+
+    def _learn_from(self, other: "ProcedureSolver") -> None:
+        self._is_cut |= other._is_cut
+        self._never = other._never if self._never is None else self._never
+
     def _with_running_totals(
         self,
         nodes: Sequence[Node],
@@ -116,7 +150,6 @@ class ProcedureSolver:
         is_exact: Callable[[T], bool],
     ) -> T:
         """Asks a solver that does the nodes' arithmetic as it goes, if that helps; or else this."""
-        nodes = [filled(node, self._last_sets) for node in nodes]
         if (key := tuple(nodes)) not in self._running:
             found = with_running_totals(self.explorer.readings, nodes)
             self._running = {key: found and (ProcedureSolver(found[0], as_written=False), found[1])}
@@ -130,8 +163,7 @@ class ProcedureSolver:
             raise
         except DicewrightError:  # Only the steps as written can tell whether this fault counts.
             return ask(self, nodes)
-        self._is_cut |= solver._is_cut
-        self._never = solver._never if self._never is None else self._never
+        self._learn_from(solver)
         if not is_exact(answer):  # An endless count may be settled only when it is by itself.
             with attempt(min(_STEPS_TO_SETTLE, steps_left() / 3)):
                 if is_exact(as_written := ask(self, nodes)):
@@ -243,7 +275,7 @@ class ProcedureSolver:
             return found.variance if found else None
 
     def _moments(self, node: Node, given: Node | None) -> Moments | None:
-        found = self._with_running_totals([node, given or TRUE], ProcedureSolver._own_moments, bool)
+        found = self._ask([node, given or TRUE], ProcedureSolver._own_moments, bool)
         return None if found and found.may_never_end and not given else found
 
     def _own_moments(self, nodes: Sequence[Node]) -> Moments | None:
@@ -263,7 +295,8 @@ class ProcedureSolver:
     def _settled(self, query: Query) -> Graph | None:
         """A graph in which no explosion leaves the next step unknown, if one is soon found."""
         graph = self._explore(query, TOLERANCES[0], self._corrections)
-        if not (graph.is_settled or graph.is_cut) and query not in self._unsettled:
+        may_settle = graph.may_settle_further and not (graph.is_settled or graph.is_cut)
+        if may_settle and query not in self._unsettled:
             with attempt(min(_STEPS_TO_SETTLE, steps_left() / 3)):
                 deeper = (self._explore(query, one, self._corrections) for one in TOLERANCES[1:])
                 graph = next((one for one in deeper if one.is_settled), graph)

@@ -17,9 +17,10 @@ from dicewright.exact.bounds.intervals import ends
 from dicewright.exact.means import linear_mean
 from dicewright.exact.procedures.dealing import read_from_deal
 from dicewright.exact.procedures.decks import deals
+from dicewright.exact.procedures.explosions import UNFOLLOWED
 from dicewright.exact.procedures.faces import FaceClasses
 from dicewright.exact.procedures.in_order import Unthrown
-from dicewright.exact.procedures.landings import Landings
+from dicewright.exact.procedures.landings import Landings, endless
 from dicewright.exact.procedures.reduction import Reduction, ReductionError
 from dicewright.exact.procedures.small_throws import small_throw
 from dicewright.exact.procedures.subsets import Subsets
@@ -42,7 +43,7 @@ from dicewright.language.nodes import (
 )
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.evaluation import Function, Memo
-from dicewright.language.procedures.hands import Cast, Hands
+from dicewright.language.procedures.hands import Cast, Hand, Hands
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.names import OWN, folded
 from dicewright.language.procedures.throwables import loose_dice
@@ -58,6 +59,7 @@ class Table(NamedTuple):
     """`weights` add up to less than `total` if a roll within may never end.
 
     A choice has a total of 0, and in place of each weight the first option that gives the row.
+    Where exploding dice are listed, one row is `UNFOLLOWED`.
     """
 
     rows: list[Values]
@@ -88,6 +90,8 @@ class Tables:
         self.unthrown = UnthrownHands(self.reduction)
         self.has_given_means = False
         """Whether the tail of some endless throw stands as one row, with only its mean."""
+        self.has_unfollowed = False
+        """Whether exploding dice were listed. No smaller tolerance follows those further."""
 
     def landings_of(self, key: int) -> Landings:
         return self.landings[self.reduction.face_classes.get(key)]
@@ -132,6 +136,7 @@ class Tables:
                 case do.Take():
                     ways = {instruction.taken(hands, *inputs): 1}
                 case _:
+                    self._expect(landings, hands.split(inputs[0])[1])
                     ways = {(hand,): w for hand, w in landings.landed(inputs[0]).items()}
             return _read(writes, ways, sum(ways.values()), values, readers[place])
 
@@ -193,12 +198,26 @@ class Tables:
     ) -> _Factor:
         """With `totals`, which have these `keys`, the dice are left unthrown if they can be."""
         self.reduction.note_thrown(key, (kind for kind, _ in cast.setup.runs))
+        self._expect(self.landings_of(key), cast.air)
         ways: Mapping[Values, int]
         if totals is None:
             ways = {(hand,): w for hand, w in self.landings_of(key).thrown(cast).items()}
         else:
             ways = self.unthrown.thrown(key, cast, self.landings_of(key), totals)
         return _Factor([key, *map(keys.__getitem__, totals or ())], ways, sum(ways.values()))
+
+    def _expect(self, landings: Landings, air: Hand) -> None:
+        """Before these dice are listed. Any that explode will leave some chance unsettled."""
+        if not landings.explodes(air):
+            return
+        if self._procedure.plays_best:
+            raise endless("they are kept or chosen from under best play")
+        self._allow_for_bounds()
+        self.has_unfollowed = True
+
+    def _allow_for_bounds(self) -> None:
+        if not self.reduction.corrections.uncertain:
+            raise ReductionError(self.reduction.corrections._replace(uncertain=True))
 
     def _undealt(
         self,
@@ -242,7 +261,8 @@ class Tables:
             nodes = [folded(node, partial(_as_named, setup, asks)) for node in nodes]
         elif len(casts) > 1:
             runs = [run for one in casts for run in one.setup.runs]
-            setup = loose_dice(setup.program.scope, runs)
+            rerolls = tuple([reroll for one in casts for reroll in one.setup.rerolls])
+            setup = loose_dice(setup.program.scope, runs, rerolls)
 
         def enough(table: Weights) -> bool:
             return unsettled(table) <= self.tolerance
@@ -253,8 +273,7 @@ class Tables:
             table = small_throw(setup, nodes) or Solver([setup]).weights(0, nodes, enough)
         if table.whole:
             return table
-        if not self.reduction.corrections.uncertain:
-            raise ReductionError(self.reduction.corrections._replace(uncertain=True))
+        self._allow_for_bounds()
         if self.reduction.query.for_mean and len(nodes) == 1 and not setup.has_steps:
             self.has_given_means = True
             return _with_mean(table, linear_mean(setup, nodes[0], lambda _: None))
@@ -378,6 +397,6 @@ def _read(
     for found, weight in ways.items():
         for key, value in zip(keys, found):  # noqa: B905 - `strict` is slow
             values[key] = value
-        row = row_of(values)
+        row = UNFOLLOWED if UNFOLLOWED in found else row_of(values)
         rows[row] = rows.get(row, 0) + weight
     return table_with(rows, total)

@@ -17,7 +17,10 @@ from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.states import FIELD
 from dicewright.exact.solver import reach_of
 from dicewright.language.arithmetic import FALSE, evaluate
-from dicewright.language.nodes import Column, Leaf, Node
+from dicewright.language.nodes import Column, Leaf, Node, Total
+from dicewright.language.procedures import instructions as do
+from dicewright.language.procedures.procedure import Procedure
+from dicewright.language.procedures.throwables import are_positive
 
 _NEGLIGIBLE = Fraction(1, 10**16)
 _FEWEST, _NEWEST, _FAR = 16, 50, 4
@@ -55,17 +58,30 @@ def likely_rows(rows: list[Row], states: Sequence[int], root: int, end: int) -> 
     return None
 
 
+def _has_only_positive_faces(procedure: Procedure) -> bool:
+    throws = (one for one in procedure.code[1:] if isinstance(one, do.Throw))
+    return (
+        are_positive(kind.die for kind, _ in procedure.own_dice().setup.runs)
+        and all(part.is_positive for one in throws for part in one.parts)
+        and not procedure.scope.decks
+    )
+
+
 def bounds_at_end(readings: Readings, nodes: Sequence[Node]) -> tuple[ValueBounds, ...]:
     """What these can come to, however the steps go: a score that never falls is its start or more.
 
     None is ever settled, not even `true`, since the states that were cut off may never end.
     """
     known: dict[int, ValueBounds] = {}
+    is_positive = _has_only_positive_faces(readings.procedure)
 
     def bounds(node: Node) -> Any:
         return evaluate(node, leaf, apply_to_bounds)
 
     def leaf(one: Leaf) -> Any:
+        if isinstance(one, Total):
+            is_signed = not is_positive and any(term.faces is None for term in one.terms)
+            return ANY if is_signed or min(t.times for t in one.terms) < 0 else ValueBounds(0, inf)
         if not isinstance(one, Column):
             return ANY
         reading = readings.by_key.get(one.key)

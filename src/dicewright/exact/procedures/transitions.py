@@ -10,6 +10,7 @@ from itertools import compress
 from math import inf
 from typing import Any, NamedTuple, cast
 
+from dicewright.exact.procedures.explosions import UNFOLLOWED
 from dicewright.exact.procedures.machine import GAIN, Machine
 from dicewright.exact.procedures.shortcuts.common import ShortCut, only_counted
 from dicewright.exact.procedures.shortcuts.hits import by_hits
@@ -154,6 +155,8 @@ class Transitions:
         return Transition(edges, weights, total, gains if any(gains) else None)
 
     def _edge(self, state: int, start: list[Any], row: Values, known: dict[Values, Edge]) -> Edge:
+        if row is UNFOLLOWED:
+            return _UNSETTLED
         values, steps, states = start[:], self._machine.steps, self._machine.states
         for key, value in zip(self._written, row):  # noqa: B905 - `strict` is slow
             values[key] = value

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from dicewright.exact.procedures.explosions import UNFOLLOWED
 from dicewright.exact.procedures.in_order import Counts, InOrder, Side, Source, Unthrown
 from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.queues import Queue, queues_by_hand
@@ -45,9 +46,12 @@ class UnthrownHands:
     ) -> Mapping[Values, int]:
         """The weight of the hand with each of the totals."""
         air, pieces = Counter(code for code in cast.air if code >= 0), self._procedure.hands.pieces
-        if not air or cast.setup.rerolls or any(pieces[one].stages != ("final",) for one in air):
-            ways = landings.thrown(cast).items()
-            return {(hand, *self._read(key, totals, hand)): weight for hand, weight in ways}
+        changes = cast.setup.rerolls or landings.explodes(air)
+        if not air or changes or any(pieces[one].stages != ("final",) for one in air):
+            return {
+                (hand, *self._read(key, totals, () if hand is UNFOLLOWED else hand)): weight
+                for hand, weight in landings.thrown(cast).items()
+            }
         sides = tuple(
             (kind, code, weight)
             for kind, die in enumerate(air)

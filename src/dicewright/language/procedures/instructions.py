@@ -95,6 +95,8 @@ class Part(NamedTuple):
     cast: Callable[..., Cast]
     just_lands: bool = False
     """Whether it is plain dice, with no faces that are re-rolled or explode."""
+    is_positive: bool = False
+    """Whether it is plain dice, whose faces are all known to be 1 or more."""
 
 
 @dataclass(eq=False)

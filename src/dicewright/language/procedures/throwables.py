@@ -1,19 +1,19 @@
 """What a step throws: the expressions that it depends on, and its dice given those."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain, groupby, repeat
 from typing import Any, NamedTuple
 
-from dicewright.dice.die import Face, standard
+from dicewright.dice.die import Die, Face, standard
 from dicewright.dice.faces import Faces, in_suits
 from dicewright.dice.pool import MAX_DICE, check_size
 from dicewright.errors import DicewrightError
 from dicewright.language.arithmetic import TRUE
 from dicewright.language.binding.binder import Binder
 from dicewright.language.binding.calls import face_choice
-from dicewright.language.binding.program import GroupPlan, Program, modified, swaps
+from dicewright.language.binding.program import GroupPlan, Program, Reroll, modified, swaps
 from dicewright.language.binding.scope import Scope
 from dicewright.language.binding.setup import Kind, Setup, kind_of
 from dicewright.language.binding.values import FaceChoice, Word, Words
@@ -49,10 +49,13 @@ def placed_at(written: Formula) -> Iterator[None]:
         raise
 
 
-def loose_dice(scope: Scope, runs: Sequence[tuple[Kind, int]]) -> Setup:
+def loose_dice(
+    scope: Scope, runs: Sequence[tuple[Kind, int]], rerolls: tuple[Reroll, ...] = ()
+) -> Setup:
     """Just these dice, with no rule to read them, as the roller and the solver take them."""
     groups = tuple({kind.group: GroupPlan(kind.group, (), ()) for kind, _ in runs}.values())
-    return Setup("", Program(scope, groups, {}, (), {}, {}, (), TRUE), None, None, {}, (), runs, {})
+    program = Program(scope, groups, {}, rerolls, {}, {}, (), TRUE)
+    return Setup("", program, None, None, {}, (), runs, {})
 
 
 def plain_dice(
@@ -95,7 +98,12 @@ def plain_dice(
         return plain_cast(scope, hands, runs)
 
     inputs = (*numbers, *triggers)
-    return Throwable(inputs, Part(len(inputs), cast, not triggers))
+    is_positive = not (rule.modifier or swapped) and are_positive(dice or ())
+    return Throwable(inputs, Part(len(inputs), cast, not triggers, is_positive))
+
+
+def are_positive(dice: Iterable[Die]) -> bool:
+    return all(not die.roll and min(die.faces).value > 0 for die in set(dice))
 
 
 def _negative(count: int, scope: Scope) -> str:

@@ -74,6 +74,7 @@ def like_dice(machine: Machine, place: int) -> tuple[Kind, int] | None:
     fixed = [one.value for one in others if isinstance(one, Const)]
     if plain and len(fixed) == len(others):
         with suppress(DicewrightError):  # Its fault counts only if such a die is ever thrown.
-            if len(runs := throw.casts([1, *fixed])[0].setup.runs) == 1:
-                return runs[0]
+            setup = throw.casts([1, *fixed])[0].setup
+            if len(setup.runs) == 1 and not setup.rerolls:
+                return setup.runs[0]
     return None
