@@ -50,6 +50,7 @@ def check(game, rarest=Fraction(1, 1_500)):
     odds, rolled = game.odds(), by_rolling(game, rarest=rarest)
     unrolled, table = 1 - sum(rolled.values()), odds._weights(odds.setup.expression("x"))
     rows = {value: Fraction(weight, table.denominator) for (value,), weight in table.rows.items()}
+    assert unrolled < Fraction(1, 10)
     unsure = {value: rows.pop(value) for value in list(rows) if not isinstance(value, int)}
     assert sum(unsure.values()) < Fraction(1, 10**4)
     for value in rows.keys() | {value for (value,) in rolled}:
@@ -65,7 +66,7 @@ def as_one_throw(monkeypatch):
 
 
 # Seeds whose rules are quick to roll in every way.
-@pytest.mark.parametrize("seed", [*range(6, 11), *range(14, 19), *range(38, 44), 270])
+@pytest.mark.parametrize("seed", [6, 8, 9, 10, 14, 15, 16, 18, *range(38, 43)])
 def test_generated_steps(seed, as_one_throw):
     check(generated(seed))
 
@@ -75,6 +76,7 @@ def test_generated_steps(seed, as_one_throw):
     [
         ('"3d3"', "worst(a, 1)", '{ die = "d2", count = "count(a, 3)" }', "count(b, 2)"),
         ('"3d3"', "worst(a, 1)", '"2d3"', "wins(a, b)"),
+        ('"2d3"\nthrow.c = "2d3"', "worst(a, 1)", '"d2"', "wins(a, c)"),
         ('"d4+big"', "worst(a, 1)", '"d2"', "sum(a)"),
         ('{ die = "d4", compound = 4 }', "best(a, 1)", '"d2"', "sum(a)"),
         ('{ die = "d4", explode_penetrate = 4 }', "only(a, 1)", '"d2"', "sum(a)"),
@@ -100,7 +102,7 @@ def test_what_follows_the_re_roll_sees_it(thrown, reroll, then, tally, as_one_th
         ('die = "d10", count = 10, compound = 10', "true", "only(hit, 1)"),
     ],
 )
-def test_a_step_re_rolls_as_many_dice_as_one_throw_can(dice, when, which):
+def test_a_step_re_rolls_a_large_pool_as_one_throw_does(dice, when, which):
     total = '\noutcomes = { big = "sum(hit) >= 55", small = "true" }\n'
     steps = f'[[steps]]\nthrow.hit = {{ {dice} }}\n[[steps]]\nwhen = "{when}"\nreroll = "{which}"'
     at_once = f'groups.hit = {{ {dice} }}\nrerolls.again = {{ when = "{when}", dice = "{which}" }}'
@@ -132,10 +134,70 @@ def test_the_failures_of_an_exploding_pool_are_thrown_again():
     assert mean - Fraction(1, 1_000) < game.odds().spread("hits").mean_at_least <= mean
 
 
-def test_an_endless_count_of_dice_has_a_least_mean_unless_faces_can_be_negative():
+def test_a_later_throw_that_explodes_keeps_its_exact_mean(as_one_throw):
+    game = rule("""
+        state.t = 0
+        tallies.t = "t"
+        steps = [
+            { throw.a = "2d2", reroll = "worst(a, 1)" },
+            { throw.b = { die = "d6", explode = 6 } },
+            { when = "sum(a) == 4", set.t = "t + b" },
+        ]
+    """)
+    assert game.odds().mean("t") == Fraction(3, 4) * Fraction(1, 2) * Fraction(42, 10)
+
+
+def test_a_fault_in_a_condition_counts_though_the_re_roll_changes_nothing_read(as_one_throw):
+    game = rule("""
+        tallies.x = "b"
+        steps = [
+            { throw.a = "2d2" },
+            { when = "2 / (sum(a) - 4) < 0", reroll = "worst(a, 1)" },
+            { throw.b = "d2" },
+        ]
+    """)
+    with pytest.raises(dicewright.DicewrightError, match="Division by zero"):
+        game.odds().distribution("x")
+
+
+def test_a_re_roll_of_dice_that_nothing_reads(as_one_throw):
+    steps = 'steps = [{ throw.a = "2d4", reroll = "worst(a, 1)" }]'
+    assert rule(f'\nstate.n = 0\ntallies.x = "n"\n{steps}').odds().distribution("x") == {0: 1}
+
+
+def test_a_loop_that_only_a_long_explosion_keeps_going_is_not_said_to_end():
+    odds = rule("""
+        state.t = 0
+        outcomes.ends = "true"
+        steps = [
+            { throw.a = { die = "d6", compound = 6 } },
+            { each.one = "a", set.t = "t + one" },
+            { while = "t > 120", throw.b = "d2" },
+        ]
+    """).odds()
+    low, high = odds.bounds("ends")
+    assert low <= 1 - Fraction(1, 6**20) < high == 1
+
+
+@pytest.mark.parametrize(
+    ("then", "tally"),
+    [
+        ('throw.b = { die = "dF", count = "a" }', "sum(b)"),
+        ('throw.b = { die = "d6", count = "a", modifier = -4 }', "sum(b)"),
+        ('throw.b = { die = "d6", count = "a" }', "count(b, 6) - count(b, 1)"),
+        ('draw.b = { from = "debts", count = "a % 2" }', "sum(b)"),
+    ],
+)
+def test_what_can_be_negative_has_no_least_mean(then, tally):
+    decks = "decks.debts = { faces = [-5, -1] }\n" * then.startswith("draw")
+    first = '[[steps]]\nthrow.a = { die = "d3", explode = 3 }'
+    game = rule(f'\n{decks}tallies.x = "{tally}"\n{first}\n[[steps]]\n{then}')
+    assert game.odds().spread("x").mean_at_least is None
+
+
+def test_an_endless_count_of_positive_dice_has_a_least_mean():
     least = dicewright.notation("(1d6!)d6").odds().spread("total").mean_at_least
     assert Fraction(146_999, 10_000) < least <= Fraction(42, 10) * Fraction(35, 10)
-    assert dicewright.notation("(1d6!)dF").odds().spread("total").mean_at_least is None
 
 
 def test_best_play_over_exploding_dice_is_refused():

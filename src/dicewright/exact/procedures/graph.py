@@ -53,7 +53,7 @@ class Graph:
     order: list[list[int]]
     """The components that the root leads to, each after all that it leads to."""
     is_cut: bool = False
-    """Whether unlikely states were left unsettled, as they seemed to have no end."""
+    """Whether unlikely states were left unsettled, which may never come to an end."""
     known: dict[object, Any] = field(default_factory=dict)
     """What has been worked out from it, for the next question that has the same graph."""
 
@@ -123,7 +123,11 @@ class _Search:
         ends = [number for number, row in enumerate(rows) if row is END][2:]
         order = components(rows, range(len(rows) - 1, root - 1, -1))
         numbers.default_factory = None
-        return Graph(machine, numbers, states, rows, ends, root, first_gain, order, bool(likely))
+        # Hands that were not followed could be the very ones that keep a loop going for ever.
+        rules = machine.reduction.readings.names.rules
+        may_go_on = machine.tables.has_unfollowed and rules.has_open_loop
+        is_cut = bool(likely) or may_go_on
+        return Graph(machine, numbers, states, rows, ends, root, first_gain, order, is_cut)
 
     def _follow(self, states: list[int], rows: list[Row], root: int) -> list[Row] | None:
         """Lists every state and its row. If they seem endless, it gives the likely rows instead."""

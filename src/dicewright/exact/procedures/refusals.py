@@ -13,7 +13,7 @@ from dicewright.support.budget import too_big
 from dicewright.support.names import listed
 
 _MANY = 30
-# With fewer, it was their tables that took the time.
+# So few states are no cause of a refusal: the tables of their throws are.
 _FEW_STATES = 1_000
 
 

@@ -27,7 +27,7 @@ class HeldError(Exception):
 
 def with_rerolls_in_throws(procedure: Procedure) -> Procedure | None:
     """None if no re-roll comes straight after its throw."""
-    code = list(procedure.code)
+    code, landed = list(procedure.code), []
     for lift, one in enumerate(procedure.code):
         if not isinstance(one, do.Lift):
             continue
@@ -42,7 +42,11 @@ def with_rerolls_in_throws(procedure: Procedure) -> Procedure | None:
             parts[at] = parts[at]._replace(cast=_then(parts[at].cast, reroll), just_lands=False)
             code[place] = replace(throw, parts=tuple(parts))
             code[first] = code[lift] = code[lift + 1] = do.Begin(one.written)
-    return replace(procedure, code=code) if code != procedure.code else None
+            landed.append(lift + 1)
+    # A jump keeps the next throw apart, as the re-roll did. Only by itself may it have a mean.
+    for place in landed:
+        code[place] = do.Jump(code[place].written, target=place + 1)
+    return replace(procedure, code=code) if landed else None
 
 
 def _condition(code: Sequence[do.Instruction], lift: int) -> tuple[int, Node]:

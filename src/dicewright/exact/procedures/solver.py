@@ -128,16 +128,28 @@ class ProcedureSolver:
     ) -> T:
         """If holding dice for a re-roll is slow or inexact, it is tried as a part of the throw."""
         nodes = [filled(node, self._last_sets) for node in nodes]
-        if solver := self._rerolls_in_throws:
-            with spare_attempt(_STEPS_TO_HOLD):
-                if is_exact(answer := self._with_running_totals(nodes, ask, is_exact)):
-                    return answer
-            with suppress(HeldError), spare_attempt(steps_left()):
-                answer = solver._with_running_totals(nodes, ask, is_exact)
-                self.methods |= solver.methods
-                self._learn_from(solver)
+        if not (solver := self._rerolls_in_throws):
+            return self._with_running_totals(nodes, ask, is_exact)
+
+        def in_throws() -> T:
+            answer = solver._with_running_totals(nodes, ask, is_exact)
+            self.methods |= solver.methods
+            self._learn_from(solver)
+            return answer
+
+        with spare_attempt(_STEPS_TO_HOLD):
+            if is_exact(answer := self._with_running_totals(nodes, ask, is_exact)):
                 return answer
-        return self._with_running_totals(nodes, ask, is_exact)
+        with suppress(HeldError), spare_attempt(steps_left()):
+            return in_throws()
+        try:
+            return self._with_running_totals(nodes, ask, is_exact)
+        except TooBigError as error:
+            costly = error.message  # The error itself would keep the states in memory.
+        # Only a few steps could be spared above, and now all that are left can.
+        with suppress(HeldError):
+            return in_throws()
+        raise TooBigError(costly)
 
     def _learn_from(self, other: "ProcedureSolver") -> None:
         self._is_cut |= other._is_cut

@@ -136,7 +136,7 @@ class Tables:
                 case do.Take():
                     ways = {instruction.taken(hands, *inputs): 1}
                 case _:
-                    self._expect(landings, hands.split(inputs[0])[1])
+                    self._allow_for_explosions(landings, hands.split(inputs[0])[1])
                     ways = {(hand,): w for hand, w in landings.landed(inputs[0]).items()}
             return _read(writes, ways, sum(ways.values()), values, readers[place])
 
@@ -198,7 +198,7 @@ class Tables:
     ) -> _Factor:
         """With `totals`, which have these `keys`, the dice are left unthrown if they can be."""
         self.reduction.note_thrown(key, (kind for kind, _ in cast.setup.runs))
-        self._expect(self.landings_of(key), cast.air)
+        self._allow_for_explosions(self.landings_of(key), cast.air)
         ways: Mapping[Values, int]
         if totals is None:
             ways = {(hand,): w for hand, w in self.landings_of(key).thrown(cast).items()}
@@ -206,8 +206,8 @@ class Tables:
             ways = self.unthrown.thrown(key, cast, self.landings_of(key), totals)
         return _Factor([key, *map(keys.__getitem__, totals or ())], ways, sum(ways.values()))
 
-    def _expect(self, landings: Landings, air: Hand) -> None:
-        """Before these dice are listed. Any that explode will leave some chance unsettled."""
+    def _allow_for_explosions(self, landings: Landings, air: Hand) -> None:
+        """Dice that explode leave some chance unsettled when listed. Best play allows none."""
         if not landings.explodes(air):
             return
         if self._procedure.plays_best:

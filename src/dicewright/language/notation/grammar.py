@@ -249,7 +249,7 @@ class _Notation(Parser):
     def _modifier(self, of: Syntax) -> Modifier | None:
         at, dialect, is_group = self.at, self._dialect, of.kind != "dice"
         explodes = self.next == "!=" and "!" in dialect.meanings and not is_group
-        if self.next in _SIGNS and (not explodes or self._meets_other_dice(of)):
+        if self.next in _SIGNS and (not explodes or self._stop_at_other_dice(of, "!")):
             return self._bare_test()
         word = found[0] if (found := self._ahead(_WORD)) else ""
         if not word or not self._is_modifier(word):
@@ -263,7 +263,9 @@ class _Notation(Parser):
             one = Syntax("number", self.at, Fraction(1))
             meaning, end = RANKS[meaning]
             return Modifier(meaning, word, at, Test(end, self._number("[0-9]+") or one, at))
-        if meaning in _TAKE_NOTHING or (meaning in _EXPLODING and self._meets_other_dice(of)):
+        if meaning in _TAKE_NOTHING or (
+            meaning in _EXPLODING and self._stop_at_other_dice(of, word)
+        ):
             return Modifier(meaning, word, at, None)
         limited = dialect.has(Trait.LIMITS) and self._ahead("[0-9]+[<>=]")
         limit = self.match("[0-9]{1,9}") if limited or word in ("m", "mt") else None
@@ -272,18 +274,22 @@ class _Notation(Parser):
             raise self.unexpected()
         return Modifier(meaning, word, at, test, int(limit[0]) if limit else None)
 
-    def _meets_other_dice(self, dice: Syntax) -> bool:
-        """`3d6!>2d6` compares two rolls, but `4d6!>5d1` explodes on 6 and drops a die."""
-        other = self._ahead(r"(?:[<>]=?|[=!]?=)\s*([0-9]*)d([0-9]{1,9})(\s*[!xe])?")
+    def _stop_at_other_dice(self, dice: Syntax, word: str) -> bool:
+        """Whether to stop after this word for an explosion, since a comparison follows.
+
+        `3d6!>2d6` compares two rolls, but `4d6!>5d1` explodes on 6 and drops a die.
+        """
+        other = self._ahead(rf"(?:[<>]=?|[=!]?=)\s*([0-9]*)d(?:([0-9]{{1,9}})({word[0]})?|[%f])")
         if not other or self._dialect.has(Trait.FIXED_ORDER):
             return False
-        (count, sides), dropped = dice.args, int(other[2])
-        is_too_many = dropped == sides.text or (count.kind == "number" and dropped >= count.text)
-        if is_too_many or not other[1] or other[3]:
+        if not (other[1] and other[2]):
             return True
-        if is_apart := self._spaced() and dropped > 1:
-            self._kept[self.at] = self.at, " "  # The name must read the same way.
-        return is_apart
+        (count, sides), dropped = dice.args, int(other[2])
+        if dropped == sides.text or (count.kind == "number" and dropped >= count.text):
+            return True
+        if dropped > 1 and self._spaced() and not other[3]:
+            self._kept[self.at] = self.at, " "  # Without it, the name would read as a drop.
+        return dropped > 1 and bool(other[3] or self._spaced())
 
     def _is_modifier(self, word: str) -> bool:
         """Whether these letters are not a sign, or the start of a comment, or more dice."""
