@@ -147,7 +147,7 @@ class Ruleset:
     ) -> "Odds":
         from dicewright.results.odds import Odds
 
-        return Odds.of(self._setups.each([pool], versus, _together(parameters, named)))[0]
+        return Odds.of([self.setup(pool, versus=versus, parameters=parameters, **named)])[0]
 
     def sweep(
         self,

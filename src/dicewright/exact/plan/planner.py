@@ -4,7 +4,7 @@ Most questions are about one group that is thrown once, so the other plans are i
 """
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, compress, repeat
 from operator import itemgetter
 from typing import TYPE_CHECKING
@@ -64,16 +64,13 @@ class Planner:
         self._groups = frozenset(self._group_of)
         # Each kind less its group's name, with its size in each pool. Listed when first needed.
         self._sorts: list[tuple[object, ...]] = []
-        self._links: Links | None = None
         self._parts: dict[object, list[tuple[list[Node], Plan]]] = {}
 
-    @property
+    @cached_property
     def links(self) -> "Links":
-        if self._links is None:
-            from dicewright.exact.plan.independence import Links
+        from dicewright.exact.plan.independence import Links
 
-            self._links = Links(self._groups, self.rerolls)
-        return self._links
+        return Links(self._groups, self.rerolls)
 
     @property
     def _has_plain_numbers(self) -> bool:

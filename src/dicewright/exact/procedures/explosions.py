@@ -24,7 +24,7 @@ UNFOLLOWED: Hand = (-sys.maxsize,)
 _LITTLE, _TOLERABLE, _MANY = Fraction(1, 10**9), Fraction(1, 10**5), 500
 
 
-class Chains:
+class _Chains:
     """What one die can leave lying, by the explosions on the way. Each throw has `sides` ways."""
 
     def __init__(self, kind: Kind, sides: int, lying: Callable[[Face], Hand]) -> None:
@@ -56,7 +56,7 @@ class Chains:
 def exploded(dice: Sequence[tuple[Kind, Callable[[Face], Hand], int]]) -> dict[Hand, int]:
     """The weight of each hand. A kind of die comes with how its faces lie, and its number."""
     sides = lcm(*[sum(landing(kind).values()) for kind, _, _ in dice])
-    chains = [(Chains(kind, sides, lying), number) for kind, lying, number in dice]
+    chains = [(_Chains(kind, sides, lying), number) for kind, lying, number in dice]
     each = [one for one, number in chains for _ in range(number)]
     # For the first so many dice, the hands that took each number of explosions in all.
     so_far: list[list[Counter[Hand]]] = [[] for _ in range(len(each) + 1)]

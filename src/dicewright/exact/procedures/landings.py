@@ -49,8 +49,10 @@ class Landings:
     def _lying(self, air: int, face: Face) -> Hand:
         return self._hands.landed(air, self.faces_like(self._hands.pieces[air].kind.die, face)[0])
 
-    def explodes(self, air: Iterable[int]) -> bool:
-        return any(self._hands.pieces[code].kind.explodes for code in air if code >= 0)
+    def explodes(self, hand: Iterable[int]) -> bool:
+        """Whether any of its dice that are in the air can."""
+        pieces = (self._hands.pieces[code] for code in hand if code >= 0)
+        return any(piece.face is None and piece.kind.explodes for piece in pieces)
 
     def faces_like(self, die: Die, face: Face) -> list[Face]:
         if self.classes is None:

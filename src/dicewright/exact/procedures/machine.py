@@ -17,8 +17,9 @@ from dicewright.exact.procedures.in_order import Unthrown
 from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.matching import Renaming, alike_faces
 from dicewright.exact.procedures.reduction import Reduction, ReductionError
+from dicewright.exact.procedures.rows import Table
 from dicewright.exact.procedures.states import States
-from dicewright.exact.procedures.tables import SolveInner, Table, Tables
+from dicewright.exact.procedures.tables import SolveInner, Tables
 from dicewright.exact.procedures.uncertain import BoundsEvaluator, StateEvaluator, UnsettledError
 from dicewright.exact.procedures.uses import WHOLE, Limits, Uses
 from dicewright.language.arithmetic import MAX_NUMBER

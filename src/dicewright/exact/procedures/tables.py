@@ -9,19 +9,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import count
-from math import gcd
-from typing import Any, NamedTuple
+from typing import Any
 
 from dicewright.errors import DicewrightError
 from dicewright.exact.bounds.intervals import ends
 from dicewright.exact.means import linear_mean
 from dicewright.exact.procedures.dealing import read_from_deal
 from dicewright.exact.procedures.decks import deals
-from dicewright.exact.procedures.explosions import UNFOLLOWED
 from dicewright.exact.procedures.faces import FaceClasses
 from dicewright.exact.procedures.in_order import Unthrown
 from dicewright.exact.procedures.landings import Landings, endless
 from dicewright.exact.procedures.reduction import Reduction, ReductionError
+from dicewright.exact.procedures.rows import Factor, Table, crossed, table_read, table_with
 from dicewright.exact.procedures.small_throws import small_throw
 from dicewright.exact.procedures.subsets import Subsets
 from dicewright.exact.procedures.uncertain import Expected, StateEvaluator
@@ -42,37 +41,17 @@ from dicewright.language.nodes import (
     leaves,
 )
 from dicewright.language.procedures import instructions as do
-from dicewright.language.procedures.evaluation import Function, Memo
+from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.hands import Cast, Hand, Hands
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.names import OWN, folded
 from dicewright.language.procedures.throwables import loose_dice
-from dicewright.support.budget import afford, paced, reserve, spend
+from dicewright.support.budget import paced, spend
 
 SolveInner = Callable[[Setup, Sequence[Node], Enough], Weights]
 """Joint weights for a roll that is a procedure of its own."""
 
 _PLAIN_DICE = -1
-
-
-class Table(NamedTuple):
-    """`weights` add up to less than `total` if a roll within may never end.
-
-    A choice has a total of 0, and in place of each weight the first option that gives the row.
-    Where exploding dice are listed, one row is `UNFOLLOWED`.
-    """
-
-    rows: list[Values]
-    weights: Any
-    total: int
-
-
-class _Factor(NamedTuple):
-    """Values that are independent of the rest of a throw."""
-
-    keys: Sequence[int]
-    rows: Mapping[Values, int]
-    total: int
 
 
 @dataclass
@@ -115,7 +94,7 @@ class Tables:
             return self._thrower(instruction, written, values, open_)
         readers = Memo(lambda _: self._reader(written, readings))
         if isinstance(instruction, do.Choose):
-            rows = Memo(lambda one: _read(writes, {one: 1}, 1, values, readers[place]).rows[0])
+            rows = Memo(lambda one: table_read(writes, {one: 1}, 1, values, readers[place]).rows[0])
             adds_up = not kept and all(type(n) is Total and is_plain(n) for n in readings.values())
             return _chooser(instruction, hands, rows.__getitem__, len(written) * adds_up)
 
@@ -136,9 +115,9 @@ class Tables:
                 case do.Take():
                     ways = {instruction.taken(hands, *inputs): 1}
                 case _:
-                    self._allow_for_explosions(landings, hands.split(inputs[0])[1])
+                    self._allow_for_explosions(landings, inputs[0])
                     ways = {(hand,): w for hand, w in landings.landed(inputs[0]).items()}
-            return _read(writes, ways, sum(ways.values()), values, readers[place])
+            return table_read(writes, ways, sum(ways.values()), values, readers[place])
 
         return make
 
@@ -188,14 +167,14 @@ class Tables:
             for one, wanted in wanted_of.items():
                 own = [casts[key] for key in casts if unit[key] == one and key not in listed]
                 table = self._solved(own, one, list(wanted))
-                factors.append(_Factor(list(wanted.values()), table.rows, table.denominator))
-            return _read(*reduce(_crossed, factors or [_Factor([], {(): 1}, 1)]), values, row_of)
+                factors.append(Factor(list(wanted.values()), table.rows, table.denominator))
+            return table_read(*reduce(crossed, factors or [Factor([], {(): 1}, 1)]), values, row_of)
 
         return make
 
     def _hands(
         self, key: int, cast: Cast, totals: Sequence[Node] | None, keys: Mapping[Node, int]
-    ) -> _Factor:
+    ) -> Factor:
         """With `totals`, which have these `keys`, the dice are left unthrown if they can be."""
         self.reduction.note_thrown(key, (kind for kind, _ in cast.setup.runs))
         self._allow_for_explosions(self.landings_of(key), cast.air)
@@ -204,11 +183,11 @@ class Tables:
             ways = {(hand,): w for hand, w in self.landings_of(key).thrown(cast).items()}
         else:
             ways = self.unthrown.thrown(key, cast, self.landings_of(key), totals)
-        return _Factor([key, *map(keys.__getitem__, totals or ())], ways, sum(ways.values()))
+        return Factor([key, *map(keys.__getitem__, totals or ())], ways, sum(ways.values()))
 
-    def _allow_for_explosions(self, landings: Landings, air: Hand) -> None:
+    def _allow_for_explosions(self, landings: Landings, hand: Hand) -> None:
         """Dice that explode leave some chance unsettled when listed. Best play allows none."""
-        if not landings.explodes(air):
+        if not landings.explodes(hand):
             return
         if self._procedure.plays_best:
             raise endless("they are kept or chosen from under best play")
@@ -240,7 +219,7 @@ class Tables:
         }
         ways = self.unthrown.drawn(key, deck, counts[0], totals)
         keys = [key, *(one.key for one in columns.values())]
-        return _read(keys, ways, sum(ways.values()), values, self._reader(written, nodes))
+        return table_read(keys, ways, sum(ways.values()), values, self._reader(written, nodes))
 
     def _listed(
         self, unit: Mapping[int, int], kept: set[int], readings: Iterable[Node]
@@ -369,34 +348,3 @@ def _chooser(
         return Table(rows, list(map(first.__getitem__, rows)), 0)
 
     return table
-
-
-def table_with(rows: Mapping[Values, int], total: int) -> Table:
-    spend(2 + len(rows) / 4, "Listing the throws")
-    weights = list(rows.values())
-    if (common := gcd(total, *weights)) > 1:
-        weights = [weight // common for weight in weights]
-    return Table(list(rows), weights, total // common)
-
-
-def _crossed(left: _Factor, right: _Factor) -> _Factor:
-    size = len(left.rows) * len(right.rows)
-    afford(2 * size, f"the {size:,} ways that one throw can go")
-    reserve(200 * size, f"the {size:,} ways that one throw can go")
-    rows = {a + b: one * other for a, one in left.rows.items() for b, other in right.rows.items()}
-    return _Factor([*left.keys, *right.keys], rows, left.total * right.total)
-
-
-def _read(
-    keys: Sequence[int], ways: Mapping[Values, int], total: int, values: list[Any], row_of: Function
-) -> Table:
-    """The rows that are read from the values, with each of these ways to fill in some keys."""
-    spend(2 * len(ways), "Listing the throws")
-    values = [*values, *[None] * (max(keys, default=0) + 1 - len(values))]
-    rows: dict[Values, int] = {}
-    for found, weight in ways.items():
-        for key, value in zip(keys, found):  # noqa: B905 - `strict` is slow
-            values[key] = value
-        row = UNFOLLOWED if UNFOLLOWED in found else row_of(values)
-        rows[row] = rows.get(row, 0) + weight
-    return table_with(rows, total)

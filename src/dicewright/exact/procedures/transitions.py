@@ -12,12 +12,12 @@ from typing import Any, NamedTuple, cast
 
 from dicewright.exact.procedures.explosions import UNFOLLOWED
 from dicewright.exact.procedures.machine import GAIN, Machine
+from dicewright.exact.procedures.rows import Table
 from dicewright.exact.procedures.shortcuts.common import ShortCut, only_counted
 from dicewright.exact.procedures.shortcuts.hits import by_hits
 from dicewright.exact.procedures.shortcuts.keeping import by_scores
 from dicewright.exact.procedures.shortcuts.thinning import thinned
 from dicewright.exact.procedures.states import Field
-from dicewright.exact.procedures.tables import Table
 from dicewright.exact.procedures.uncertain import UnsettledError
 from dicewright.exact.procedures.uses import UNREAD, WHOLE, Uses
 from dicewright.language.procedures import instructions as do

@@ -225,7 +225,7 @@ class Setups:
                 dice = named.dice if (named := versus if theirs else pool) else ()
             swaps = program.swaps[OPPONENT if theirs else ""]
             size += len(dice)
-            for die, count in _runs_of(dice):
+            for die, count in runs_of(dice):
                 runs.append((kind_of(name, swaps.get(die, die) if swaps else die, triggers), count))
         check_size(size)
         return runs
@@ -278,7 +278,7 @@ class Setups:
         return pool
 
 
-def _runs_of(dice: Sequence[Die]) -> list[tuple[Die, int]]:
+def runs_of(dice: Sequence[Die]) -> list[tuple[Die, int]]:
     """Each die with how many of it come in a row. Most groups are a single run."""
     if dice and dice[0] is dice[-1] and dice.count(dice[0]) == len(dice):
         return [(dice[0], len(dice))]

@@ -17,18 +17,13 @@ RANKS = {
 }
 COUNTS = {Meaning.COUNT, Meaning.COUNT_FAILURES, Meaning.EVEN, Meaning.ODD, Meaning.SETS}
 PENALTIES = {Meaning.FAILURES, Meaning.DEDUCT, Meaning.SUBTRACT}
+EXPLOSIONS = {Meaning.EXPLODE, Meaning.COMPOUND, Meaning.PENETRATE, Meaning.COMPOUND_PENETRATE}
 SHOWN_ONLY = {Meaning.SORT_UP, Meaning.SORT_DOWN, Meaning.MARK}
 
 _FOR_GROUPS = {*RANKS, Meaning.KEEP, Meaning.DROP, *COUNTS, *PENALTIES, *SHOWN_ONLY}
 _NEED_A_NUMBER = {Meaning.KEEP, Meaning.DROP, Meaning.MINIMUM, Meaning.MAXIMUM, Meaning.MARGIN}
 _TAKE_NOTHING = {Meaning.EVEN, Meaning.ODD, Meaning.SORT_UP, Meaning.SORT_DOWN}
-_EXPLODING = {
-    Meaning.EXPLODE,
-    Meaning.EXPLODE_ONCE,
-    Meaning.COMPOUND,
-    Meaning.PENETRATE,
-    Meaning.COMPOUND_PENETRATE,
-}
+_EXPLODING = {*EXPLOSIONS, Meaning.EXPLODE_ONCE}
 _TAKE_A_RANK = {Meaning.REROLL_ONCE, Meaning.ADD_ONE}
 _SIGNS = ("<", "<=", "=", "==", "!=", "<>", ">=", ">")
 _NUMBER = r"[0-9]*\.[0-9]+|[0-9]+"
@@ -287,9 +282,11 @@ class _Notation(Parser):
         (count, sides), dropped = dice.args, int(other[2])
         if dropped == sides.text or (count.kind == "number" and dropped >= count.text):
             return True
-        if dropped > 1 and self._spaced() and not other[3]:
+        if dropped <= 1 or not (other[3] or self._spaced()):
+            return False
+        if not other[3]:
             self._kept[self.at] = self.at, " "  # Without it, the name would read as a drop.
-        return dropped > 1 and bool(other[3] or self._spaced())
+        return True
 
     def _is_modifier(self, word: str) -> bool:
         """Whether these letters are not a sign, or the start of a comment, or more dice."""

@@ -5,10 +5,9 @@ from itertools import groupby
 
 from dicewright.language.notation.dialects import Meaning, Trait
 from dicewright.language.notation.draft import Draft
-from dicewright.language.notation.grammar import COUNTS, PENALTIES, SHOWN_ONLY, Modifier
+from dicewright.language.notation.grammar import COUNTS, EXPLOSIONS, PENALTIES, SHOWN_ONLY, Modifier
 
 REROLLS = {Meaning.REROLL, Meaning.REROLL_ONCE}
-EXPLOSIONS = {Meaning.EXPLODE, Meaning.COMPOUND, Meaning.PENETRATE, Meaning.COMPOUND_PENETRATE}
 UNIQUES = {Meaning.UNIQUE, Meaning.UNIQUE_ONCE}
 ADD_ONCE = {Meaning.EXPLODE_ONCE, Meaning.ADD_ONE}
 THROWS = REROLLS | EXPLOSIONS | UNIQUES | ADD_ONCE

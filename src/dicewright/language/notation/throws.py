@@ -13,10 +13,10 @@ from dicewright.errors import DicewrightError
 from dicewright.language.notation.dialects import Meaning, Trait
 from dicewright.language.notation.dice import Thrown, together
 from dicewright.language.notation.draft import DieKind
-from dicewright.language.notation.grammar import Modifier
+from dicewright.language.notation.grammar import EXPLOSIONS, Modifier
 from dicewright.language.notation.modifiers import Choice, Modified, Reader
 from dicewright.language.notation.numbers import ONE, Whole, extreme, whole
-from dicewright.language.notation.order import ADD_ONCE, EXPLOSIONS, REROLLS, THROWS, UNIQUES
+from dicewright.language.notation.order import ADD_ONCE, REROLLS, THROWS, UNIQUES
 from dicewright.language.notation.values import ALL, Values, between, union
 from dicewright.support.descent import Syntax
 from dicewright.support.names import listed

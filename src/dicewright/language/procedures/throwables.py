@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import chain, groupby, repeat
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from dicewright.dice.die import Die, Face, standard
@@ -15,7 +15,7 @@ from dicewright.language.binding.binder import Binder
 from dicewright.language.binding.calls import face_choice
 from dicewright.language.binding.program import GroupPlan, Program, Reroll, modified, swaps
 from dicewright.language.binding.scope import Scope
-from dicewright.language.binding.setup import Kind, Setup, kind_of
+from dicewright.language.binding.setup import Kind, Setup, kind_of, runs_of
 from dicewright.language.binding.values import FaceChoice, Word, Words
 from dicewright.language.nodes import Const, Node, Op, Stage, Sum
 from dicewright.language.parsing.syntax import Formula
@@ -92,8 +92,8 @@ def plain_dice(
             named = list(zip(keys, faces, strict=True))
             set_off = tuple([(key, _any_of(named, key)) for key in rule.triggers])
             runs = [
-                (kind_of(group, swapped.get(die, die) if swapped else die, set_off), len(list(run)))
-                for die, run in groupby(one * count)
+                (kind_of(group, swapped.get(die, die) if swapped else die, set_off), alike)
+                for die, alike in runs_of(one * count)
             ]
         return plain_cast(scope, hands, runs)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from dicewright.errors import DicewrightError
 from dicewright.exact.procedures.gains import packed
 from dicewright.exact.procedures.machine import Machine
-from dicewright.exact.procedures.tables import Table
+from dicewright.exact.procedures.rows import Table
 from dicewright.exact.procedures.uses import Limits
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import Column, Const, Node, Sum

@@ -6,8 +6,8 @@ hit points are 7 states and not 20, and each has 3 edges: a miss, a hit, and the
 """
 
 from dicewright.exact.procedures.machine import Machine
+from dicewright.exact.procedures.rows import Table, table_with
 from dicewright.exact.procedures.shortcuts.common import ShortCut, only_added
-from dicewright.exact.procedures.tables import Table, table_with
 from dicewright.exact.procedures.uses import WHOLE
 from dicewright.language.nodes import Const
 from dicewright.language.procedures import instructions as do

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from dicewright.dice.faces import EVERY
 from dicewright.exact.procedures.chain import Row
 from dicewright.exact.procedures.machine import Machine
+from dicewright.exact.procedures.rows import Table
 from dicewright.exact.procedures.shortcuts.common import ShortCut, like_dice, only_counted
 from dicewright.exact.procedures.small_throws import scores
-from dicewright.exact.procedures.tables import Table
 from dicewright.exact.procedures.uses import Uses
 from dicewright.language.nodes import Dice, Node, Total
 from dicewright.language.procedures import instructions as do

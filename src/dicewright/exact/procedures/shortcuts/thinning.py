@@ -6,9 +6,9 @@ time in three. So no state need hold the number of hits, unless something else r
 
 from dicewright.dice.die import Die, Face
 from dicewright.exact.procedures.machine import Machine
+from dicewright.exact.procedures.rows import Table, table_with
 from dicewright.exact.procedures.shortcuts.common import ShortCut, like_dice
 from dicewright.exact.procedures.small_throws import power, scores
-from dicewright.exact.procedures.tables import Table, table_with
 from dicewright.exact.solver import Solver
 from dicewright.language.binding.functions import total
 from dicewright.language.binding.setup import Kind
