@@ -9,7 +9,7 @@ from operator import add, itemgetter
 from typing import Any, NamedTuple, assert_never
 
 from dicewright.dice.die import Face
-from dicewright.exact.methods.walk.transducers import transducer_for
+from dicewright.exact.methods.walk.transducers import pair_off
 from dicewright.language.nodes import (
     Cancel,
     Commonest,
@@ -133,7 +133,7 @@ def _straight(view: View, floor: Any) -> Tracker:
 def _paired(reading: PairOff) -> Tracker:
     if not all(map(_is_local, sides := inputs(reading))):
         raise WholeHandError
-    run = transducer_for(reading, descending=True).run
+    run = pair_off(reading.ties).run
 
     def sees(reader: DiceReader, _: Face) -> tuple[int, ...]:
         return counts if any(counts := tuple([len(reader.dice(view)) for view in sides])) else ()

@@ -14,7 +14,14 @@ from dicewright.dice.die import Face
 from dicewright.exact.dice import copies, dice_of
 from dicewright.exact.methods.problem import Problem
 from dicewright.exact.methods.walk.packing import Packing
-from dicewright.exact.methods.walk.transducers import IDENTITY, Derived, transducer_for
+from dicewright.exact.methods.walk.transducers import (
+    IDENTITY,
+    Derived,
+    Stateless,
+    Transducer,
+    transducer_for,
+)
+from dicewright.exact.weights import rows_of
 from dicewright.language.nodes import (
     Dice,
     PairOff,
@@ -30,7 +37,7 @@ from dicewright.language.nodes import (
 from dicewright.support.budget import reserve, spend
 
 Memory = tuple[Any, ...]
-"""The state of each transducer."""
+"""The state of each transducer that has one."""
 
 _OUTPUT, _STATE = itemgetter(0), itemgetter(1)
 
@@ -79,18 +86,26 @@ class FaceAutomaton:
         self.packing = packing = Packing(problem)
         self.maxima = [(at, self.signal[problem.readings[at]]) for at in packing.maxima]
         """The readings that the packing keeps track of itself, and their signals."""
-        self._patterns = [
-            (self.signal[reading] - len(self._plain), packing.ranges[at].base, packing.strides[at])
-            for at, reading in enumerate(problem.readings)
-            if isinstance(reading, Pattern)
-        ]
         self._transducers = [transducer_for(item, self.descending) for item in self._derived]
         for _, signal in self.maxima:
             self._transducers[signal - len(self._plain)] = IDENTITY
-        self.guesses = any(len(one.guesses) > 1 for one in self._transducers)
-        self.steps_an_exit = 2 + sum(len(one.guesses) for one in self._transducers) * 0.5
-        reserve(200 * prod(len(one.starts) for one in self._transducers), "ranks from both ends")
-        self.starts = list(product(*(one.starts for one in self._transducers)))
+        self._stateful = {
+            signal: one
+            for signal, one in enumerate(self._transducers, len(self._plain))
+            if isinstance(one, Transducer)
+        }
+        self._patterns = [
+            (self.signal[reading], packing.ranges[at].base, packing.strides[at])
+            for at, reading in enumerate(problem.readings)
+            if isinstance(reading, Pattern) and at not in packing.maxima
+        ]
+        self.counts_dice = any(one.counts_dice for one in self._stateful.values())
+        starts = [one.starts for one in self._stateful.values()]
+        guesses = sum([len(one.guesses) - 1 for one in self._stateful.values()])
+        self.guesses = guesses > 0
+        self.steps_an_exit = 2 + (len(self._transducers) + guesses) * 0.5
+        reserve(200 * prod(map(len, starts)), "ranks from both ends")
+        self.starts = list(product(*starts))
 
     def _connect(self, item: View | Pattern | PairOff, found: set[Any]) -> None:
         spend(20, "Reading the rule")
@@ -156,17 +171,17 @@ class FaceAutomaton:
         views = zip(*[role.copies for role in letter.roles], strict=True)
         signals = [_weighted(dice, copies, len(memories)) for copies in views]
         origins: Sequence[int] = range(len(memories))
-        # `zip(*memories)` would make an iterator for each, and set off the garbage collector.
-        states = [list(map(itemgetter(at), memories)) for at in range(len(self._transducers))]
-        for at, (one, read) in enumerate(zip(self._transducers, self._inputs, strict=True)):
-            counts = (
-                signals[read[0]]
-                if len(read) == 1
-                else list(zip(*map(signals.__getitem__, read), strict=True))
-            )
+        states: list[Sequence[Any]] = []
+        for one, read, mark in zip(self._transducers, self._inputs, letter.marks, strict=True):
+            columns = list(map(signals.__getitem__, read))
+            if isinstance(one, Stateless):
+                signals.append(list(one.run(mark, *columns)))
+                continue
+            counts = columns[0] if len(read) == 1 else list(zip(*columns, strict=True))
+            before = list(map(itemgetter(len(states)), map(memories.__getitem__, origins)))
             results: list[Any] = []
             for guess in one.guesses:
-                results += map(one.run, counts, states[at], repeat(guess), repeat(letter.marks[at]))
+                results += map(one.run, counts, before, repeat(guess), repeat(mark))
             if len(one.guesses) > 1 or None in results:
                 spend(len(results) / 3, "Walking the faces")
                 rows = list(compress(cycle(range(len(origins))), results))
@@ -175,23 +190,26 @@ class FaceAutomaton:
                 signals = [list(map(column.__getitem__, rows)) for column in signals]
                 results = list(filter(None, results))
             signals.append(list(map(_OUTPUT, results)))
-            states[at] = list(map(_STATE, results))
-        return origins, zip(*states, strict=True), signals
+            states.append(list(map(_STATE, results)))
+        return origins, rows_of(states, len(origins)), signals
 
     def finish(self, memory: Memory) -> int | None:
         """What is scored after the last face, or None if a guess was wrong."""
-        ends = [one.finish(state) for one, state in zip(self._transducers, memory, strict=True)]
-        if None in ends:
+        machines = zip(self._stateful.items(), memory, strict=True)
+        ends = {signal: one.finish(state) for (signal, one), state in machines}
+        if None in ends.values():
             return None
         return sum([((ends[at] or 0) - base) * stride for at, base, stride in self._patterns])
 
     def closed(self, memory: Memory) -> set[int]:
         """The signals that no further die can reach, once that is sure."""
         signals: set[int] = set()
+        states = dict(zip(self._stateful, memory, strict=True))
         for at, item in enumerate(() if self.guesses else self._derived):
-            full = isinstance(item, Rank) and item.take == memory[at] - item.skip
+            signal = len(self._plain) + at
+            full = isinstance(item, Rank) and item.take == states[signal] - item.skip
             if full or signals.issuperset(self._inputs[at]):
-                signals.add(len(self._plain) + at)
+                signals.add(signal)
         return signals
 
 

@@ -17,6 +17,7 @@ from dicewright.exact.dense import DenseTable
 from dicewright.exact.dice import Sizes
 from dicewright.exact.methods.polynomials import IMPORTING_FLINT, Poly
 from dicewright.exact.methods.problem import Problem
+from dicewright.exact.methods.walk import vectors
 from dicewright.exact.methods.walk.layers import Layer, Row
 from dicewright.exact.methods.walk.transitions import (
     STEPS_TO_EXPLORE,
@@ -87,6 +88,9 @@ class Walk:
         self._known: list[Known] = [{} for _ in table.layers]
         self._bytes = [0] * len(table.layers)
         self._problem = problem
+        # On average, a transition's polynomial is a fraction of the longest.
+        long = min(self._packing.size, _LONGEST_BYTES) / _BYTES_A_STEP / 4
+        self._steps_to_fold = table.steps_to_fold + long
         # A sieve that failed in a short attempt may finish once there are more steps left.
         self._too_few_to_sieve = 0.0
         self._expected: Sequence[Sizes] = ()
@@ -98,11 +102,8 @@ class Walk:
         return Sieve.fitting(self._problem, self._table.automaton)
 
     def cost(self, sizes: Sizes) -> float:
-        transitions, packing = min(self._table.estimate(sizes), 10**15), self._packing
-        # On average, a transition's polynomial is a fraction of the longest.
-        long = min(packing.size, _LONGEST_BYTES) / _BYTES_A_STEP / 4
-        each = STEPS_TO_EXPLORE + self._table.steps_to_fold + long
-        return (20 * len(self._known) if packing.width else IMPORTING_FLINT) + transitions * each
+        steps = min(self._table.estimate(sizes), 10**15) * (STEPS_TO_EXPLORE + self._steps_to_fold)
+        return steps + (20 * len(self._known) if self._packing.width else IMPORTING_FLINT)
 
     def expect(self, cases: Sequence[Sizes]) -> None:
         """All of these will be counted. They share one pass, whose size is then known at once."""
@@ -144,17 +145,25 @@ class Walk:
         return packing.table(poly, most, prod(map(pow, self._totals, most)))
 
     def _poly(self, sizes: Sizes) -> Poly:
+        if pools := list(self._problem.coming):
+            self._solve_if_quick(pools)
         starts, known = self._table.starts(sizes), self._known[0]
-        pools = list(self._problem.coming)
-        if len(pools) > 1 and self.cost(list(map(max, *pools))) < _QUICK:
-            # One pass over the faces for all the pools is quicker than a pass for each.
-            with attempt(min(2 * _QUICK, steps_left() / 4)):
-                self._solve(chain.from_iterable(map(self._table.starts, pools)))
         if not all(map(known.__contains__, starts)):
             expected, self._expected = self._expected, ()
             together = filterfalse(self._sieve_for, expected)
             self._solve(chain(starts, *map(self._table.starts, together)))
         return sum(map(known.__getitem__, starts))
+
+    def _solve_if_quick(self, pools: Sequence[Sizes]) -> None:
+        """One pass over the faces for all the pools is quicker than a pass for each."""
+        table, limits = self._table, list(map(max, pools[0], *pools))
+        if self.cost(limits) < _QUICK:
+            starts = list(chain.from_iterable(map(table.starts, pools)))
+            with attempt(min(2 * _QUICK, steps_left() / 4)):
+                if vectors.fits(table):
+                    self._known[0] |= vectors.solve(table, starts, limits, self._steps_to_fold)
+                elif len(pools) > 1:
+                    self._solve(starts)
 
     def _solve(self, starts: Iterable[int]) -> None:
         frontiers = self._table.explore(starts, self._known)
@@ -180,8 +189,7 @@ class Walk:
             left = state & table.dice_mask
             ending = table.endings[state - left].poly
             known[state] = ending * table.throws_left(layer, left) if left else ending
-        if len(layer.scores) < len(layer.effects):
-            table.score_effects(layer)
+        table.score_effects(layer)
         for states, polys, length, size, cost in self._folded(index, frontier, done):
             known.update(zip(states, polys, strict=True))
             self._bytes[index] += length
@@ -212,8 +220,7 @@ class Walk:
     ) -> _Folded:
         """For packed polynomials. A few transitions' `ways` show how long such numbers are."""
         packing = self._packing
-        for mask, shift in packing.carries:
-            polys = [p + (past >> shift) - past if (past := p & mask) else p for p in polys]
+        polys = packing.carried(polys)
         each = (length := packing.bytes_in(polys)) / len(polys) / _BYTES_A_STEP
         if packing.width > _BITS_TO_DOUBLE and (bits := list(map(int.bit_length, ways))):
             each *= 1 + sum(bits) / len(bits) / _BITS_TO_DOUBLE

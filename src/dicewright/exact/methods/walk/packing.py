@@ -120,13 +120,13 @@ class Packing:
         # One face can score far past a cap, so those readings are scored above all the digits.
         self.strides, above = list(radix.strides), radix.slots
         self._capped: list[tuple[int, int, int]] = []
-        self.carries: list[tuple[int, int]] = []
+        self._carries: list[tuple[int, int]] = []
         """For each digit past a cap: the mask of its terms, and the shift to the digit below."""
         for at, cap in capped.items() if small else ():
             self.strides[at], above = above, above * sizes[at]
             self._capped.append((sizes[at], cap, radix.strides[at]))
             shift = radix.strides[at] * self.width
-            self.carries += [(self.mask(at, digit), shift) for digit in range(2 * cap, cap, -1)]
+            self._carries += [(self.mask(at, digit), shift) for digit in range(2 * cap, cap, -1)]
 
     @cached_property
     def ring(self) -> Ring:
@@ -144,6 +144,13 @@ class Packing:
                 above, digit = divmod(above, size)
                 score += (digit if digit < cap else cap) * stride
         return score * self.width if self.width else self.ring.make({score: 1})
+
+    def carried(self, polys: list[int]) -> list[int]:
+        """With every digit that is past its cap brought back to it."""
+        for mask, shift in self._carries:
+            if max(polys) >= mask & -mask:
+                polys = [p + (past >> shift) - past if (past := p & mask) else p for p in polys]
+        return polys
 
     def ending(self, score: int | None) -> Poly:
         """One throw with this score, or none if it is None."""

@@ -4,7 +4,10 @@ From the top down, `best(2)` remembers how many dice have gone by. Told of one 6
 and remembers 1; then told of three 5s, it passes one more and remembers 2.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
+from math import inf
+from operator import mul, not_, sub
 from typing import Any, NamedTuple, assert_never
 
 from dicewright.dice.die import Face
@@ -23,6 +26,12 @@ from dicewright.language.nodes import (
 
 Derived = Join | Only | Rank | Sets | Cancel | Commonest | Compared | Pattern | PairOff
 Run = Callable[[Any, Any, int, Any], tuple[int, Any] | None]
+Mark = Callable[[Face, Face | None], Any]
+"""All that a transducer needs to know of a face, given the face before."""
+
+
+def _unmarked(face: Face, previous: Face | None) -> None:
+    return None
 
 
 class Transducer(NamedTuple):
@@ -32,51 +41,60 @@ class Transducer(NamedTuple):
     One that reads several views is given a count for each. A view's output is the dice that pass,
     and a pattern's is what its value gains.
     """
-    starts: Sequence[Any] = (None,)
+    starts: Sequence[Any]
     guesses: Sequence[int] = (0,)
     """One that needs to know what is still to come tries each. None means that a guess is wrong."""
     finish: Callable[[Any], int | None] = lambda state: 0
     """What its value gains after the last face, or None if a guess was wrong."""
-    mark: Callable[[Face, Face | None], Any] = lambda face, previous: None
-    """All that it needs to know of a face, given the face before."""
+    mark: Mark = _unmarked
+    counts_dice: bool = True
+    """Whether its state says much about how many dice have gone by."""
 
 
-IDENTITY = Transducer(lambda count, _, __, ___: (count, None))
+class Stateless(NamedTuple):
+    """A transducer that remembers nothing, and so can take whole columns of counts at once."""
+
+    run: Callable[..., Iterable[int]]
+    """`run(mark, *columns)` has a column for each view that it reads."""
+    mark: Mark = _unmarked
 
 
-def transducer_for(item: Derived, descending: bool) -> Transducer:
+IDENTITY = Stateless(lambda _, counts: counts)
+
+
+def transducer_for(item: Derived, descending: bool) -> Transducer | Stateless:
     match item:
         case Join():
-            return Transducer(lambda counts, _, __, ___: (sum(counts), None))
+            return Stateless(lambda _, *columns: map(sum, zip(*columns, strict=True)))
         case Only():
-            return Transducer(
-                lambda count, _, __, passes: (count * passes, None),
-                mark=lambda face, _: item.passes(face),
+            return Stateless(
+                lambda passes, counts: map(mul, counts, repeat(passes)),
+                lambda face, _: item.passes(face),
             )
         case Sets():
-            return Transducer(lambda count, _, __, ___: (item.kept(count), None))
+            return Stateless(lambda _, counts: map(item.kept, counts))
         case Cancel():
-            return Transducer(_cancel_all if item.every else _cancel)
+            return Stateless(_cancel_all if item.every else _cancel)
         case Rank():
             return _rank(item) if item.from_top == descending else _rank_from_far_end(item)
         case Commonest():
-            return _commonest(item.cap, descending)
+            return _commonest(item, descending)
         case Compared():
             return _compared(item) if descending else _compared_from_below(item)
         case PairOff():
-            return _pair_off(item.ties)
+            return pair_off(item.ties)
         case Pattern():
             return _pattern(item.kind, descending)
         case _:
             assert_never(item)
 
 
-def _cancel(counts: tuple[int, int], _: None, __: int, ___: None) -> tuple[int, None]:
-    return counts[0] - counts[1] if counts[0] > counts[1] else 0, None
+def _cancel(_: None, ours: Sequence[int], theirs: Sequence[int]) -> Iterable[int]:
+    return [left if left > 0 else 0 for left in map(sub, ours, theirs)]
 
 
-def _cancel_all(counts: tuple[int, int], _: None, __: int, ___: None) -> tuple[int, None]:
-    return 0 if counts[1] else counts[0], None
+def _cancel_all(_: None, ours: Sequence[int], theirs: Sequence[int]) -> Iterable[int]:
+    return map(mul, ours, map(not_, theirs))
 
 
 def _taken(view: Rank, before: int, count: int) -> int:
@@ -107,15 +125,20 @@ def _rank_from_far_end(view: Rank) -> Transducer:
     return Transducer(run, range(enough + 1), range(enough + 1), lambda due: None if due else 0)
 
 
-def _commonest(cap: int | None, descending: bool) -> Transducer:
+def _commonest(view: Commonest, descending: bool) -> Transducer:
     """The state is whether a face is chosen, and the count to beat or to stay within."""
+    cap, of = view.cap or inf, view.of
 
-    def run(count: int, state: Any, choose: int, _: Any) -> tuple[int, Any] | None:
-        count, (chosen, bar) = min(count, cap or count), state
+    def run(count: int, state: Any, choose: int, can_show: bool) -> tuple[int, Any] | None:
+        chosen, bar = state
         if chosen:
-            return None if choose or count > bar else (0, state)
-        if count == cap:  # Past the cap any set will do, so it is the first that is met.
+            return None if choose or (count > bar and bar != cap) else (0, state)
+        if count >= cap:  # Past the cap any set will do, so it is the first that is met.
             return (1, (True, cap)) if choose else None
+        # Ties go to later faces, so a bar of 0 is as good as 1, unless no die is to come at all.
+        # To guess which, at the first face that can show, saves a state from then on.
+        if descending and can_show and not (count or bar):
+            return 0, (True, 0) if choose else (False, 1)
         if not choose:
             return 0, (False, max(bar, count))
         return (1, (True, count - descending)) if count and count + descending > bar else None
@@ -123,7 +146,10 @@ def _commonest(cap: int | None, descending: bool) -> Transducer:
     def finish(state: Any) -> int | None:
         return 0 if state[0] or not state[1] else None
 
-    return Transducer(run, ((False, 0),), (0, 1), finish)
+    def mark(face: Face, _: Face | None) -> bool:
+        return not isinstance(of, Only) or of.passes(face)
+
+    return Transducer(run, ((False, 0),), (0, 1), finish, mark, counts_dice=not view.cap)
 
 
 def _compared(view: Compared) -> Transducer:
@@ -133,7 +159,7 @@ def _compared(view: Compared) -> Transducer:
         ours, other = counts
         return ours * view.keep[0 if gone else 2 - other], gone or other > 0
 
-    return Transducer(run, (False,))
+    return Transducer(run, (False,), counts_dice=False)
 
 
 def _compared_from_below(view: Compared) -> Transducer:
@@ -145,10 +171,10 @@ def _compared_from_below(view: Compared) -> Transducer:
             (ours * view.keep[0 if later else 2 - other], later) if other + later == due else None
         )
 
-    return Transducer(run, (0, 1), (0, 1), lambda due: None if due else 0)
+    return Transducer(run, (0, 1), (0, 1), lambda due: None if due else 0, counts_dice=False)
 
 
-def _pair_off(ties: bool) -> Transducer:
+def pair_off(ties: bool) -> Transducer:
     """From the top down; the state is how many more of our dice than theirs have gone by."""
 
     def run(counts: tuple[int, int], lead: int, _: int, __: Any) -> tuple[int, int]:

@@ -10,6 +10,7 @@ memory, so the table is kept as those two factors, and written out a batch at a 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, filterfalse, islice, pairwise, repeat
 from math import prod
 from operator import add, itemgetter, lshift, mul
@@ -70,7 +71,8 @@ class TransitionTable:
         self._bits = max(map(sum, problem.limits)).bit_length() + 1
         self._counter = (1 << self._bits) - 1
         self.dice_mask = (1 << self._bits * len(automaton.parts)) - 1
-        self._shifts = range(0, self._bits * len(automaton.parts), self._bits)
+        self.shifts = {part: at * self._bits for at, part in enumerate(automaton.parts)}
+        """Where the counter is, for each part that is read."""
         self.layers = layers_of(automaton, problem, self._bits)
         self.endings: dict[int, Ending] = {}
         self._numbers: dict[Memory, int] = {}
@@ -82,12 +84,16 @@ class TransitionTable:
         self._first = list(map(self._number, automaton.starts))
 
     def starts(self, sizes: Sizes) -> list[int]:
-        dice = sum(map(lshift, map(sizes.__getitem__, self.automaton.parts), self._shifts))
+        dice = sum(map(lshift, map(sizes.__getitem__, self.shifts), self.shifts.values()))
         return [dice + number for number in self._first]
+
+    def dice_in(self, states: Iterable[int], shift: int) -> list[int]:
+        """What one counter holds in each of these."""
+        return [state >> shift & self._counter for state in states]
 
     def estimate(self, sizes: Sizes) -> int:
         """The transitions of a walk, if the automaton had only one memory."""
-        most = {self._bits * at: sizes[part] for at, part in enumerate(self.automaton.parts)}
+        most = {shift: sizes[part] for part, shift in self.shifts.items()}
         varying: set[int] = set()
         total = 0
         for layer in self.layers:
@@ -181,9 +187,7 @@ class TransitionTable:
                 transitions += len(layer.choices.get(dice, ())) or self._count_choices(layer, dice)
         if transitions < _MANY_TRANSITIONS or not self.only_shifts:
             return Frontier(open_, ended, aliases, transitions, [], None)
-        runs = Runs(
-            layer, mask, self._counter, lambda n: layer.choices.get(n) or self._choices(layer, n)
-        )
+        runs = Runs(layer, mask, self._counter, partial(self.choices, layer))
         return Frontier(runs.in_order(open_), ended, aliases, transitions, [], runs)
 
     def _list_runs(self, layer: Layer, runs: Runs, states: list[int]) -> None:
@@ -193,7 +197,7 @@ class TransitionTable:
         spend(len(states) + size, "Walking the faces")
         for key, inner in wanted.items():
             new[key & ~self.dice_mask].update(map(add, inner, repeat(key & self.dice_mask)))
-        self._add_exits(layer, new)
+        self.add_exits(layer, new)
         for key, inner in wanted.items():
             runs.add_line(key, inner, layer.exits[key & ~self.dice_mask])
 
@@ -217,13 +221,11 @@ class TransitionTable:
         new: dict[int, set[int]] = defaultdict(set)
         for state in states:
             left = state & mask
-            exits, dice = layer.exits[state - left], left & layer.showing
-            choices = layer.choices.get(dice) or self._choices(layer, dice)
+            exits, choices = layer.exits[state - left], self.choices(layer, left & layer.showing)
             if not exits.keys() >= choices.keys():
                 new[state - left].update(choices)
             offers.append((left, exits, choices))
-        if new:
-            self._add_exits(layer, new)
+        self.add_exits(layer, new)
         rows = [
             [
                 (left + by, ways, effect)
@@ -236,7 +238,9 @@ class TransitionTable:
         spend(5 + 2 * len(rows) + size * STEPS_TO_EXPLORE, "Walking the faces", done)
         return rows
 
-    def _choices(self, layer: Layer, left: int) -> Choices:
+    def choices(self, layer: Layer, left: int) -> Choices:
+        if choices := layer.choices.get(left):
+            return choices
         choices = {0: 1}
         for shift, weight, forced in layer.counters:
             if dice := left >> shift & self._counter:
@@ -275,7 +279,7 @@ class TransitionTable:
             left >>= self._bits
         return throws
 
-    def _add_exits(self, layer: Layer, wanted: Mapping[int, set[int]]) -> None:
+    def add_exits(self, layer: Layer, wanted: Mapping[int, set[int]]) -> None:
         """Work out where some choices lead from the memory of each number. It is done only once."""
         numbers: list[int] = []
         shown: list[int] = []
@@ -287,7 +291,7 @@ class TransitionTable:
         self.bytes += len(shown) * _BYTES_AN_EXIT
         reserve(self.bytes, _costly(len(shown)))
         spend(20 + len(shown) * self.automaton.steps_an_exit, "Walking the faces")
-        dice = [[one >> shift & self._counter for one in shown] for shift in self._shifts]
+        dice = [self.dice_in(shown, shift) for shift in self.shifts.values()]
         memories = [self.endings[number].memory for number in numbers]
         origins, after, signals = self.automaton.step(layer.letter, memories, dice)
         found: list[list[tuple[int, int]]] = [[] for _ in shown]
@@ -301,6 +305,8 @@ class TransitionTable:
 
     def score_effects(self, layer: Layer) -> None:
         """Work out what the effects that were met since last time score at this layer's face."""
+        if len(layer.scores) == len(layer.effects):
+            return
         automaton, packing, letter = self.automaton, self.automaton.packing, layer.letter
         spend(3 * (len(layer.effects) - len(layer.scores)), "Walking the faces")
         points = [letter.scores[signal] for signal in layer.signals]
