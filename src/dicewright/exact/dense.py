@@ -37,8 +37,11 @@ def as_range(values: Sequence[int]) -> Sequence[int]:
 def columns_of(table: DenseTable | Columns) -> Columns:
     if isinstance(table, Columns):
         return table
-    values = list(map(list, zip(*_keys(table), strict=True))) or [[] for _ in table.axes]
-    return Columns(values, list(filter(None, table.weights)), table.denominator)
+    axes, order, weights, denominator = table
+    keys = compress(product(*map(axes.__getitem__, order)), weights)
+    columns = dict(zip(order, zip(*keys, strict=True), strict=False))
+    values = [list(columns.get(place, ())) for place in range(len(axes))]
+    return Columns(values, list(filter(None, weights)), denominator)
 
 
 class ListedWeights(Mapping[Any, int]):

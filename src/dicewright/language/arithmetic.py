@@ -183,10 +183,15 @@ def operations(node: Node) -> int:
 def substitute(node: Node, change: Callable[[Leaf], Node]) -> Node:
     """The arithmetic with each leaf changed. Readings are not merged again."""
     if isinstance(node, Sum):
-        terms = [(times, substitute(term, change)) for times, term in node.terms]
-        known = [times * term.value for times, term in terms if isinstance(term, Const)]
-        rest = [pair for pair in terms if not isinstance(pair[1], Const)] if known else terms
-        return plain_sum(rest, node.constant + sum(known))
+        terms, constant = [], node.constant
+        for times, term in node.terms:
+            if isinstance(new := substitute(term, change), Const):
+                constant += times * new.value
+            elif isinstance(new, Sum) and len(new.terms) == 1 and not new.constant:
+                terms.append((times * new.terms[0][0], new.terms[0][1]))
+            else:
+                terms.append((times, new))
+        return plain_sum(terms, constant)
     if isinstance(node, Op):
         args = tuple(map(substitute, node.args, repeat(change)))
         return Op(node.name, args, node.fault, node.cells)

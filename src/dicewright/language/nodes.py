@@ -99,7 +99,8 @@ class Cancel:
     """
 
     of: "View"
-    by: "View"
+    # A re-roll's `by` holds `of` again, so to hash both would double the work at each re-roll.
+    by: "View" = field(hash=False)
     every: bool = False
     inside: bool = False
 

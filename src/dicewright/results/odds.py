@@ -176,8 +176,9 @@ class Odds(Tabled):
         table = self._weights(program.outcome)
         if (-1,) in table.rows:
             raise uncovered(program.scope, self._uncovered_throws())
-        rows, denominator, _ = table
-        spans = [(*ends(v), w) for (v,), w in rows.items() if isinstance(v, ValueBounds)]
+        rows, denominator, whole = table
+        odd = () if whole else rows.items()
+        spans = [(*ends(v), w) for (v,), w in odd if isinstance(v, ValueBounds)]
         found = {}
         for index, name in enumerate(program.outcomes):
             unsure = sum([w for low, high, w in spans if low <= index <= high]) if spans else 0

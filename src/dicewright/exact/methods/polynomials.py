@@ -5,7 +5,7 @@ such dice the sum, less its least value, has 5 values, so a 1 counts 5: the die 
 """
 
 import sys
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
@@ -39,7 +39,8 @@ def _flint() -> Any:
     return import_module("flint")
 
 
-class Ring(ABC):
+class Ring:
+    # It is no `ABC`, since the first `isinstance` of one takes longer than a small product.
     @abstractmethod
     def make(self, terms: Mapping[int, int]) -> Poly:
         """The polynomial with these weights at these exponents."""
@@ -91,10 +92,9 @@ class Packed(Ring):
 
     def weights(self, poly: Poly, most: int) -> Sequence[int]:
         size, slots = self.width // 8, -(-poly.bit_length() // self.width)
-        if size > 8 and most.bit_length() <= 64 and slots < _FEW_ROWS:
-            return Struct("<" + f"Q{size - 8}x" * slots).unpack(
-                poly.to_bytes(slots * size, "little")
-            )
+        if size <= 8 or (most.bit_length() <= 64 and slots < _FEW_ROWS):
+            layout = f"{slots}{_FORMATS[size]}" if size <= 8 else f"Q{size - 8}x" * slots
+            return Struct(f"<{layout}").unpack(poly.to_bytes(slots * size, "little"))
         return self.joined([poly], slots)
 
     def joined(self, polys: Sequence[int], slots: int) -> Sequence[int]:
