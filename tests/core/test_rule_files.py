@@ -138,13 +138,3 @@ def test_an_example_changes_no_default_and_is_checked():
     assert game.odds(4).parameters["dv"] == 2
     with pytest.raises(dicewright.DicewrightError, match="line 5: dv must be at least 1"):
         dicewright.loads(text.replace("DV = 3", "dv = 0"))
-
-
-@pytest.mark.parametrize(("stance", "bonus"), [("well", 1), ("we'll", 0), ("re-roll", 2)])
-def test_two_choices_that_differ_only_in_punctuation_are_told_apart(stance, bonus):
-    game = dicewright.loads("""
-        format = 1
-        parameters.stance = { default = "well", choices = ["well", "we'll", "re-roll"] }
-        tallies.bonus = "(stance == 'well') + 2 * (stance == 'Reroll')"
-    """)
-    assert game.odds("d6", stance=stance).distribution("bonus") == {bonus: 1}

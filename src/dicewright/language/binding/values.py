@@ -95,7 +95,5 @@ def mismatch(value: Bound, wanted: str) -> str:
 
 def same(key: Word | int, other: object) -> bool:
     if isinstance(key, Word):
-        if not isinstance(other, str) or other in key.choices:
-            return key.text == other
-        return key.text == other or gist(key.text) == gist(other)
+        return isinstance(other, str) and (key.text == other or gist(key.text) == gist(other))
     return key == other
