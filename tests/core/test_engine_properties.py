@@ -152,7 +152,7 @@ def test_pools_that_share_their_axes_equal_those_that_do_not(one_face, other):
 def test_a_walk_too_large_to_keep_its_transitions(seed, monkeypatch):
     monkeypatch.setattr(transitions, "_KEPT_TRANSITIONS", 0)
     monkeypatch.setattr(transitions, "_BATCH", 3)
-    monkeypatch.setattr(vectors, "fits", lambda _: False)
+    monkeypatch.setattr(vectors, "fits", lambda *_: False)
     monkeypatch.setattr("dicewright.exact.methods.walk.fold.TABLE_BYTES", -1)
     rules, _, odds = solved(seed)
     with crosscheck.only_algebra():

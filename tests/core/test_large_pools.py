@@ -146,7 +146,7 @@ def test_a_rule_whose_every_tally_is_too_big_is_refused():
 def test_a_walk_by_runs_equals_brute_force(seed, monkeypatch):
     monkeypatch.setattr("dicewright.exact.methods.walk.transitions._MANY_TRANSITIONS", 0)
     monkeypatch.setattr("dicewright.exact.methods.walk.runs._LONG", 2)
-    monkeypatch.setattr("dicewright.exact.methods.walk.vectors.fits", lambda _: False)
+    monkeypatch.setattr("dicewright.exact.methods.walk.vectors.fits", lambda *_: False)
     rules = generated(seed)
     setup = dicewright.loads(rules.text).setup(rules.pool)
     with only_algebra():

@@ -1,9 +1,12 @@
 """Short walks, which count every size of the largest part at once, against the roller."""
 
+from fractions import Fraction
+
 import pytest
 
 import dicewright
 from dicewright.exact.methods.walk import vectors
+from dicewright.support.budget import budget
 from tests.core.crosscheck import only_algebra
 from tests.core.oracle import enumerate_throws, joint
 
@@ -39,6 +42,7 @@ CASES = {
 def test_each_pool_of_a_sweep_equals_every_throw_rolled(case, monkeypatch):
     solve, solved = vectors.solve, []
     monkeypatch.setattr(vectors, "solve", lambda *given: solved.append(given) or solve(*given))
+    monkeypatch.setattr(vectors, "_FEWEST_FACES", 0)
     more, a, b, pools = CASES[case]
     game = dicewright.loads(f'format = 1\npool = {{}}\n{more}\n[tallies]\na = "{a}"\nb = "{b}"')
     for odds in game.sweep(pools):
@@ -46,3 +50,19 @@ def test_each_pool_of_a_sweep_equals_every_throw_rolled(case, monkeypatch):
         with only_algebra():
             assert (odds.joint("a", "b"), 0) == (joint(odds.setup, throws, "a", "b"), unfinished)
     assert solved
+
+
+def test_many_dice_of_two_faces_take_steps_in_proportion_to_their_number():
+    with budget(0.02):
+        found = (
+            dicewright.loads('format = 1\ntallies.a = "distinct"').odds("1000d2").distribution("a")
+        )
+    assert found[1] == Fraction(2, 2**1000)
+
+
+def test_a_reroll_of_four_of_the_most_repeated_dice_keeps_few_states():
+    again = 'rerolls.r = { count = 4, pick = "most-repeated", faces = "1" }'
+    game = dicewright.loads(f'format = 1\n{again}\ntallies.a = "distinct"')
+    with budget(0.015):
+        found = game.odds("12d6").distribution("a")
+    assert sum(found.values()) == 1

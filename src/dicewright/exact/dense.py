@@ -37,11 +37,8 @@ def as_range(values: Sequence[int]) -> Sequence[int]:
 def columns_of(table: DenseTable | Columns) -> Columns:
     if isinstance(table, Columns):
         return table
-    axes, order, weights, denominator = table
-    keys = compress(product(*map(axes.__getitem__, order)), weights)
-    columns = dict(zip(order, zip(*keys, strict=True), strict=False))
-    values = [list(columns.get(place, ())) for place in range(len(axes))]
-    return Columns(values, list(filter(None, weights)), denominator)
+    values = list(map(list, zip(*_keys(table), strict=True))) or [[] for _ in table.axes]
+    return Columns(values, list(filter(None, table.weights)), table.denominator)
 
 
 class ListedWeights(Mapping[Any, int]):

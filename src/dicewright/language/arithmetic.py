@@ -181,7 +181,7 @@ def operations(node: Node) -> int:
 
 
 def substitute(node: Node, change: Callable[[Leaf], Node]) -> Node:
-    """The arithmetic with each leaf changed. Readings are not merged again."""
+    """The arithmetic with each leaf changed. Multiples multiply out, but readings do not merge."""
     if isinstance(node, Sum):
         terms, constant = [], node.constant
         for times, term in node.terms:

@@ -5,7 +5,7 @@ such dice the sum, less its least value, has 5 values, so a 1 counts 5: the die 
 """
 
 import sys
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
@@ -39,8 +39,7 @@ def _flint() -> Any:
     return import_module("flint")
 
 
-class Ring:
-    # It is no `ABC`, since the first `isinstance` of one takes longer than a small product.
+class Ring(ABC):
     @abstractmethod
     def make(self, terms: Mapping[int, int]) -> Poly:
         """The polynomial with these weights at these exponents."""
@@ -92,9 +91,10 @@ class Packed(Ring):
 
     def weights(self, poly: Poly, most: int) -> Sequence[int]:
         size, slots = self.width // 8, -(-poly.bit_length() // self.width)
-        if size <= 8 or (most.bit_length() <= 64 and slots < _FEW_ROWS):
-            layout = f"{slots}{_FORMATS[size]}" if size <= 8 else f"Q{size - 8}x" * slots
-            return Struct(f"<{layout}").unpack(poly.to_bytes(slots * size, "little"))
+        if size > 8 and most.bit_length() <= 64 and slots < _FEW_ROWS:
+            return Struct("<" + f"Q{size - 8}x" * slots).unpack(
+                poly.to_bytes(slots * size, "little")
+            )
         return self.joined([poly], slots)
 
     def joined(self, polys: Sequence[int], slots: int) -> Sequence[int]:
@@ -207,7 +207,7 @@ class MixedRadix:
     def table(
         self, ring: Ring, poly: Poly, lows: Sequence[int], denominator: int
     ) -> DenseTable | Columns:
-        if isinstance(ring, Sparse):
+        if type(ring) is Sparse:  # The first `isinstance` of an ABC is slower than a small table.
             return self.columns(*ring.terms(poly), lows, denominator)
         weights = ring.weights(poly, denominator)
         rows = len(weights) - (weights.count(0) if len(weights) > _FEW_ROWS else 0)

@@ -155,12 +155,12 @@ class Walk:
         return sum(map(known.__getitem__, starts))
 
     def _solve_if_quick(self, pools: Sequence[Sizes]) -> None:
-        """One pass over the faces for all the pools is quicker than a pass for each."""
+        """All the pools that are coming, be it one or many, in a single pass over the faces."""
         table, limits = self._table, list(map(max, pools[0], *pools))
         if self.cost(limits) < _QUICK:
             starts = list(chain.from_iterable(map(table.starts, pools)))
             with attempt(min(2 * _QUICK, steps_left() / 4)):
-                if vectors.fits(table):
+                if vectors.fits(table, limits):
                     self._known[0] |= vectors.solve(table, starts, limits, self._steps_to_fold)
                 elif len(pools) > 1:
                     self._solve(starts)

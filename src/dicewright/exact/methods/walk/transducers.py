@@ -48,7 +48,7 @@ class Transducer(NamedTuple):
     """What its value gains after the last face, or None if a guess was wrong."""
     mark: Mark = _unmarked
     counts_dice: bool = True
-    """Whether its state says much about how many dice have gone by."""
+    """Whether a state may be possible with only some numbers of dice gone by."""
 
 
 class Stateless(NamedTuple):
@@ -126,18 +126,19 @@ def _rank_from_far_end(view: Rank) -> Transducer:
 
 
 def _commonest(view: Commonest, descending: bool) -> Transducer:
-    """The state is whether a face is chosen, and the count to beat or to stay within."""
+    """The state is whether the choice is over, and the count to beat or to stay within."""
     cap, of = view.cap or inf, view.of
 
-    def run(count: int, state: Any, choose: int, can_show: bool) -> tuple[int, Any] | None:
+    def run(count: int, state: Any, choose: int, may_show: bool) -> tuple[int, Any] | None:
         chosen, bar = state
         if chosen:
             return None if choose or (count > bar and bar != cap) else (0, state)
         if count >= cap:  # Past the cap any set will do, so it is the first that is met.
             return (1, (True, cap)) if choose else None
-        # Ties go to later faces, so a bar of 0 is as good as 1, unless no die is to come at all.
-        # To guess which, at the first face that can show, saves a state from then on.
-        if descending and can_show and not (count or bar):
+        # From the top down ties go to later faces, so a bar of 0 is as good as 1 unless no die is
+        # to come. To guess that now saves a state. It would multiply the states of a chain of these
+        # views, but those have no cap.
+        if descending and view.cap and may_show and not (count or bar):
             return 0, (True, 0) if choose else (False, 1)
         if not choose:
             return 0, (False, max(bar, count))

@@ -19,6 +19,11 @@ from dicewright.support.budget import spend
 Vectors = dict[int, list[int]]
 """By the state."""
 
+# The first face is worked out for every smaller pool too. With few faces, that is most of the work.
+_FEWEST_FACES = 4
+# A transition's own steps are like those of so many places in its vector.
+_PLACES_TO_START = 4
+
 
 class _Step(NamedTuple):
     """One layer's transitions."""
@@ -28,14 +33,24 @@ class _Step(NamedTuple):
     """By the state, the choices of the other parts."""
     own: range
     """The choices of the largest part."""
-    ways: list[list[int]]
+    binomials: list[list[int]]
     """For each of those, its number of ways if 0, 1, 2 ... dice are then left."""
 
 
-def fits(table: TransitionTable) -> bool:
-    """A memory that counts dice goes with few numbers left, so most of a vector would be wasted."""
-    merges = any(layer.merges for layer in table.layers)
-    return table.only_shifts and not (merges or table.automaton.counts_dice)
+def fits(table: TransitionTable, limits: Sizes) -> bool:
+    """Whether vectors can count these parts, and would waste few of their places.
+
+    They take only packed polynomials, and counters that never merge.
+    """
+    _, shift = _largest(table, limits)
+    faces = sum([one.shift == shift for layer in table.layers for one in layer.counters])
+    wastes = faces < _FEWEST_FACES or table.automaton.counts_dice
+    return table.only_shifts and not (wastes or any(layer.merges for layer in table.layers))
+
+
+def _largest(table: TransitionTable, limits: Sizes) -> tuple[int, int]:
+    """The largest part's dice, and where its counter is."""
+    return max([(limits[part], shift) for part, shift in table.shifts.items()], default=(0, 0))
 
 
 def solve(
@@ -43,9 +58,9 @@ def solve(
 ) -> dict[int, int]:
     """The polynomial of each of these states, whose parts are no larger than their `limits`.
 
-    A transition takes `steps_each` for each place in its vector.
+    A transition takes `steps_each` for each place that it fills: on average, half of a vector.
     """
-    most, shift = max([(limits[part], shift) for part, shift in table.shifts.items()])
+    most, shift = _largest(table, limits)
     dice = table.dice_in(starts, shift)
     others = [start - (count << shift) for start, count in zip(starts, dice, strict=True)]
     steps, last = _explore(table, set(others), shift, most, steps_each)
@@ -68,10 +83,10 @@ def _explore(
             ways = _ways(most, weight)
         steps.append(step := _Step(layer, offers, range(0, len(ways) << shift, 1 << shift), ways))
         transitions = sum(map(len, offers.values())) * len(ways)
-        spend(transitions * (4 + most / 2) * steps_each, "Walking the faces")
-        # Like layers soon have the same states as each other, and those lead to the same again.
-        if explored != (explored := (id(layer.rows), states)):
-            states = _reached(table, step)
+        spend(transitions * (_PLACES_TO_START + most / 2) * steps_each, "Walking the faces")
+        # The same exits from the same states lead where they did at the layer before.
+        if (alike := (id(layer.exits), layer.counters, states)) != explored:
+            explored, states = alike, _reached(table, step)
         most = 0 if forced else most
     return steps, states
 
