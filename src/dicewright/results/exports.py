@@ -51,7 +51,7 @@ def exact_json(
         Tallies(list(dict.fromkeys(n for row in rows for n in row.tallies)), True).each(add)
     if refusals and not (named or any(map(_has_figures, found))):
         raise refusals[0]
-    return found
+    return [data | row._unending_json() for row, data in zip(rows, found, strict=True)]
 
 
 def _has_figures(data: dict[str, Any]) -> bool:

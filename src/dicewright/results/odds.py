@@ -346,12 +346,14 @@ class Odds(Tabled):
         }
         if any(bounded.values()):
             data["bounds"] = {key: bounds_json(found) for key, found in bounded.items()}
-        never, is_exact = self._unending
-        if never:
-            data["never_ends" if is_exact else "never_ends_at_least"] = ratio(never)
         if self.condition and (chance := self.given_figure().exact) is not None:
             data["given_chance"] = ratio(chance)
         return data
+
+    def _unending_json(self) -> dict[str, Any]:
+        """Any other figure finds this on its way, so to ask for it first would double the work."""
+        never, is_exact = self._unending
+        return {"never_ends" if is_exact else "never_ends_at_least": ratio(never)} if never else {}
 
 
 def _exactly(condition: str, bounds: Bounds) -> Fraction:
