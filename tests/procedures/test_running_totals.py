@@ -181,3 +181,56 @@ def test_a_best_so_far_keeps_its_remainder_and_can_come_back(pick, question):
             top = top - 1 if roll == 2 else pick(top, roll)
         ways += eval(question, {"top": top})
     assert game.odds().chance(question) == Fraction(ways, 6**3)
+
+
+TOGETHER = [
+    "sum(best(a + b + c, 2))",
+    "largest_set(a + b + c + e) + a",
+    "sum(cancel(a + b + e, c))",
+    "sum(cancel(a + b + e, a))",
+    "distinct(a + b + e + e) * 10 + distinct(b + c + e)",
+    "count(a + b + c + e, == highest(a + b + e))",
+    "if a > 1 then straight(a + b + c + e) else lowest(a + b + e)",
+]
+
+
+@pytest.mark.parametrize("seed", range(28))
+def test_hands_that_are_ranked_or_matched_together_agree_with_the_roller(seed):
+    chosen = [*STEPS[:2], 'throw.e = "d3"', *Random(seed).sample(STEPS[2:], 2), 'throw.c = "d3"']
+    steps = "".join(f"[[steps]]\n{one}\n" for one in chosen[: 5 + seed % 2])
+    game = rule(f"""
+        state = {{ c = "none", fire = 1, cold = 0, left = 2, flag = false }}
+        tallies = {{ total = "{TOGETHER[seed % len(TOGETHER)]}", fire = "fire" }}
+        {steps}
+    """)
+    assert dict(game.odds().joint("total", "fire")) == by_rolling(game)
+
+
+def test_seven_dice_that_each_reroll_a_repeat_once_and_drop_the_lowest():
+    hands = {(): Fraction(1)}
+    for _ in range(7):
+        before, hands = hands, Counter()
+        for (hand, chance), one, again in product(before.items(), range(1, 7), range(1, 7)):
+            hands[tuple(sorted([*hand, again if one in hand else one]))] += chance / 36
+    wanted = Counter()
+    for hand, chance in hands.items():
+        wanted[sum(hand[1:])] += chance
+    with budget(1):
+        assert dicewright.notation("7d6uodl1").odds().distribution("total") == wanted
+
+
+def test_json_takes_no_more_steps_than_the_tally_that_it_lists():
+    text = """
+        state.pairs = 0
+        tallies.pairs = "pairs"
+        [[steps]]
+        throw.hand = "6d6"
+        [[steps]]
+        while = "dice(hand) >= 2 and highest(hand) + lowest(hand) >= 7"
+        set = { pairs = "pairs + 1", hand = "drop_worst(drop_best(hand, 1), 1)" }
+    """
+    with budget() as alone:
+        rule(text).odds().distribution("pairs")
+    with budget() as whole:
+        rule(text).odds().to_json()
+    assert whole.spent < 1.2 * alone.spent

@@ -4,6 +4,7 @@ For `first + second + third`, each of 30 values, the last states would be 27,000
 to a running total as soon as the steps are done with it, only that total is held. The same goes
 for `max(first, second, third)`, and for any other arithmetic that `plan/stages.py` can cut up.
 For `fire + cold`, where a loop only adds to each, one total gains whatever either does.
+For `best(first + second + third, 2)`, one hand gathers the dice, and so forgets their order.
 """
 
 from bisect import bisect_left
@@ -19,15 +20,37 @@ from dicewright.exact.plan.stages import stages
 from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.uses import UNREAD, Uses
 from dicewright.language.arithmetic import add, plain_sum, substitute
-from dicewright.language.nodes import Column, Join, Leaf, Node, Op, Sum, Term, Total, leaves
+from dicewright.language.binding.functions import total as total_of
+from dicewright.language.nodes import (
+    NOTHING,
+    Column,
+    Dice,
+    Join,
+    Leaf,
+    Node,
+    Op,
+    Reading,
+    Sum,
+    Term,
+    Total,
+    View,
+    is_plain,
+    is_whole,
+    joined,
+    leaves,
+    views_under,
+)
 from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.names import folded
 from dicewright.language.procedures.procedure import Procedure
+from dicewright.language.rewriting import remap_reading
 
 _WRITTEN = Formula("", "a result so far")
 # Arithmetic is cut up if its values are ready at so many places, with a throw between each two.
 _AT_THE_END, _IN_A_STEP = 2, 3
+# Hands are gathered if they are thrown at so many places.
+_TO_GATHER = 3
 _THROWING = (do.Throw, do.Land, do.Draw, do.Choose)
 
 
@@ -47,7 +70,8 @@ def with_running_totals(
     rewriting = _Rewriting(readings)
     for place in steps:
         rewriting.stage_inputs(place)
-    nodes = rewriting.staged(rewriting.counters_added(nodes), len(code), _AT_THE_END)
+    nodes = [substitute(node, rewriting.gathered) for node in rewriting.counters_added(nodes)]
+    nodes = rewriting.staged(nodes, len(code), _AT_THE_END)
     return (rewriting.procedure(), nodes) if rewriting.added else None
 
 
@@ -99,6 +123,7 @@ class _Rewriting:
             (at, one.target) for at, one in enumerate(self._code) if type(one) is do.Jump
         ]
         self._throws = [at for at, one in enumerate(self._code) if isinstance(one, _THROWING)]
+        self._hands: dict[Join, Dice | None] = {}
         self.added: dict[int, list[tuple[int, do.Assign]]] = defaultdict(list)
 
     @cached_property
@@ -150,6 +175,34 @@ class _Rewriting:
             if anew or uses[key] != UNREAD:
                 return {}
         return found if key in self._start else {}
+
+    def gathered(self, leaf: Leaf) -> Node:
+        """With one hand in place of several, if it ranks or matches them only all together."""
+        if not isinstance(leaf, Reading) or is_plain(leaf):
+            return leaf
+        views = Counter(views_under(leaf))
+        moved: dict[View, View] = {}
+        for join in (view for view in views if isinstance(view, Join) and is_whole(view)):
+            if all(views[dice] == views[join] for dice in join.of) and (hand := self._hand(join)):
+                moved |= dict.fromkeys(join.of, NOTHING)
+                moved[join.of[0]] = hand
+        return remap_reading(leaf, lambda dice: moved.get(dice, dice)) if moved else leaf
+
+    def _hand(self, join: Join) -> Dice | None:
+        """A hand that gains each of these as the steps are done with it, if that would help."""
+        if join not in self._hands:
+            end, self._hands[join] = len(self._code), None
+            places = [self._ready_at(total_of(dice), end) for dice in join.of]
+            apart = len({bisect_left(self._throws, place) for place in places}) >= _TO_GATHER
+            # Cards have a quicker way, by which the last draw is never listed.
+            if apart and not any(isinstance(one, do.Draw) for one in self._code):
+                new = self._names.declare(_WRITTEN.what, "dice", _WRITTEN, hidden=True)
+                self._start[new.key] = ()
+                self._hands[join] = hand = Dice(new.group)
+                for dice, place in zip(join.of, places, strict=True):
+                    gain = do.Assign(_WRITTEN, (joined(hand, dice),), (new.key,))
+                    self.added[place].append((end, gain))
+        return self._hands[join]
 
     def stage_inputs(self, place: int) -> None:
         one = self._code[place]
