@@ -62,7 +62,8 @@ class Conditional:
         rare = ", or is too rare to work out" if _unsure(table) else ""
         raise DicewrightError(
             f"'{shorten(self._text)}' never happens with {self._about}{rare}, so there are no "
-            "odds given that it does. Give a condition that can hold."
+            "odds given that it does. Change the condition, or the dice. In a range of pools, it "
+            "must be possible with each."
         )
 
 
