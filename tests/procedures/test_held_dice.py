@@ -3,12 +3,17 @@
 The solver merges throws and faces, and reads kept dice early. The roller does none of that.
 """
 
+from collections import Counter
 from fractions import Fraction
+from itertools import combinations_with_replacement, product
 from math import comb
 from random import Random
 
 import pytest
 
+from dicewright.dice.die import Face
+from dicewright.language.nodes import Dice, Rank
+from dicewright.language.throwing.reading import Lying, ranked
 from dicewright.support.budget import budget
 from tests.procedures.conftest import by_rolling, rule
 
@@ -263,3 +268,30 @@ def test_nor_does_a_tie_between_two_kinds_of_ordinary_dice():
     used = rule(text)
     used.roll(faces=[2, 1, 1])
     assert rule(text).odds().joint("x") == by_rolling(used) == by_rolling(rule(text))
+
+
+@pytest.mark.parametrize("from_top", [False, True])
+def test_a_rank_takes_the_first_of_equal_dice(from_top):
+    for faces in combinations_with_replacement(map(Face, range(3)), 5):
+        dice = [Lying(face, face, 0, place) for place, face in enumerate(faces)]
+        for skip, take in product(range(7), [None, *range(7)]):
+            wanted = Counter(sorted(faces, reverse=from_top)[skip:][:take])
+            first = [d for d in dice if d.place < faces.index(d.face) + wanted[d.face]]
+            assert ranked(dice, Rank(Dice("pool"), skip, take, from_top)) == first
+
+
+def test_the_highest_and_lowest_dice_are_paired_off_round_by_round():
+    game = rule("""
+        state.pairs = 0
+        tallies.pairs = "pairs"
+        [[steps]]
+        throw.hand = "5d10"
+        [[steps]]
+        while = "dice(hand) >= 2 and highest(hand) + lowest(hand) >= 10"
+        set = { pairs = "pairs + 1", hand = "drop_worst(drop_best(hand, 1), 1)" }
+    """)
+    throws = map(sorted, product(range(1, 11), repeat=5))
+    ways = Counter((a + e >= 10) * (1 + (b + d >= 10)) for a, b, _, d, e in throws)
+    with budget(0.15):
+        found = game.odds().distribution("pairs")
+    assert found == {pairs: Fraction(n, 10**5) for pairs, n in ways.items()}

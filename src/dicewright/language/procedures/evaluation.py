@@ -21,8 +21,10 @@ from dicewright.language.nodes import (
     Node,
     Only,
     Op,
+    Rank,
     Reading,
     Sum,
+    Term,
     Total,
     View,
     inputs,
@@ -34,7 +36,7 @@ from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures.hands import Hand, Hands, hand_of
 from dicewright.language.procedures.instructions import Expression, Values, Whole
 from dicewright.language.procedures.names import OWN, Names
-from dicewright.language.throwing.reading import DiceReader, Lying
+from dicewright.language.throwing.reading import DiceReader, Lying, ranked
 from dicewright.support.budget import spend
 
 Function = Callable[[list[Any]], Any]
@@ -122,7 +124,23 @@ class Evaluator:
                 return self._value(key, where)
             case Join() | Only() if self._is_loose(node):
                 return self._die_by_die(node, where)
+            case Rank() if self._is_loose(node):
+                return self._ranked(node, where)
+            case Total([Term(of=Rank()) as term]) if self._is_loose(node):
+                dice, lying = self.function(term.of, where), self.hands.lying
+                score = Memo(lambda code: term.score(lying[code].face)).__getitem__
+                return lambda values: sum(map(score, dice(values)))
         return self._reading(node, where)
+
+    def _ranked(self, view: Rank, where: Formula | None) -> Function:
+        """Kept by the hand that is ranked, which many states and many views of it share."""
+
+        def take(hand: Hand) -> Hand:
+            spend(5 + len(hand) / 2, "Reading the dice")
+            return hand_of(ranked(sorted(self.hands.dice(hand)), view))
+
+        known, dice = self._readings.setdefault(view, Memo(take)), self.function(view.of, where)
+        return lambda values: known[dice(values)]
 
     def _is_loose(self, node: View | Total) -> bool:
         """Whether it reads only dice that belong to no ruleset."""

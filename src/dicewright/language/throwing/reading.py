@@ -93,10 +93,8 @@ class DiceReader:
                 return sorted(one for part in of for one in self.dice(part))
             case nodes.Only(of, faces, keep):
                 return [one for one in self.dice(of) if bool(faces.times(one.face)) == keep]
-            case nodes.Rank(of, skip, take, from_top):
-                dice = self.dice(of)
-                ranked = [one.face for one in (dice[::-1] if from_top else dice)]
-                return taken_from(dice, Counter(ranked[skip:][:take]))
+            case nodes.Rank(of):
+                return ranked(self.dice(of), view)
             case nodes.Sets(of):
                 dice = self.dice(of)
                 counts = counts_of(dice)
@@ -147,6 +145,19 @@ def counts_of(dice: list[Lying]) -> dict[Face, int]:
     for one in dice:
         counts[one.unsuited] = counts.get(one.unsuited, 0) + 1
     return counts
+
+
+def ranked(dice: list[Lying], view: nodes.Rank) -> list[Lying]:
+    """Those of these sorted dice that the view takes. Of equal faces, they are the first."""
+    way = -1 if view.from_top else 1
+    if not (places := range(len(dice))[::way][view.skip :][: view.take][::way]):
+        return []
+    first = end = places.start
+    while first and dice[first - 1].face == dice[end].face:
+        first -= 1
+    while end < places.stop and dice[end].face == dice[first].face:
+        end += 1
+    return dice[first : first + end - places.start] + dice[end : places.stop]
 
 
 def taken_from(
