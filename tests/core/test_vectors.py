@@ -53,11 +53,12 @@ def test_each_pool_of_a_sweep_equals_every_throw_rolled(case, monkeypatch):
 
 
 def test_many_dice_of_two_faces_take_steps_in_proportion_to_their_number():
-    with budget(0.02):
+    with budget() as work:
         found = (
             dicewright.loads('format = 1\ntallies.a = "distinct"').odds("1000d2").distribution("a")
         )
     assert found[1] == Fraction(2, 2**1000)
+    assert work.spent < 10 * 1000
 
 
 def test_a_reroll_of_four_of_the_most_repeated_dice_keeps_few_states():
