@@ -193,9 +193,9 @@ class _Rewriting:
         if join not in self._hands:
             end, self._hands[join] = len(self._code), None
             places = [self._ready_at(total_of(dice), end) for dice in join.of]
-            apart = len({bisect_left(self._throws, place) for place in places}) >= _TO_GATHER
             # Cards have a quicker way, by which the last draw is never listed.
-            if apart and not any(isinstance(one, do.Draw) for one in self._code):
+            draws = any(isinstance(one, do.Draw) for one in self._code)
+            if self._throws_apart(places) >= _TO_GATHER and not draws:
                 new = self._names.declare(_WRITTEN.what, "dice", _WRITTEN, hidden=True)
                 self._start[new.key] = ()
                 self._hands[join] = hand = Dice(new.group)
@@ -215,7 +215,7 @@ class _Rewriting:
         ready = cache(lambda leaf: self._ready_at(leaf, reader))
         apart = [substitute(node, lambda leaf: plain_sum(_terms_of(leaf))) for node in nodes]
         places = sorted({ready(leaf) for node in apart for leaf in leaves(node)})
-        if len({bisect_left(self._throws, place) for place in places}) < least:
+        if self._throws_apart(places) < least:
             return list(nodes)
         places, kept = sorted({*places, reader}), list[Node]()
         cut = stages(apart, len(places), lambda leaf: places.index(ready(leaf)))
@@ -224,6 +224,10 @@ class _Rewriting:
             filled = [folded(substitute(node, columns.__getitem__), _same) for node in stage.kept]
             kept = filled if place == reader else self._held(filled, place, reader)
         return kept
+
+    def _throws_apart(self, places: Sequence[int]) -> int:
+        """How many of these places there are, if those with no throw between them count as one."""
+        return len({bisect_left(self._throws, place) for place in places})
 
     def _ready_at(self, leaf: Leaf, reader: int) -> int:
         """The first place after all use of the leaf that always comes once before the reader."""

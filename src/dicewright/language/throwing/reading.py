@@ -149,15 +149,8 @@ def counts_of(dice: list[Lying]) -> dict[Face, int]:
 
 def ranked(dice: list[Lying], view: nodes.Rank) -> list[Lying]:
     """Those of these sorted dice that the view takes. Of equal faces, they are the first."""
-    way = -1 if view.from_top else 1
-    if not (places := range(len(dice))[::way][view.skip :][: view.take][::way]):
-        return []
-    first = end = places.start
-    while first and dice[first - 1].face == dice[end].face:
-        first -= 1
-    while end < places.stop and dice[end].face == dice[first].face:
-        end += 1
-    return dice[first : first + end - places.start] + dice[end : places.stop]
+    faces = [one.face for one in (dice[::-1] if view.from_top else dice)]
+    return taken_from(dice, Counter(faces[view.skip :][: view.take]))
 
 
 def taken_from(
