@@ -157,12 +157,13 @@ class Walk:
     def _solve_if_quick(self, pools: Sequence[Sizes]) -> None:
         """All the pools that are coming, be it one or many, in a single pass over the faces."""
         table, limits = self._table, list(map(max, pools[0], *pools))
-        if self.cost(limits) < _QUICK:
+        by_vectors = vectors.fits(table, limits)
+        if (by_vectors or len(pools) > 1) and self.cost(limits) < _QUICK:
             starts = list(chain.from_iterable(map(table.starts, pools)))
             with attempt(min(2 * _QUICK, steps_left() / 4)):
-                if vectors.fits(table, limits):
+                if by_vectors:
                     self._known[0] |= vectors.solve(table, starts, limits, self._steps_to_fold)
-                elif len(pools) > 1:
+                else:
                     self._solve(starts)
 
     def _solve(self, starts: Iterable[int]) -> None:

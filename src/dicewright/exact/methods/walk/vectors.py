@@ -121,12 +121,13 @@ def _reached(table: TransitionTable, step: _Step) -> set[int]:
 def _fold(table: TransitionTable, step: _Step, later: Vectors) -> Vectors:
     layer, offers, own, binomials = step
     table.score_effects(layer)
-    vectors, scores = {}, layer.scores
+    vectors, scores, scaled = {}, layer.scores, {1: binomials}
     for state, choices in offers.items():
         left, sums = state & table.dice_mask, [0] * len(binomials[0])
         exits = layer.exits[state - left]
         for shown, times in choices.items():
-            ways = binomials if times == 1 else [[n * times for n in one] for one in binomials]
+            if (ways := scaled.get(times)) is None:
+                ways = scaled[times] = [[n * times for n in one] for one in binomials]
             for dice, more in enumerate(own):
                 for by, effect in exits[shown + more]:
                     at, score = dice, scores[effect]
