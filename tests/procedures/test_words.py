@@ -1,5 +1,6 @@
 """Names that hold words, and words that the dice decide."""
 
+import json
 from collections import Counter
 from fractions import Fraction
 from itertools import product
@@ -308,6 +309,36 @@ def test_a_choice_with_a_minus_is_another_choice(shift, mean):
         tallies.n = "sum + (shift == '1') - (shift == '-1')"
     """)
     assert game.odds(1, shift=shift).mean("n") == mean
+
+
+ALIKE = """
+parameters.span = { default = "12", choices = ["12", "1-2"] }
+parameters.stance = { default = "well", choices = ["well", "we'll"] }
+parameters.health = { default = "well", choices = ["well", "ill"] }
+tables.one = { well = 5 }
+tables.two = { well = { 1 = 5, 2 = 5 } }
+tables.both = { Well = 5, "We'll" = 7 }
+"""
+
+
+@pytest.mark.parametrize("typed", ["we'll", "We'll", "we’ll"])
+@pytest.mark.parametrize(
+    ("tally", "mean"),
+    [
+        ("span == '1-2'", 0),
+        ("stance == 'well' or 'Well' == stance", 0),
+        ("stance == health or health == stance", 0),
+        ('stance == "WE\'LL"', 1),
+        ("stance == (if sum > 1 then 'well' else 'ill')", 0),
+        ("(if sum > 1 then stance else health) == 'well'", Fraction(1, 2)),
+        ("one(stance, 0) + two(stance, 1, 0) + two(stance, sum, 0)", 0),
+        ("both(stance)", 7),
+        ("both(if sum > 1 then stance else health)", 6),
+    ],
+)
+def test_choices_that_differ_only_in_punctuation_stay_apart(typed, tally, mean):
+    game = rule(f"{ALIKE}tallies.asked = {json.dumps(tally)}")
+    assert game.odds("d2", stance=typed).mean("asked") == mean
 
 
 def test_a_face_that_a_table_lacks_is_named_in_plain_words():

@@ -67,8 +67,9 @@ def hint(name: str, known: Iterable[str]) -> str:
 
 def find_name(name: str, known: Iterable[str]) -> str | None:
     """The known name that the user meant, however they spelt its case and separators."""
-    wanted = fold(name)
-    return next((option for option in known if fold(option) == wanted), None)
+    wanted, typed = fold(name), plain(name).casefold()
+    alike = [option for option in known if fold(option) == wanted]
+    return min(alike, key=lambda option: plain(option).casefold() != typed, default=None)
 
 
 def choose(name: str, known: Iterable[str], what: str) -> str:

@@ -1,18 +1,18 @@
 """Looking a value up in one of a rule file's tables."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain, groupby
+from itertools import chain, groupby, repeat
 from typing import Any
 
 from dicewright.errors import DicewrightError
 from dicewright.language.arithmetic import TRUE, apply
 from dicewright.language.binding.context import Context
-from dicewright.language.binding.values import Bound, Number, Word, Words, same
-from dicewright.language.binding.words import decided, place_among, words_of
+from dicewright.language.binding.values import Bound, Number, Word, Words
+from dicewright.language.binding.words import decided, meanings, place_among, same, words_of
 from dicewright.language.nodes import Const, Fault, Node
 from dicewright.language.parsing.grammar import Syntax
-from dicewright.language.rulefile.model import NoEntryError, Table
-from dicewright.support.names import gist, listed
+from dicewright.language.rulefile.model import NoEntryError, RuleFile
+from dicewright.support.names import listed
 
 Key = Word | Words | Node
 Cells = Mapping[tuple[Any, ...], Any]
@@ -36,7 +36,7 @@ def look_up(binder: Context, tree: Syntax, width: int) -> Bound:
         if only_words and values and not isinstance(key, Word | Words | Fault):
             message = f"This is a number, and the keys of the {tree.text} table are words."
             raise binder.formula.error(message, arg.at)
-    return _cell(tree.text, table, keys, binder.branch_on, *values)
+    return _cell(binder.scope.rules, tree.text, keys, binder.branch_on, *values)
 
 
 def _word_or_number(binder: Context, tree: Syntax) -> Key:
@@ -51,7 +51,7 @@ def _word_shown(binder: Context, die: Syntax, keys: Sequence[str]) -> Words | No
         word
         for key in keys
         for word in ([key] if scope.names_the_blank(key) else scope.symbols)
-        if same(Word(word), key)
+        if same(scope.rules, Word(word), key)
     ]
     is_dice = die.text in scope.rules.groups and die.text not in scope.rules.parameters
     if not words or not (is_dice or scope.held_dice(die, binder.stage, binder.formula)):
@@ -62,13 +62,14 @@ def _word_shown(binder: Context, die: Syntax, keys: Sequence[str]) -> Words | No
 
 
 def _cell(
+    rules: RuleFile,
     name: str,
-    table: Table,
     keys: Sequence[Key],
     known: Callable[[Node], int],
     otherwise: Key | None = None,
 ) -> Bound:
     """`known` gives a key's value, where that decides if the cell is a word or a number."""
+    table = rules.tables[name]
 
     def missing(which: str) -> Fault:
         other = repr(cell) if isinstance(cell := next(iter(table.cells.values())), str) else 0
@@ -84,28 +85,30 @@ def _cell(
     if not all(isinstance(key, Word | Const) for key in keys):
         texts = [cell for cell in table.cells.values() if isinstance(cell, str)]
         if not texts and not isinstance(otherwise, Word | Words):
-            return Number(_by_numbers(table.cells, keys, otherwise, missing("this throw")))
+            return Number(_by_numbers(rules, table.cells, keys, otherwise, missing("this throw")))
         if len(texts) == len(table.cells) and isinstance(otherwise, Word | Words | Fault | None):
             words = tuple(dict.fromkeys([*(words_of(otherwise) if otherwise else ()), *texts]))
             cells = dict(zip(table.cells, map(words.index, texts), strict=True))
             other = place_among(otherwise, words) if otherwise else None
-            return Words(_by_numbers(cells, keys, other, missing("this throw")), words)
+            return Words(_by_numbers(rules, cells, keys, other, missing("this throw")), words)
     settled = (decided(key, known) if isinstance(key, Words) else key for key in keys)
     wanted = [key if isinstance(key, Word) else known(key) for key in settled]
     spelt = tuple([part.text if isinstance(part, Word) else part for part in wanted])
     for row, cell in [(spelt, table.cells[spelt])] if spelt in table.cells else table.cells.items():
-        if all(map(same, wanted, row)):
+        if all(map(same, repeat(rules), wanted, row)):
             return Word(cell) if isinstance(cell, str) else Number(Const(cell))
     if otherwise is not None:
         return otherwise if isinstance(otherwise, Word | Words | Fault) else Number(otherwise)
     return missing(listed(spelt))
 
 
-def _by_numbers(cells: Cells, keys: Sequence[Key], otherwise: Node | None, fault: Fault) -> Node:
+def _by_numbers(
+    rules: RuleFile, cells: Cells, keys: Sequence[Key], otherwise: Node | None, fault: Fault
+) -> Node:
     """A look-up that the dice decide, with only numbers for its keys."""
     for at, key in reversed(list(enumerate(keys))):
         if isinstance(key, Word | Words):
-            cells = _by_place(cells, at, key)
+            cells = _by_place(cells, at, key, meanings(rules))
         else:
             cells = {row: cell for row, cell in cells.items() if isinstance(row[at], int)}
     numbers = [k.node if isinstance(k, Words) else k for k in keys if not isinstance(k, Word)]
@@ -113,14 +116,14 @@ def _by_numbers(cells: Cells, keys: Sequence[Key], otherwise: Node | None, fault
     return found if otherwise is None else apply("if", _is_among(numbers, cells), found, otherwise)
 
 
-def _by_place(cells: Cells, at: int, key: Word | Words) -> Cells:
+def _by_place(cells: Cells, at: int, key: Word | Words, meaning: Callable[[str], str]) -> Cells:
     """The rows for these words, each under its place among them. A fixed word needs no key."""
     keys, found = {row[at] for row in cells}, dict[tuple[Any, ...], Any]()
     places: dict[str, list[tuple[str, tuple[int, ...]]]] = {}
     for place, word in enumerate(words_of(key)):
-        places.setdefault(gist(word), []).append((word, (place,) * isinstance(key, Words)))
+        places.setdefault(meaning(word), []).append((word, (place,) * isinstance(key, Words)))
     for row, cell in cells.items():
-        for word, own in places.get(gist(row[at]), ()) if isinstance(row[at], str) else ():
+        for word, own in places.get(meaning(row[at]), ()) if isinstance(row[at], str) else ():
             if word == row[at] or word not in keys:  # Its very spelling comes first.
                 found.setdefault((*row[:at], *own, *row[at + 1 :]), cell)
     return found

@@ -18,12 +18,11 @@ from dicewright.language.binding.values import (
     Words,
     literal,
     mismatch,
-    same,
 )
-from dicewright.language.binding.words import comparable, decided, place_among, words_of
+from dicewright.language.binding.words import comparable, decided, place_among, same, words_of
 from dicewright.language.nodes import Const, Fault, Node, View, joined
 from dicewright.language.parsing.grammar import Syntax
-from dicewright.support.names import hint
+from dicewright.support.names import gist, hint
 
 _SIGNS = {"+": 1, "-": -1}
 
@@ -84,8 +83,8 @@ def _link(
         _check_spelling(binder, one, left[1], other)
         _check_spelling(binder, other, right[1], one)
         if isinstance(one, Word) and isinstance(other, Word):
-            return Const(int(same(one, other.text) == (sign == "==")))
-        return apply(sign, *comparable(one, other))
+            return Const(int(same(binder.scope.rules, one, other.text) == (sign == "==")))
+        return apply(sign, *comparable(binder.scope.rules, one, other))
     for (word, at), (_, dice) in ((left, right), (right, left)):
         if isinstance(word, Words) and dice.kind == "name" and binder.scope.symbols:
             word = decided(word, binder.branch_on)
@@ -107,7 +106,7 @@ def _check_spelling(binder: Context, word: Word | Words, tree: Syntax, other: Wo
     if isinstance(word, Words) or word.choices:
         return
     choices = other.choices if isinstance(other, Word) else other.words * other.is_held
-    if choices and word.text not in choices and not any(same(word, one) for one in choices):
+    if choices and word.text not in choices and gist(word.text) not in map(gist, choices):
         fault = "Unknown choice" if isinstance(other, Word) else "No step gives this the word"
         raise binder.formula.error(f"{fault} '{word.text}'. {hint(word.text, choices)}", tree.at)
 

@@ -7,7 +7,6 @@ from dicewright.dice.faces import NONE, Faces
 from dicewright.errors import DicewrightError
 from dicewright.language.arithmetic import bounded
 from dicewright.language.nodes import Const, Fault, Node, View
-from dicewright.support.names import gist
 from dicewright.support.records import quick_record
 
 
@@ -91,9 +90,3 @@ def mismatch(value: Bound, wanted: str) -> str:
     else:
         found, advice = "dice", " Read them with sum(...), count(...) or highest(...)."
     return f"This is {found}, where {wanted} is needed.{advice}"
-
-
-def same(key: Word | int, other: object) -> bool:
-    if isinstance(key, Word):
-        return isinstance(other, str) and (key.text == other or gist(key.text) == gist(other))
-    return key == other

@@ -3,13 +3,45 @@
 `if hit then 'up' else 'down'` is the list (up, down), and the number `if hit then 0 else 1`.
 """
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 
 from dicewright.errors import DicewrightError
 from dicewright.language.arithmetic import apply
 from dicewright.language.binding.values import Word, Words
 from dicewright.language.nodes import Const, Fault, Node
-from dicewright.support.names import gist
+from dicewright.language.rulefile.model import RuleFile
+from dicewright.support.names import choose, gist
+
+
+def meanings(rules: RuleFile) -> Callable[[str], str]:
+    """What words are compared by: their gist, unless two choices share it, as 1-2 and 12 do."""
+    shared: dict[str, list[str]] = {}
+    for choices in _choices_in(rules):
+        gists = Counter(map(gist, set(choices)))
+        for choice in choices:
+            if gists[gist(choice)] > 1:
+                shared.setdefault(gist(choice), []).append(choice)
+
+    def meaning(word: str) -> str:
+        return choose(word, alike, "word") if (alike := shared.get(gist(word))) else gist(word)
+
+    return meaning if shared else gist
+
+
+def _choices_in(rules: RuleFile) -> Iterator[Sequence[str]]:
+    yield from (parameter.choices for parameter in rules.parameters.values())
+    for roll in rules.rolls():
+        yield from _choices_in(roll.rules) if roll.rules else ()
+
+
+def same(rules: RuleFile, key: Word | int, other: object) -> bool:
+    if not isinstance(key, Word) or not isinstance(other, str):
+        return key == other
+    if key.text == other or other in key.choices or gist(key.text) != gist(other):
+        return key.text == other
+    meaning = meanings(rules)
+    return meaning(key.text) == meaning(other)
 
 
 def words_of(*values: Word | Words | Fault) -> tuple[str, ...]:
@@ -28,10 +60,11 @@ def place_among(value: Word | Words | Fault, words: Sequence[str]) -> Node:
     return _numbered(value, words.index)
 
 
-def comparable(*values: Word | Words) -> list[Node]:
+def comparable(rules: RuleFile, *values: Word | Words) -> list[Node]:
     """A number for each, such that words which are the same have the same number."""
-    gists = list(map(gist, words_of(*values)))
-    return [_numbered(one, lambda word: gists.index(gist(word))) for one in values]
+    meaning = meanings(rules)
+    meant = list(map(meaning, words_of(*values)))
+    return [_numbered(one, lambda word: meant.index(meaning(word))) for one in values]
 
 
 def _numbered(value: Word | Words | Fault, number_of: Callable[[str], int]) -> Node:

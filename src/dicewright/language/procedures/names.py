@@ -16,6 +16,7 @@ from dicewright.language.arithmetic import add, apply
 from dicewright.language.binding.functions import total
 from dicewright.language.binding.scope import Scope
 from dicewright.language.binding.values import TAKING_AWAY, Bound, FaceChoice, Number, Words
+from dicewright.language.binding.words import meanings
 from dicewright.language.nodes import (
     Column,
     Const,
@@ -38,7 +39,7 @@ from dicewright.language.procedures.holding import words_held
 from dicewright.language.procedures.instructions import Expression, Whole
 from dicewright.language.rulefile import model
 from dicewright.language.rulefile.dice import readable
-from dicewright.support.names import gist, hint
+from dicewright.support.names import hint
 
 OWN = 0
 """The key of the file's own pool and groups, which are thrown before the first step."""
@@ -126,7 +127,8 @@ class Names:
         """If that is a word. A roll answers only in numbers, so it is asked about each word."""
         if not (roll.rules and (words := words_held(roll.rules).get(name))):
             return None
-        words = tuple({gist(word): word for word in reversed(words)}.values())
+        meaning = meanings(roll.rules)
+        words = tuple({meaning(word): word for word in reversed(words)}.values())
         asked = enumerate(f"{name} == {word!r}" for word in words)
         return Words(add([(at, self.ask(roll, one).node) for at, one in asked if at]), words, True)
 
