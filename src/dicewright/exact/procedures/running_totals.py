@@ -4,7 +4,7 @@ For `first + second + third`, each of 30 values, the last states would be 27,000
 to a running total as soon as the steps are done with it, only that total is held. The same goes
 for `max(first, second, third)`, and for any other arithmetic that `plan/stages.py` can cut up.
 For `fire + cold`, where a loop only adds to each, one total gains whatever either does.
-For `best(first + second + third, 2)`, one hand gathers the dice, and so forgets their order.
+For `best(first + second + third, 2)`, one hand gathers the best two so far.
 """
 
 from bisect import bisect_left
@@ -29,6 +29,7 @@ from dicewright.language.nodes import (
     Leaf,
     Node,
     Op,
+    Rank,
     Reading,
     Sum,
     Term,
@@ -111,6 +112,23 @@ def _with_total(node: Node, terms: Set[tuple[int, Node]], total: Column) -> Node
     return node
 
 
+def _less_those_dropped(term: Term) -> list[Term]:
+    """The total of all but a few dice is that of them all, less that of the few."""
+    times, view, faces = term
+    if not isinstance(view, Rank) or view.take is not None:
+        return [term]
+    return [Term(times, view.of, faces), Term(-times, replace(view, skip=0, take=view.skip), faces)]
+
+
+def _part_read(join: Join, views: Counter[View]) -> Join | Rank:
+    """All of these dice, or just those at one end, if the views read no others."""
+    ranks = [view for view in views if isinstance(view, Rank) and view.of == join]
+    depths = {one: one.skip + one.take for one in ranks if one.take is not None}
+    if sum(map(views.__getitem__, depths)) < views[join] or len({r.from_top for r in ranks}) > 1:
+        return join
+    return Rank(join, 0, max(depths.values()), ranks[0].from_top)
+
+
 class _Rewriting:
     """`added` has the assignments to make before each place, with the place that they are for."""
 
@@ -123,7 +141,7 @@ class _Rewriting:
             (at, one.target) for at, one in enumerate(self._code) if type(one) is do.Jump
         ]
         self._throws = [at for at, one in enumerate(self._code) if isinstance(one, _THROWING)]
-        self._hands: dict[Join, Dice | None] = {}
+        self._hands: dict[Join | Rank, Dice | None] = {}
         self.added: dict[int, list[tuple[int, do.Assign]]] = defaultdict(list)
 
     @cached_property
@@ -178,31 +196,43 @@ class _Rewriting:
 
     def gathered(self, leaf: Leaf) -> Node:
         """With one hand in place of several, if it ranks or matches them only all together."""
-        if not isinstance(leaf, Reading) or is_plain(leaf):
+        if not isinstance(leaf, Total):
+            return self._from_one_hand(leaf) if isinstance(leaf, Reading) else leaf
+        terms = [part for term in leaf.terms for part in _less_those_dropped(term)]
+        parts = [Total((term,)) for term in terms]
+        read = list(map(self._from_one_hand, parts))
+        return leaf if read == parts else plain_sum([(1, one) for one in read])
+
+    def _from_one_hand(self, leaf: Reading) -> Node:
+        if is_plain(leaf):
             return leaf
         views = Counter(views_under(leaf))
         moved: dict[View, View] = {}
         for join in (view for view in views if isinstance(view, Join) and is_whole(view)):
-            if all(views[dice] == views[join] for dice in join.of) and (hand := self._hand(join)):
+            if any(views[dice] != views[join] for dice in join.of):
+                continue
+            if hand := self._hand(_part_read(join, views)):
                 moved |= dict.fromkeys(join.of, NOTHING)
                 moved[join.of[0]] = hand
         return remap_reading(leaf, lambda dice: moved.get(dice, dice)) if moved else leaf
 
-    def _hand(self, join: Join) -> Dice | None:
+    def _hand(self, part: Join | Rank) -> Dice | None:
         """A hand that gains each of these as the steps are done with it, if that would help."""
-        if join not in self._hands:
-            end, self._hands[join] = len(self._code), None
+        if part not in self._hands:
+            join = part if isinstance(part, Join) else cast("Join", part.of)
+            end, self._hands[part] = len(self._code), None
             places = [self._ready_at(total_of(dice), end) for dice in join.of]
             # Cards have a quicker way, by which the last draw is never listed.
             draws = any(isinstance(one, do.Draw) for one in self._code)
             if self._throws_apart(places) >= _TO_GATHER and not draws:
                 new = self._names.declare(_WRITTEN.what, "dice", _WRITTEN, hidden=True)
                 self._start[new.key] = ()
-                self._hands[join] = hand = Dice(new.group)
+                self._hands[part] = hand = Dice(new.group)
                 for dice, place in zip(join.of, places, strict=True):
-                    gain = do.Assign(_WRITTEN, (joined(hand, dice),), (new.key,))
-                    self.added[place].append((end, gain))
-        return self._hands[join]
+                    more = joined(hand, dice)
+                    kept = replace(part, of=more) if isinstance(part, Rank) else more
+                    self.added[place].append((end, do.Assign(_WRITTEN, (kept,), (new.key,))))
+        return self._hands[part]
 
     def stage_inputs(self, place: int) -> None:
         one = self._code[place]

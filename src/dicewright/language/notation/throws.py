@@ -230,7 +230,9 @@ class Throwing(Modified):
         barred, last, no_face = f"shown_since_{dice.text}", dice.text, int(faces.low) - 1
         also = [self._group["reroll"]] if joins else []
         for before in self._turns(size, modifier)[1:]:
-            self.draft.set(barred, f"unique(only({last}, {values}))")
+            self.draft.set(
+                barred, f"unique({last})" if every_face else f"unique(only({last}, {values}))"
+            )
             taken = (
                 f"if count({barred}) >= {place} then nth_highest({barred}, {place}) else {no_face}"
                 for place in range(1, before + 1)

@@ -23,6 +23,7 @@ from dicewright.language.nodes import (
     Op,
     Rank,
     Reading,
+    Sets,
     Sum,
     Term,
     Total,
@@ -36,7 +37,7 @@ from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures.hands import Hand, Hands, hand_of
 from dicewright.language.procedures.instructions import Expression, Values, Whole
 from dicewright.language.procedures.names import OWN, Names
-from dicewright.language.throwing.reading import DiceReader, Lying, ranked
+from dicewright.language.throwing.reading import DiceReader, Lying, in_sets, ranked
 from dicewright.support.budget import spend
 
 Function = Callable[[list[Any]], Any]
@@ -124,20 +125,21 @@ class Evaluator:
                 return self._value(key, where)
             case Join() | Only() if self._is_loose(node):
                 return self._die_by_die(node, where)
-            case Rank() if self._is_loose(node):
-                return self._ranked(node, where)
-            case Total([Term(of=Rank()) as term]) if self._is_loose(node):
+            case Rank() | Sets() if self._is_loose(node):
+                return self._taken(node, where)
+            case Total([Term(of=Rank() | Sets()) as term]) if self._is_loose(node):
                 dice, lying = self.function(term.of, where), self.hands.lying
                 score = Memo(lambda code: term.score(lying[code].face)).__getitem__
                 return lambda values: sum(map(score, dice(values)))
         return self._reading(node, where)
 
-    def _ranked(self, view: Rank, where: Formula | None) -> Function:
-        """Kept by the hand that is ranked, which many states and many views of it share."""
+    def _taken(self, view: Rank | Sets, where: Formula | None) -> Function:
+        """Kept by the hand that it takes from, which many states and many views of it share."""
 
         def take(hand: Hand) -> Hand:
             spend(5 + len(hand) / 2, "Reading the dice")
-            return hand_of(ranked(sorted(self.hands.dice(hand)), view))
+            dice = sorted(self.hands.dice(hand))
+            return hand_of(ranked(dice, view) if isinstance(view, Rank) else in_sets(dice, view))
 
         known, dice = self._readings.setdefault(view, Memo(take)), self.function(view.of, where)
         return lambda values: known[dice(values)]

@@ -96,9 +96,7 @@ class DiceReader:
             case nodes.Rank(of):
                 return ranked(self.dice(of), view)
             case nodes.Sets(of):
-                dice = self.dice(of)
-                counts = counts_of(dice)
-                return _matching(dice, {face: view.kept(count) for face, count in counts.items()})
+                return in_sets(self.dice(of), view)
             case nodes.Cancel(of, by, every):
                 dice, others = self.dice(of), self.dice(by)
                 against = counts_of(others)
@@ -151,6 +149,10 @@ def ranked(dice: list[Lying], view: nodes.Rank) -> list[Lying]:
     """Those of these sorted dice that the view takes. Of equal faces, they are the first."""
     faces = [one.face for one in (dice[::-1] if view.from_top else dice)]
     return taken_from(dice, Counter(faces[view.skip :][: view.take]))
+
+
+def in_sets(dice: list[Lying], view: nodes.Sets) -> list[Lying]:
+    return _matching(dice, {face: view.kept(count) for face, count in counts_of(dice).items()})
 
 
 def taken_from(
