@@ -45,11 +45,12 @@ def tabulated(draft: Draft, name: str, args: Sequence[Ratio], at: int) -> Ratio:
         return reduce(multiplied, [args[0]] * int(args[1].value or 0))
     parts = [part for arg in args for part in arg]
     keys = [part for part in parts if part.value is None]
-    if len(keys) > 2 or math.prod(key.high - key.low + 1 for key in keys) > _MOST_CELLS:
+    spans = [key.possible(_MOST_CELLS) or () for key in keys]
+    if len(keys) > 2 or not 0 < math.prod(map(len, spans)) <= _MOST_CELLS:
         message = f"{name} can be worked out only for dice with at most {_MOST_CELLS:,} results."
         raise draft.error(message, at)
     cells = {}
-    for key in product(*(range(int(key.low), int(key.high) + 1) for key in keys)):
+    for key in product(*spans):
         spend(10, f"Working out {name}")
         given = iter(key)
         numbers = [next(given) if part.value is None else part.value for part in parts]

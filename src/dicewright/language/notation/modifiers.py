@@ -242,7 +242,9 @@ class Modified:
         faces = self.choice(count) if count.test else None
         dice = named(self.dice.only(faces.values) if faces else self.dice)
         if penalty or dice is None:
-            raise self.draft.error("Sets are counted on plain dice, as in 5d6mt.", count.at)
+            cause = "failures" if penalty else "dice that have been changed, as by min or max"
+            message = f"Sets are counted on plain dice, as in 5d6mt, and not with {cause}."
+            raise self.draft.error(message, count.at)
         size = count.limit or 2
         if size > dice.most:
             self.draft.warn(f"There are never {size} dice here, so there is never such a set.")

@@ -4,13 +4,16 @@ A fraction is carried as two whole numbers, so `ceil(d8/2)` becomes `-(-sum(dice
 number knows its bounds, and one that reads no dice is worked out at once.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from itertools import product, starmap
 from math import inf, lcm
+from operator import add, mul, sub
 from typing import NamedTuple
 
 from dicewright.errors import LimitError
 from dicewright.language.arithmetic import COMPARISONS, MAX_NUMBER, bounded
+from dicewright.support.budget import spend
 
 _MOST_TEXT = 100_000
 _SUM, _PRODUCT, _ATOM = range(3)
@@ -19,19 +22,41 @@ _SUM, _PRODUCT, _ATOM = range(3)
 class Whole:
     """`value` is None if it reads dice. `level` is how tightly the text binds."""
 
-    __slots__ = ("high", "level", "low", "text", "value")
+    __slots__ = ("high", "level", "low", "made_by", "text", "value")
 
     def __init__(
-        self, text: str, low: float, high: float, level: int = _ATOM, value: int | None = None
+        self,
+        text: str,
+        low: float,
+        high: float,
+        level: int = _ATOM,
+        value: int | None = None,
+        made_by: "tuple[Callable[[int, int], int], Whole, Whole] | None" = None,
     ) -> None:
         if len(text) > _MOST_TEXT:
             raise LimitError("Written out as a rule, this notation is too long. Simplify it.")
-        self.text, self.level, self.value = text, level, value
+        self.text, self.level, self.value, self.made_by = text, level, value, made_by
         self.low = -inf if abs(low) > MAX_NUMBER else low
         self.high = inf if abs(high) > MAX_NUMBER else high
 
     def at(self, level: int) -> str:
         return self.text if self.level >= level else f"({self.text})"
+
+    def possible(self, most: int) -> Sequence[int] | None:
+        """All that it can be, and perhaps more. None if that seems to be over so many numbers."""
+        span = range(int(self.low), int(self.high) + 1) if self.high - self.low < most else None
+        if not self.made_by:
+            return span
+        operate, left, right = self.made_by
+        if not ((ours := left.possible(most)) and (theirs := right.possible(most))):
+            return span
+        if left.text == right.text:
+            return sorted({*map(operate, ours, theirs)})
+        if (pairs := len(ours) * len(theirs)) > 10 * most:
+            return span
+        spend(pairs / 10, "Listing the results")
+        found = {*starmap(operate, product(ours, theirs))}
+        return sorted(found) if len(found) <= most else span
 
     def __add__(self, other: "Whole") -> "Whole":
         if self.value is not None and other.value is not None:
@@ -39,18 +64,22 @@ class Whole:
         if 0 in (self.value, other.value):
             return other if self.value == 0 else self
         text = f"{self.text} + {other.text}"
-        return Whole(text, self.low + other.low, self.high + other.high, _SUM)
+        return Whole(
+            text, self.low + other.low, self.high + other.high, _SUM, None, (add, self, other)
+        )
 
     def __neg__(self) -> "Whole":
         if self.value is not None:
             return whole(-self.value)
-        return Whole(f"-{self.at(_ATOM)}", -self.high, -self.low)
+        return Whole(f"-{self.at(_ATOM)}", -self.high, -self.low, made_by=(sub, ZERO, self))
 
     def __sub__(self, other: "Whole") -> "Whole":
         if other.value is not None and (self.value is not None or not other.value):
             return self + -other
         text = f"{self.text} - {other.at(_PRODUCT)}"
-        return Whole(text, self.low - other.high, self.high - other.low, _SUM)
+        return Whole(
+            text, self.low - other.high, self.high - other.low, _SUM, None, (sub, self, other)
+        )
 
     def __mul__(self, other: "Whole") -> "Whole":
         if self.value is not None and other.value is not None:
@@ -58,7 +87,9 @@ class Whole:
         if 1 in (self.value, other.value):
             return other if self.value == 1 else self
         ends = [a and b and a * b for a in (self.low, self.high) for b in (other.low, other.high)]
-        return self._by("*", other, min(ends), max(ends))
+        found = self._by("*", other, min(ends), max(ends))
+        found.made_by = mul, self, other
+        return found
 
     def __floordiv__(self, other: "Whole") -> "Whole":
         if self.value is not None and other.value:
