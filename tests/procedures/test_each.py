@@ -168,16 +168,25 @@ def test_the_first_die_of_a_very_large_pool_costs_little():
         assert game.odds("1000d6").chance("top < 6") == Fraction(5, 6) ** 1000
 
 
+CANCELLING = """
+    state.won = 0
+    tallies.won = "won"
+    [[steps]]
+    throw = { a = "4d10", b = "4d10" }
+    [[steps]]
+    each = { mine = "cancel(a, b)", theirs = "cancel(b, a)" }
+    set.won = "won + (mine > theirs)"
+"""
+
+
+def test_going_through_pools_that_cancel_agrees_with_pairing_them_in_one_throw():
+    tally = 'tallies.won = "wins(cancel(a, b), cancel(b, a))"'
+    paired = rule(f'\npool = false\ngroups = {{ a = "4d10", b = "4d10" }}\n{tally}')
+    assert rule(CANCELLING).odds().distribution("won") == paired.odds().distribution("won")
+
+
 def test_a_throw_with_too_many_ways_to_follow_is_refused_early():
-    game = rule("""
-        state.won = 0
-        tallies.won = "won"
-        [[steps]]
-        throw = { a = "4d10", b = "4d10" }
-        [[steps]]
-        each = { mine = "cancel(a, b)", theirs = "cancel(b, a)" }
-        set.won = "won + (mine > theirs)"
-    """)
+    game = rule(f'{CANCELLING}throw.luck = "d2"')
     with budget(9) as work, pytest.raises(TooBigError, match="511,225 ways"):
         game.odds().mean("won")
     assert work.spent < 3_000_000

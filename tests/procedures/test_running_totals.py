@@ -191,10 +191,14 @@ TOGETHER = [
     "distinct(a + b + e + e) * 10 + distinct(b + c + e)",
     "count(a + b + c + e, == highest(a + b + e))",
     "if a > 1 then straight(a + b + c + e) else lowest(a + b + e)",
+    "highest(a + b + c + e) - lowest(a + b + c + e)",
+    "nth_lowest(a + b + e, 2) * 10 + sum(worst(a + b + e, 3))",
+    "count(drop_best(a + b + c + e, 1), >= 2) + sum(drop_worst(a + b + e, 2))",
+    "wins(best(a + b + e, 1), worst(a + b + e, 2))",
 ]
 
 
-@pytest.mark.parametrize("seed", range(28))
+@pytest.mark.parametrize("seed", range(44))
 def test_hands_that_are_ranked_or_matched_together_agree_with_the_roller(seed):
     chosen = [*STEPS[:2], 'throw.e = "d3"', *Random(seed).sample(STEPS[2:], 2), 'throw.c = "d3"']
     steps = "".join(f"[[steps]]\n{one}\n" for one in chosen[: 5 + seed % 2])
@@ -217,6 +221,13 @@ def test_seven_dice_that_each_reroll_a_repeat_once_and_drop_the_lowest():
         wanted[sum(hand[1:])] += chance
     with budget(1):
         assert dicewright.notation("7d6uodl1").odds().distribution("total") == wanted
+
+
+def test_nineteen_such_dice_hold_only_the_dice_that_are_kept_or_dropped():
+    with budget(2):
+        dropped = dicewright.notation("19d6uodl1").odds().mean("total")
+        lowest = dicewright.notation("19d6uokl1").odds().mean("total")
+    assert dropped + lowest == 19 * Fraction(7, 2)
 
 
 def test_json_takes_no_more_steps_than_the_tally_that_it_lists():

@@ -8,7 +8,7 @@ from dicewright.errors import TooBigError
 from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.reduction import Reduction
 from dicewright.exact.procedures.states import FIELD
-from dicewright.language.procedures.names import OWN
+from dicewright.language.procedures.names import OWN, Variable
 from dicewright.support.budget import too_big
 from dicewright.support.names import listed
 
@@ -25,6 +25,13 @@ def _values_seen(machine: Machine, states: Collection[int]) -> dict[int, int]:
     return {key: len({state & field.mask for state in there}) for key, field in held}
 
 
+def _name_of(variable: Variable) -> str:
+    """Dice that wait their turn have no name in the file, but what they are taken from has."""
+    if variable.key == OWN:
+        return "pool"
+    return (variable.hidden and variable.holds_dice and variable.written.text) or variable.name
+
+
 def _causes(reduction: Reduction, counts: dict[int, int], at_least: str = "") -> str:
     if reduction.readings.names.rules.from_notation:  # Its names are not the user's own.
         return ", in which later dice depend on earlier ones"
@@ -32,7 +39,7 @@ def _causes(reduction: Reduction, counts: dict[int, int], at_least: str = "") ->
     named: dict[str, int] = {}
     for key in sorted(counts, key=lambda key: -counts[key]):
         home = min(by_key[key].hands) if key in by_key else key
-        named.setdefault("pool" if home == OWN else variables[home].name, counts[key])
+        named.setdefault(_name_of(variables[home]), counts[key])
     largest = [(name, n) for name, n in named.items() if n * 100 > max(counts.values()) and n > 1]
     causes = listed(f"'{name}' takes {at_least}{count:,} values" for name, count in largest[:3])
     return f", in which {causes}" if causes else ""

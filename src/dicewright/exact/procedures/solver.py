@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from threading import RLock
 from typing import Any, TypeVar
 
@@ -21,6 +21,7 @@ from dicewright.exact.procedures.moments import Moments, moments_of
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
 from dicewright.exact.procedures.rerolling import HeldError, with_rerolls_in_throws
 from dicewright.exact.procedures.running_totals import with_running_totals
+from dicewright.exact.procedures.unrolling import loops_over_dice, unrolled
 from dicewright.exact.procedures.uses import UNREAD, Uses
 from dicewright.exact.solver import Enough, is_bounded, reach_of, unsettled
 from dicewright.exact.weights import Weights
@@ -34,6 +35,7 @@ from dicewright.language.procedures.setups import procedure_of
 from dicewright.support.budget import Allowance, attempt, budget, spare_attempt, steps_left, too_big
 
 T = TypeVar("T")
+Rewriting = Callable[[tuple[Node, ...]], "ProcedureSolver | None"]
 
 _MOST_GRAPHS = 3
 _STEPS_TO_SETTLE = 300_000
@@ -112,13 +114,18 @@ class ProcedureSolver:
         self._untried.clear()
 
     @cached_property
-    def _rerolls_in_throws(self) -> "ProcedureSolver | None":
-        procedure = self.procedure
+    def _rewritings(self) -> list[Rewriting]:
+        """Other steps that come to the same, and may hold fewer dice."""
+        procedure, found = self.procedure, list[Rewriting]()
         # Given only a short try, a loop with no set end could be cut off too soon.
         if procedure.plays_best or procedure.names.rules.has_open_loop:
-            return None
-        found = with_rerolls_in_throws(procedure)
-        return ProcedureSolver(found, as_written=False) if found else None
+            return []
+        if in_throws := with_rerolls_in_throws(procedure):
+            solver = ProcedureSolver(in_throws, as_written=False)
+            found.append(lambda _: solver)
+        if loops_over_dice(procedure):
+            found.append(lru_cache(1)(partial(_with_loops_unrolled, procedure)))
+        return found
 
     def _ask(
         self,
@@ -126,12 +133,14 @@ class ProcedureSolver:
         ask: "Callable[[ProcedureSolver, Sequence[Node]], T]",
         is_exact: Callable[[T], bool],
     ) -> T:
-        """If holding dice for a re-roll is slow or inexact, it is tried as a part of the throw."""
-        nodes = [filled(node, self._last_sets) for node in nodes]
-        if not (solver := self._rerolls_in_throws):
+        """If the steps as written are slow or inexact, their rewritings are tried."""
+        nodes = tuple([filled(node, self._last_sets) for node in nodes])
+        if not self._rewritings:
             return self._with_running_totals(nodes, ask, is_exact)
 
-        def in_throws() -> T:
+        def rewritten(rewriting: Rewriting) -> T:
+            if not (solver := rewriting(nodes)):
+                raise HeldError
             answer = solver._with_running_totals(nodes, ask, is_exact)
             self.methods |= solver.methods
             self._learn_from(solver)
@@ -140,15 +149,17 @@ class ProcedureSolver:
         with spare_attempt(_STEPS_TO_HOLD):
             if is_exact(answer := self._with_running_totals(nodes, ask, is_exact)):
                 return answer
-        with suppress(HeldError), spare_attempt(steps_left()):
-            return in_throws()
+        for rewriting in self._rewritings:
+            with suppress(HeldError), spare_attempt(steps_left()):
+                return rewritten(rewriting)
         try:
             return self._with_running_totals(nodes, ask, is_exact)
         except TooBigError as error:
             costly = error.message  # The error itself would keep the states in memory.
         # Only a few steps could be spared above, and now all that are left can.
-        with suppress(HeldError):
-            return in_throws()
+        for rewriting in self._rewritings:
+            with suppress(HeldError):
+                return rewritten(rewriting)
         raise TooBigError(costly)
 
     def _learn_from(self, other: "ProcedureSolver") -> None:
@@ -314,6 +325,12 @@ class ProcedureSolver:
                 graph = next((one for one in deeper if one.is_settled), graph)
             self._unsettled += [] if graph.is_settled else [query]
         return graph if graph.is_settled else None
+
+
+def _with_loops_unrolled(procedure: Procedure, nodes: Sequence[Node]) -> ProcedureSolver | None:
+    if not (found := unrolled(procedure, nodes)):
+        return None
+    return ProcedureSolver(with_rerolls_in_throws(found) or found, as_written=False)
 
 
 def _is_past(graph: Graph, endings: Endings, reach: int) -> bool:
