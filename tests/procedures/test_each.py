@@ -185,6 +185,22 @@ def test_going_through_pools_that_cancel_agrees_with_pairing_them_in_one_throw()
     assert rule(CANCELLING).odds().distribution("won") == paired.odds().distribution("won")
 
 
+@pytest.mark.parametrize("seconds", [0.002, 0.05])
+def test_steps_that_run_out_name_the_dice_that_were_costly(seconds):
+    game = rule("""
+        tallies.x = "straight(early + late) * largest_set(early + late)"
+        [[steps]]
+        throw.early = "4d6"
+        [[steps]]
+        when = "sum(early) > 4"
+        throw.late = "(sum(early) / 6)d6"
+        [state]
+        late = "none"
+    """)
+    with budget(seconds), pytest.raises(TooBigError, match=r"'early'|4 dice"):
+        game.odds().distribution("x")
+
+
 def test_a_throw_with_too_many_ways_to_follow_is_refused_early():
     game = rule(f'{CANCELLING}throw.luck = "d2"')
     with budget(9) as work, pytest.raises(TooBigError, match="511,225 ways"):

@@ -195,13 +195,17 @@ TOGETHER = [
     "nth_lowest(a + b + e, 2) * 10 + sum(worst(a + b + e, 3))",
     "count(drop_best(a + b + c + e, 1), >= 2) + sum(drop_worst(a + b + e, 2))",
     "wins(best(a + b + e, 1), worst(a + b + e, 2))",
+    "sum(best(a + e + f + f, 4)) * 20 + sum(drop_best(worst(a + e + f + f, 5), 1))",
 ]
 
 
-@pytest.mark.parametrize("seed", range(44))
+@pytest.mark.parametrize("seed", range(48))
 def test_hands_that_are_ranked_or_matched_together_agree_with_the_roller(seed):
     chosen = [*STEPS[:2], 'throw.e = "d3"', *Random(seed).sample(STEPS[2:], 2), 'throw.c = "d3"']
     steps = "".join(f"[[steps]]\n{one}\n" for one in chosen[: 5 + seed % 2])
+    steps += '[[steps]]\nwhen = "a > 0"\nthrow.f = "2d2"' * (
+        "+ f" in TOGETHER[seed % len(TOGETHER)]
+    )
     game = rule(f"""
         state = {{ c = "none", fire = 1, cold = 0, left = 2, flag = false }}
         tallies = {{ total = "{TOGETHER[seed % len(TOGETHER)]}", fire = "fire" }}

@@ -82,6 +82,44 @@ def test_generated_loops_give_the_odds_of_every_roll(monkeypatch):
 
 
 @pytest.mark.parametrize(
+    "first", ["", 'throw.a = "d2"\nset.kept = "a"', 'draw.a = "deck"\nset.k = "sum(a)"']
+)
+@pytest.mark.parametrize(
+    ("loop", "tally"),
+    [
+        ('throw.c = "d3"\nset.kept = "kept + c"', "straight(kept) * sum(kept)"),
+        ('throw.c = "d3"\nset.kept = "kept + c"', "sum(kept) * 10 + sum(c)"),
+        ('throw.c = "d3"\nset.kept = "kept + c + c"', "largest_set(kept)"),
+        ('throw.c = "d3"\nset.kept = "kept + kept + c"', "sum(best(kept, 3))"),
+        ('throw.c = "d3"\nset.kept = "best(kept + c, 1) + c"', "sum(kept)"),
+        ('throw.c = "d2"\nset.kept = "kept + c"\nuntil = "pairs(kept) > 0"', "sum(kept)"),
+        ('throw.c = "d2"\nset.kept = "kept + c"\nwhile = "sum(kept) < 2"', "sum(kept)"),
+        ('throw.c = "d2"\nreroll = "only(c, 1)"\nset.kept = "kept + c"', "distinct(kept)"),
+        ('draw.c = "deck"\nset.kept = "kept + c"', "sum(unique(kept)) * 10 + highest(deck) + k"),
+        ('throw.c = "d2"\nset.kept = "kept + c"\n[repeat]\ntimes = 2', "largest_set(kept)"),
+    ],
+)
+def test_dice_gathered_one_at_a_time_give_the_odds_of_every_roll(monkeypatch, first, loop, tally):
+    monkeypatch.setattr(solver, "_STEPS_TO_HOLD", 0)
+    steps = f"[[steps]]\n{first}\n" * bool(first) + f"[[steps]]\ntimes = 2\n{loop}"
+    game = rule(f'{HEAD}tallies.x = "{tally}"\n{steps}')
+    assert game.odds().joint("x") == by_rolling(game)
+
+
+def test_seven_cards_drawn_one_at_a_time_cost_what_one_draw_does():
+    head = """
+        decks.deck = { faces = "1..13", copies = 4 }
+        state.hand = "none"
+        tallies.x = "sum(matched(hand)) * straight(hand)"
+        [[steps]]
+    """
+    at_once = rule(head + 'draw.hand = { from = "deck", count = 7 }').odds().distribution("x")
+    singly = rule(head + 'times = 7\ndraw.card = "deck"\nset.hand = "hand + card"')
+    with budget(1):
+        assert singly.odds().distribution("x") == at_once
+
+
+@pytest.mark.parametrize(
     ("loop", "by_hand"),
     [
         (

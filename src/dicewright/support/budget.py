@@ -219,5 +219,10 @@ def reserve(size: float, costly: str = "") -> None:
         raise too_big(f"too much memory, for {costly}" if costly else "too much memory")
 
 
+def names_no_cause(error: TooBigError) -> bool:
+    """Whether the steps just ran out, so that it says only what was being done."""
+    return f"{_TOO_LONG} (" in error.message
+
+
 def too_big(cost: str) -> TooBigError:
     return TooBigError(f"This is too big to work out exactly: it would take {cost}.")

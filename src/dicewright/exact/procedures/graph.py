@@ -17,7 +17,7 @@ from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.machine import Decide, Machine
 from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction, ReductionError
-from dicewright.exact.procedures.refusals import refuse_if_hopeless, too_many
+from dicewright.exact.procedures.refusals import blaming_the_states, refuse_if_hopeless, too_many
 from dicewright.exact.procedures.states import FIELD, TooWideError
 from dicewright.exact.procedures.tables import SolveInner
 from dicewright.exact.procedures.tails import is_running_away, likely_rows
@@ -114,7 +114,8 @@ class _Search:
             first, first_gain = UNSETTLED_STATE, 0
         root = numbers[first]
         try:
-            likely = self._follow(states, rows, root)
+            with blaming_the_states(machine, numbers):
+                likely = self._follow(states, rows, root)
         except LimitError:
             if not (likely := self._likely(rows, root)):
                 raise

@@ -1,16 +1,18 @@
 """Saying how many states a procedure has, and which of its values make it so many."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from math import inf
 
 from dicewright.errors import TooBigError
 from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.reduction import Reduction
 from dicewright.exact.procedures.states import FIELD
+from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.names import OWN, Variable
-from dicewright.support.budget import too_big
-from dicewright.support.names import listed
+from dicewright.support.budget import names_no_cause, too_big
+from dicewright.support.names import listed, shorten
 
 _MANY = 30
 # So few states are no cause of a refusal: the tables of their throws are.
@@ -45,9 +47,19 @@ def _causes(reduction: Reduction, counts: dict[int, int], at_least: str = "") ->
     return f", in which {causes}" if causes else ""
 
 
+def _thrown(machine: Machine, states: Collection[int]) -> str:
+    """The throws and draws that have been reached."""
+    names, code = machine.reduction.readings.names, machine.reduction.readings.code
+    places = sorted({state & FIELD for state in states if state >= 0} - {machine.end})
+    throws = (code[at] for at in places if isinstance(code[at], do.Throw | do.Land | do.Draw))
+    keys = (key for one in throws for key in one.writes[isinstance(one, do.Draw) :])
+    thrown = dict.fromkeys(f"'{_name_of(names.variables[key])}'" for key in keys)
+    return shorten(listed(thrown), 100) if thrown and not names.rules.from_notation else "its dice"
+
+
 def too_many(machine: Machine, states: Collection[int]) -> TooBigError:
     if (found := len(states)) < _FEW_STATES:
-        return too_big("too long, for the many ways that its throws can go")
+        return too_big(f"too long, for the many ways that {_thrown(machine, states)} can fall")
     reduction, seen = machine.reduction, _values_seen(machine, states)
     error = too_big(f"over {found:,} states{_causes(reduction, seen, 'at least ')}")
     variables = reduction.readings.names.variables
@@ -55,6 +67,15 @@ def too_many(machine: Machine, states: Collection[int]) -> TooBigError:
     if max(numbers, default=0) * 10 > found:
         error.message += " If that has no end, give it one with 'until' or min(...)."
     return error
+
+
+@contextmanager
+def blaming_the_states(machine: Machine, states: Collection[int]) -> Iterator[None]:
+    """If the steps just run out, the refusal says what there was so much of."""
+    try:
+        yield
+    except TooBigError as error:
+        raise too_many(machine, states) if names_no_cause(error) else error from None
 
 
 def refuse_if_hopeless(machine: Machine, states: Collection[int], most: float) -> None:

@@ -18,6 +18,7 @@ from typing import Any, cast
 
 from dicewright.exact.plan.stages import stages
 from dicewright.exact.procedures.readings import Readings
+from dicewright.exact.procedures.sizes import size_of
 from dicewright.exact.procedures.uses import UNREAD, Uses
 from dicewright.language.arithmetic import add, plain_sum, substitute
 from dicewright.language.binding.functions import total as total_of
@@ -50,7 +51,7 @@ from dicewright.language.rewriting import remap_reading
 _WRITTEN = Formula("", "a result so far")
 # Arithmetic is cut up if its values are ready at so many places, with a throw between each two.
 _AT_THE_END, _IN_A_STEP = 2, 3
-# Hands are gathered if they are thrown at so many places.
+# Hands are gathered if they are thrown at so many places, or one fewer if only some are kept.
 _TO_GATHER = 3
 _THROWING = (do.Throw, do.Land, do.Draw, do.Choose)
 
@@ -112,12 +113,30 @@ def _with_total(node: Node, terms: Set[tuple[int, Node]], total: Column) -> Node
     return node
 
 
-def _less_those_dropped(term: Term) -> list[Term]:
+def _less_those_dropped(term: Term, procedure: Procedure) -> list[Term]:
     """The total of all but a few dice is that of them all, less that of the few."""
     times, view, faces = term
-    if not isinstance(view, Rank) or view.take is not None:
+    ranks: list[Rank] = []
+    while isinstance(view, Rank):
+        ranks, view = [view, *ranks], view.of
+    if not ranks or not isinstance(view, Join):
         return [term]
-    return [Term(times, view.of, faces), Term(-times, replace(view, skip=0, take=view.skip), faces)]
+    size, dropped = size_of(view, procedure), {False: 0, True: 0}
+    if len(ranks) == 1 and ranks[0].take is None:
+        dropped[ranks[0].from_top] = ranks[0].skip
+    elif size.least == size.most:
+        left = int(size.most)
+        for rank in ranks:
+            skipped, taken = min(rank.skip, left), int(size_of(rank, procedure).most)
+            dropped[rank.from_top] += skipped
+            dropped[not rank.from_top] += left - skipped - taken
+            left = taken
+        if left <= max(dropped.values()):
+            return [term]
+    else:
+        return [term]
+    few = (Rank(view, 0, dice, from_top) for from_top, dice in dropped.items() if dice)
+    return [Term(times, view, faces), *(Term(-times, one, faces) for one in few)]
 
 
 def _part_read(join: Join, views: Counter[View]) -> Join | Rank:
@@ -198,7 +217,8 @@ class _Rewriting:
         """With one hand in place of several, if it ranks or matches them only all together."""
         if not isinstance(leaf, Total):
             return self._from_one_hand(leaf) if isinstance(leaf, Reading) else leaf
-        terms = [part for term in leaf.terms for part in _less_those_dropped(term)]
+        procedure = self._readings.procedure
+        terms = [part for term in leaf.terms for part in _less_those_dropped(term, procedure)]
         parts = [Total((term,)) for term in terms]
         read = list(map(self._from_one_hand, parts))
         return leaf if read == parts else plain_sum([(1, one) for one in read])
@@ -224,7 +244,7 @@ class _Rewriting:
             places = [self._ready_at(total_of(dice), end) for dice in join.of]
             # Cards have a quicker way, by which the last draw is never listed.
             draws = any(isinstance(one, do.Draw) for one in self._code)
-            if self._throws_apart(places) >= _TO_GATHER and not draws:
+            if self._throws_apart(places) >= _TO_GATHER - (part is not join) and not draws:
                 new = self._names.declare(_WRITTEN.what, "dice", _WRITTEN, hidden=True)
                 self._start[new.key] = ()
                 self._hands[part] = hand = Dice(new.group)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dicewright.language.nodes import Const, Dice, Join, Rank, View
 from dicewright.language.procedures import instructions as do
+from dicewright.language.procedures.names import OWN
 from dicewright.language.procedures.procedure import Procedure
 
 
@@ -33,16 +34,14 @@ def _as_thrown(dice: Dice, procedure: Procedure) -> Size:
     writers = [one for one in writers if not isinstance(one, do.Lift | do.Land)]
     if len(writers) != 1 or dice.stage != "final" or dice.sides:
         return Size()
-    place = (writer := writers[0]).writes.index(key)
-    if isinstance(writer, do.Draw) and isinstance(drawn := writer.inputs[place], Const):
+    place, most = (writer := writers[0]).writes.index(key), None
+    if key == OWN:
+        setup = procedure.own_dice().setup
+        runs = [(kind, count) for kind, count in setup.runs if kind.group == group]
+        if not (any(kind.explode for kind, _ in runs) or any(r.keep_old for r in setup.rerolls)):
+            most = sum(count for _, count in runs)
+    elif isinstance(writer, do.Throw):
+        most = writer.parts[place].size
+    elif isinstance(writer, do.Draw) and isinstance(drawn := writer.inputs[place], Const):
         most = drawn.value
-    elif isinstance(writer, do.Throw) and not procedure.names.reads(*writer.inputs).keys:
-        inputs = procedure.evaluator.inputs(writer.inputs, writer.written)([])
-        setup = writer.casts(inputs)[place].setup
-        runs = [(kind, count) for kind, count in setup.runs if group in (None, kind.group)]
-        if any(kind.explodes for kind, _ in runs) or any(one.keep_old for one in setup.rerolls):
-            return Size()
-        most = sum(count for _, count in runs)
-    else:
-        return Size()
-    return Size(0 if key in procedure.start else most, most)
+    return Size() if most is None else Size(0 if key in procedure.start else most, most)

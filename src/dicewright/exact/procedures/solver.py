@@ -15,10 +15,12 @@ from dicewright.exact.procedures.best_play import BestPlay
 from dicewright.exact.procedures.chain import UNSETTLED
 from dicewright.exact.procedures.endings import Endings, table_of
 from dicewright.exact.procedures.gains import unpacked
+from dicewright.exact.procedures.gathering import gathered_at_once
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph
 from dicewright.exact.procedures.merging import merged
 from dicewright.exact.procedures.moments import Moments, moments_of
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
+from dicewright.exact.procedures.refusals import blaming_the_states
 from dicewright.exact.procedures.rerolling import HeldError, with_rerolls_in_throws
 from dicewright.exact.procedures.running_totals import with_running_totals
 from dicewright.exact.procedures.unrolling import loops_over_dice, unrolled
@@ -123,8 +125,8 @@ class ProcedureSolver:
         if in_throws := with_rerolls_in_throws(procedure):
             solver = ProcedureSolver(in_throws, as_written=False)
             found.append(lambda _: solver)
-        if loops_over_dice(procedure):
-            found.append(lru_cache(1)(partial(_with_loops_unrolled, procedure)))
+        if loops_over_dice(procedure) or gathered_at_once(procedure, ()):
+            found.append(lru_cache(1)(partial(_without_loops, procedure)))
         return found
 
     def _ask(
@@ -280,7 +282,8 @@ class ProcedureSolver:
             # Where no endless loop has been found, the rare long explosion is taken to end too.
             is_exact = not open_ or (not never and open_ * _RARE < whole)
             self._never = Fraction(never, whole), is_exact and not self._is_cut
-        return table_of(graph, endings, query.asked)
+        with blaming_the_states(graph.machine, graph.states):
+            return table_of(graph, endings, query.asked)
 
     def mean(self, node: Node, given: Node | None = None) -> Fraction | None:
         """A mean that needs no distribution. None if this value has none such."""
@@ -327,8 +330,9 @@ class ProcedureSolver:
         return graph if graph.is_settled else None
 
 
-def _with_loops_unrolled(procedure: Procedure, nodes: Sequence[Node]) -> ProcedureSolver | None:
-    if not (found := unrolled(procedure, nodes)):
+def _without_loops(procedure: Procedure, nodes: Sequence[Node]) -> ProcedureSolver | None:
+    gathered = gathered_at_once(procedure, nodes)
+    if not (found := unrolled(gathered or procedure, nodes) or gathered):
         return None
     return ProcedureSolver(with_rerolls_in_throws(found) or found, as_written=False)
 

@@ -89,8 +89,7 @@ class _Unrolling:
     def sets(self, read_later: Set[int]) -> Iterator[do.Assign]:
         """What would do in place of the code, each before any set of a name that it reads."""
         code, places, names = self._code, self._places, self._names
-        later = (one for one in code[places.stop :] if isinstance(one, do.Jump))
-        is_once = all(one.target >= places.stop for one in later)
+        is_once = not do.comes_round_again(code, places.stop)
         changed = {key for one in code[: places.start if is_once else None] for key in one.writes}
         start = {
             key: Const(int(value)) if isinstance(value, int) else nodes.NOTHING

@@ -233,10 +233,13 @@ class Throwing(Modified):
             self.draft.set(
                 barred, f"unique({last})" if every_face else f"unique(only({last}, {values}))"
             )
-            taken = (
-                f"if count({barred}) >= {place} then nth_highest({barred}, {place}) else {no_face}"
-                for place in range(1, before + 1)
-            )
+            places = range(1, min(before, len(self.die.faces)) + 1)
+            taken = [f"nth_highest({barred}, {place})" for place in places]
+            if no_face < 0:  # A rank that has no die reads as 0, which here could be a face.
+                taken = [
+                    f"if count({barred}) >= {place} then {face} else {no_face}"
+                    for place, face in enumerate(taken, 1)
+                ]
             trigger = {"reroll" if until else "reroll_once": ", ".join([*taken, *also])}
             more = self.draft.throw(self._kind, ONE, trigger, later=True)
             self.dice = together(self.dice, more)

@@ -97,6 +97,8 @@ class Part(NamedTuple):
     """Whether it is plain dice, with no faces that are re-rolled or explode."""
     is_positive: bool = False
     """Whether it is plain dice, whose faces are all known to be 1 or more."""
+    size: int | None = None
+    """How many dice it is, if that is the same every time."""
 
 
 @dataclass(eq=False)
@@ -220,6 +222,11 @@ class Choose(Instruction):
             taken, all_ = (shorten(str(hands.faces(dice))) for dice in (chosen, hand))
             problem = f"It takes {taken} from {all_}, which the choice does not allow."
         raise next(formula for formula in self.policy if formula).error(problem)
+
+
+def comes_round_again(code: Sequence[Instruction], end: int) -> bool:
+    """Whether what is just before this place is inside a loop that goes on past it."""
+    return any(isinstance(one, Jump) and one.target < end for one in code[end:])
 
 
 def successors(code: Sequence[Instruction], place: int) -> tuple[int, ...]:

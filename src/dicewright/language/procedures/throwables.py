@@ -29,6 +29,7 @@ RollSetup = Callable[[model.RollRule, str | int | None, Mapping[str, object]], S
 """The setup of a whole roll, from its notation or pool, and its parameters."""
 
 _STAGES: tuple[Stage, ...] = ("final", "first", "thrown")
+_ADDING_DICE = {"explode", "explode_penetrate"}
 
 
 class Throwable(NamedTuple):
@@ -99,7 +100,10 @@ def plain_dice(
 
     inputs = (*numbers, *triggers)
     is_positive = not (rule.modifier or swapped) and are_positive(dice or ())
-    return Throwable(inputs, Part(len(inputs), cast, not triggers, is_positive))
+    count, size = numbers[0], None
+    if isinstance(count, Const) and not (rule.counts or rule.triggers.keys() & _ADDING_DICE):
+        size = count.value * (1 if dice is None else len(dice))
+    return Throwable(inputs, Part(len(inputs), cast, not triggers, is_positive, size))
 
 
 def are_positive(dice: Iterable[Die]) -> bool:
