@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from dicewright import DicewrightError
 from dicewright.exact.procedures import solver
 from dicewright.support.budget import budget
 from tests.procedures.conftest import by_rolling, rule
@@ -104,6 +105,36 @@ def test_dice_gathered_one_at_a_time_give_the_odds_of_every_roll(monkeypatch, fi
     steps = f"[[steps]]\n{first}\n" * bool(first) + f"[[steps]]\ntimes = 2\n{loop}"
     game = rule(f'{HEAD}tallies.x = "{tally}"\n{steps}')
     assert game.odds().joint("x") == by_rolling(game)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        'times = 2\ndraw = { c = "uneven", e = "uneven" }\nset = { kept = "kept + c", h = "h + e" }'
+        '\n[[steps]]\nset.k = "highest(kept) > highest(h)"',
+        'throw.a = "d2"\n[[steps]]\nwhen = "a == 1"\nthrow.deck = "2d3"\n'
+        '[[steps]]\neach = { f = "deck" }\nset.k = "k + count(deck, <= f)"',
+    ],
+)
+def test_a_deck_keeps_its_order_of_dealing_and_its_size(monkeypatch, steps):
+    monkeypatch.setattr(solver, "_STEPS_TO_HOLD", 0)
+    head = HEAD.replace("kept =", 'h = "none", kept =')
+    uneven = 'decks.uneven = { faces = "1..5", weights = [9, 5, 3, 2, 1] }'
+    game = rule(f'{head}{uneven}\ntallies.x = "k"\n[[steps]]\n{steps}')
+    assert game.odds().joint("x") == by_rolling(game)
+
+
+@pytest.mark.parametrize(
+    ("loop", "fault"),
+    [
+        ('each = { f = "1..10" }\nset.k = "60 / count(h, >= 11 - f)"', "Division by zero"),
+        ('each = { f = "h" }\nset.k = "k + count(h, == f) + points(f) * last"', "no entry"),
+    ],
+)
+def test_a_fault_counts_though_its_value_is_overwritten_or_cancels(loop, fault):
+    game = rule(f'{HEAD}tallies.x = "k"\n[[steps]]\nthrow.h = "6d10"\n[[steps]]\n{loop}')
+    with pytest.raises(DicewrightError, match=fault):
+        game.odds().mean("x")
 
 
 def test_seven_cards_drawn_one_at_a_time_cost_what_one_draw_does():

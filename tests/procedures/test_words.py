@@ -315,6 +315,7 @@ ALIKE = """
 parameters.span = { default = "12", choices = ["12", "1-2"] }
 parameters.stance = { default = "well", choices = ["well", "we'll"] }
 parameters.health = { default = "well", choices = ["well", "ill"] }
+parameters.capital = { default = "We'll", choices = ["Well", "We'll"] }
 tables.one = { well = 5 }
 tables.two = { well = { 1 = 5, 2 = 5 } }
 tables.both = { Well = 5, "We'll" = 7 }
@@ -326,6 +327,8 @@ tables.both = { Well = 5, "We'll" = 7 }
     ("tally", "mean"),
     [
         ("span == '1-2'", 0),
+        ("'1 2' == '1-2' and '1 2' == span", 1),
+        ("stance == capital", 1),
         ("stance == 'well' or 'Well' == stance", 0),
         ("stance == health or health == stance", 0),
         ('stance == "WE\'LL"', 1),

@@ -52,6 +52,9 @@ def _only_gathers(procedure: Procedure, actions: Sequence[do.Instruction], read:
     names = procedure.names
     if not actions or not isinstance(first := actions[0], do.Throw | do.Draw):
         return False
+    # With weights, a card's chance depends on how early it is dealt.
+    if isinstance(first, do.Draw) and first.weights and first.writes[2:]:
+        return False
     is_draw = isinstance(first, do.Draw)
     if names.reads(*first.inputs[is_draw:]).keys or not read.isdisjoint(first.writes[is_draw:]):
         return False

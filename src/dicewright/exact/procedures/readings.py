@@ -231,7 +231,7 @@ class Readings:
             if type(part) is Sum:
                 waiting += [term for _, term in part.terms]
             elif type(part) is Op:
-                if _is_risky(part):
+                if is_risky(part):
                     return False
                 waiting += part.args
             elif type(part) is Column:
@@ -256,7 +256,7 @@ def _with_views(node: Node, change: Callable[[Dice], View]) -> Node:
     return folded_within(node, changed)
 
 
-def _is_risky(node: Op) -> bool:
+def is_risky(node: Op) -> bool:
     """Whether it is a look-up, or divides by what may be 0."""
     divisor = node.args[-1] if node.fault and node.cells is None else None
     return bool(node.fault) and not (type(divisor) is Const and divisor.value)
@@ -265,7 +265,7 @@ def _is_risky(node: Op) -> bool:
 def _may_fail(node: Node) -> bool:
     if isinstance(node, Sum):
         return any(_may_fail(term) for _, term in node.terms)
-    return isinstance(node, Op) and (_is_risky(node) or any(map(_may_fail, node.args)))
+    return isinstance(node, Op) and (is_risky(node) or any(map(_may_fail, node.args)))
 
 
 def _deals_several(one: do.Instruction) -> bool:

@@ -176,6 +176,13 @@ class _Rewriting:
         looped = (at for at in changes if any(target <= at <= end for end, target in self._jumps))
         return {self._code[at].writes[0] for at in looped}
 
+    @cached_property
+    def _may_be_endless(self) -> bool:
+        """Such dice are bounded more closely if their hands are gathered whole."""
+        rules = self._names.rules
+        triggers = {key for group in rules.every_group.values() for key in group.triggers}
+        return bool(rules.rolled or triggers - {"reroll", "reroll_once"})
+
     def _new_number(self, start: int = 0) -> Column:
         key = self._names.declare(_WRITTEN.what, "number", _WRITTEN, hidden=True).key
         self._start[key] = start
@@ -215,7 +222,7 @@ class _Rewriting:
 
     def gathered(self, leaf: Leaf) -> Node:
         """With one hand in place of several, if it ranks or matches them only all together."""
-        if not isinstance(leaf, Total):
+        if not isinstance(leaf, Total) or self._may_be_endless:
             return self._from_one_hand(leaf) if isinstance(leaf, Reading) else leaf
         procedure = self._readings.procedure
         terms = [part for term in leaf.terms for part in _less_those_dropped(term, procedure)]
@@ -231,7 +238,7 @@ class _Rewriting:
         for join in (view for view in views if isinstance(view, Join) and is_whole(view)):
             if any(views[dice] != views[join] for dice in join.of):
                 continue
-            if hand := self._hand(_part_read(join, views)):
+            if hand := self._hand(join if self._may_be_endless else _part_read(join, views)):
                 moved |= dict.fromkeys(join.of, NOTHING)
                 moved[join.of[0]] = hand
         return remap_reading(leaf, lambda dice: moved.get(dice, dice)) if moved else leaf

@@ -44,4 +44,6 @@ def _as_thrown(dice: Dice, procedure: Procedure) -> Size:
         most = writer.parts[place].size
     elif isinstance(writer, do.Draw) and isinstance(drawn := writer.inputs[place], Const):
         most = drawn.value
-    return Size() if most is None else Size(0 if key in procedure.start else most, most)
+    if most is None:
+        return Size()
+    return Size(*sorted([most, len(procedure.start[key]) if key in procedure.start else most]))

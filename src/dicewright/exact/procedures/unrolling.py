@@ -15,6 +15,7 @@ from itertools import pairwise
 from typing import Any
 
 from dicewright.dice.faces import EVERY, between
+from dicewright.exact.procedures.readings import is_risky
 from dicewright.exact.procedures.sizes import size_of
 from dicewright.language import nodes
 from dicewright.language.arithmetic import FALSE, TRUE, add, apply
@@ -34,6 +35,10 @@ _WITHOUT_CHANCE = (do.Begin, do.Assign, do.Jump, do.Take)
 
 class _UnwritableError(Exception):
     pass
+
+
+class _MayFailError(Exception):
+    """Written out, a fault would be lost with any value that is overwritten or cancels."""
 
 
 def loops_over_dice(procedure: Procedure) -> list[range]:
@@ -62,7 +67,7 @@ def unrolled(procedure: Procedure, asked: Sequence[Node]) -> Procedure | None:
     for places in loops_over_dice(procedure):
         others = (one for at, one in enumerate(code) if at not in places)
         read = procedure.names.reads(*asked, *(read for one in others for read in one.inputs))
-        with suppress(_UnwritableError, CycleError):
+        with suppress(_UnwritableError, _MayFailError, CycleError):
             sets = list(_Unrolling(procedure, places).sets(read.keys))
             made |= dict.fromkeys(places, ())
             made[places.start] = sets
@@ -170,6 +175,7 @@ class _Unrolling:
         return replace(queue, skip=queue.skip + 1), replace(queue, take=1), is_left
 
     def _checked(self, expression: do.Expression, values: Values) -> Any:
+        self._small(expression)
         # The cases of a `Dependent` are filled in later, when these values will have moved on.
         own = {key: self._value(key, values) for key in self._names.reads(expression).keys}
         return self._small(self._filled(own, expression))
@@ -186,6 +192,8 @@ class _Unrolling:
         raise _UnwritableError
 
     def _parts(self, one: Any) -> Sequence[Any]:
+        if isinstance(one, nodes.Fault) or (isinstance(one, Op) and is_risky(one)):
+            raise _MayFailError
         if isinstance(one, Sum):
             return [term for _, term in one.terms]
         if isinstance(one, Dependent):

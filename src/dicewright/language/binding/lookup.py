@@ -108,7 +108,7 @@ def _by_numbers(
     """A look-up that the dice decide, with only numbers for its keys."""
     for at, key in reversed(list(enumerate(keys))):
         if isinstance(key, Word | Words):
-            cells = _by_place(cells, at, key, meanings(rules))
+            cells = _by_place(rules, cells, at, key)
         else:
             cells = {row: cell for row, cell in cells.items() if isinstance(row[at], int)}
     numbers = [k.node if isinstance(k, Words) else k for k in keys if not isinstance(k, Word)]
@@ -116,10 +116,11 @@ def _by_numbers(
     return found if otherwise is None else apply("if", _is_among(numbers, cells), found, otherwise)
 
 
-def _by_place(cells: Cells, at: int, key: Word | Words, meaning: Callable[[str], str]) -> Cells:
+def _by_place(rules: RuleFile, cells: Cells, at: int, key: Word | Words) -> Cells:
     """The rows for these words, each under its place among them. A fixed word needs no key."""
     keys, found = {row[at] for row in cells}, dict[tuple[Any, ...], Any]()
-    places: dict[str, list[tuple[str, tuple[int, ...]]]] = {}
+    meaning = meanings(rules, [*words_of(key), *(one for one in keys if isinstance(one, str))])
+    places: dict[object, list[tuple[str, tuple[int, ...]]]] = {}
     for place, word in enumerate(words_of(key)):
         places.setdefault(meaning(word), []).append((word, (place,) * isinstance(key, Words)))
     for row, cell in cells.items():

@@ -4,29 +4,31 @@
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from dicewright.errors import DicewrightError
 from dicewright.language.arithmetic import apply
 from dicewright.language.binding.values import Word, Words
 from dicewright.language.nodes import Const, Fault, Node
 from dicewright.language.rulefile.model import RuleFile
-from dicewright.support.names import choose, gist
+from dicewright.support.names import gist, plain
 
 
-def meanings(rules: RuleFile) -> Callable[[str], str]:
-    """What words are compared by: their gist, unless two choices share it, as 1-2 and 12 do."""
-    shared: dict[str, list[str]] = {}
+def meanings(rules: RuleFile, words: Collection[str]) -> Callable[[str], object]:
+    """What these are compared by: their gist, unless they are two choices, such as 1-2 and 12."""
+    own: dict[str, tuple[str, str]] = {}
     for choices in _choices_in(rules):
-        gists = Counter(map(gist, set(choices)))
-        for choice in choices:
-            if gists[gist(choice)] > 1:
-                shared.setdefault(gist(choice), []).append(choice)
+        by_spelling = {_spelling(choice): choice for choice in choices}
+        named = {w: w if w in choices else by_spelling.get(_spelling(w)) for w in words}
+        gists = Counter(map(gist, {*filter(None, named.values())}))
+        for word, choice in named.items():
+            if choice and gists[gist(choice)] > 1:
+                own.setdefault(word, (gist(choice), choice))
+    return lambda word: own.get(word) or gist(word)
 
-    def meaning(word: str) -> str:
-        return choose(word, alike, "word") if (alike := shared.get(gist(word))) else gist(word)
 
-    return meaning if shared else gist
+def _spelling(word: str) -> str:
+    return plain(word).casefold()
 
 
 def _choices_in(rules: RuleFile) -> Iterator[Sequence[str]]:
@@ -40,7 +42,7 @@ def same(rules: RuleFile, key: Word | int, other: object) -> bool:
         return key == other
     if key.text == other or other in key.choices or gist(key.text) != gist(other):
         return key.text == other
-    meaning = meanings(rules)
+    meaning = meanings(rules, (key.text, other))
     return meaning(key.text) == meaning(other)
 
 
@@ -62,8 +64,8 @@ def place_among(value: Word | Words | Fault, words: Sequence[str]) -> Node:
 
 def comparable(rules: RuleFile, *values: Word | Words) -> list[Node]:
     """A number for each, such that words which are the same have the same number."""
-    meaning = meanings(rules)
-    meant = list(map(meaning, words_of(*values)))
+    meaning = meanings(rules, words := words_of(*values))
+    meant = list(map(meaning, words))
     return [_numbered(one, lambda word: meant.index(meaning(word))) for one in values]
 
 

@@ -127,7 +127,7 @@ class Names:
         """If that is a word. A roll answers only in numbers, so it is asked about each word."""
         if not (roll.rules and (words := words_held(roll.rules).get(name))):
             return None
-        meaning = meanings(roll.rules)
+        meaning = meanings(roll.rules, words)
         words = tuple({meaning(word): word for word in reversed(words)}.values())
         asked = enumerate(f"{name} == {word!r}" for word in words)
         return Words(add([(at, self.ask(roll, one).node) for at, one in asked if at]), words, True)
