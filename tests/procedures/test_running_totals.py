@@ -139,7 +139,7 @@ def test_an_endless_count_less_a_short_one_is_still_compared_exactly():
 
 def test_arithmetic_over_one_throw_and_the_state_gets_no_extra_steps():
     setup = dicewright.load(EXAMPLES / "duel.toml").setup()
-    readings = solver.ProcedureSolver(procedure_of(setup)).explorer.readings
+    readings = solver.ProcedureSolver(procedure_of(setup)).states.explorer.readings
     assert solver.with_running_totals(readings, []) is None
 
 

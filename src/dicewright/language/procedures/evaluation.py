@@ -12,6 +12,7 @@ from dicewright.errors import DicewrightError
 from dicewright.language.arithmetic import COMPARISONS, OPERATIONS
 from dicewright.language.binding.values import FaceChoice
 from dicewright.language.nodes import (
+    Cancel,
     Column,
     Const,
     Dependent,
@@ -37,7 +38,7 @@ from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures.hands import Hand, Hands, hand_of
 from dicewright.language.procedures.instructions import Expression, Values, Whole
 from dicewright.language.procedures.names import OWN, Names
-from dicewright.language.throwing.reading import DiceReader, Lying, in_sets, ranked
+from dicewright.language.throwing.reading import DiceReader, Lying, cancelled, in_sets, ranked
 from dicewright.support.budget import spend
 
 Function = Callable[[list[Any]], Any]
@@ -74,6 +75,7 @@ class Evaluator:
     def __init__(self, names: Names, hands: Hands, started: Container[int]) -> None:
         self.names, self.hands, self._started = names, hands, started
         self._readings: dict[Reading | View | Column, Memo] = {}
+        self._in_order = Memo(self._sorted)
         self._functions: dict[int, tuple[Node, Function]] = {}
 
     def inputs(self, expressions: Sequence[Expression], where: Formula | None) -> Function:
@@ -123,11 +125,22 @@ class Evaluator:
                 return lambda values: case(decide(values))(values)
             case Dice() if self.names.variables[key := self.names.holder(node)[0]].kind == "dice":
                 return self._value(key, where)
-            case Join() | Only() if self._is_loose(node):
+            case Join() | Only() | Rank() | Sets() | Cancel() | Total() if self._is_loose(node):
+                return self._of_loose_dice(node, where)
+        return self._reading(node, where)
+
+    def _of_loose_dice(self, node: View | Total, where: Formula | None) -> Function:
+        """The usual ways to take and total them, each of which is quicker than a `DiceReader`."""
+        match node:
+            case Join() | Only():
                 return self._die_by_die(node, where)
-            case Rank() | Sets() if self._is_loose(node):
+            case Rank() | Sets():
                 return self._taken(node, where)
-            case Total([Term(of=Rank() | Sets()) as term]) if self._is_loose(node):
+            case Cancel():
+                return self._cancelled(node, where)
+            case Total([Term(of=Rank() as rank) as term]):
+                return self._total_of_rank(term, rank, where)
+            case Total([Term(of=Sets()) as term]):
                 dice, lying = self.function(term.of, where), self.hands.lying
                 score = Memo(lambda code: term.score(lying[code].face)).__getitem__
                 return lambda values: sum(map(score, dice(values)))
@@ -143,6 +156,32 @@ class Evaluator:
 
         known, dice = self._readings.setdefault(view, Memo(take)), self.function(view.of, where)
         return lambda values: known[dice(values)]
+
+    def _cancelled(self, view: Cancel, where: Formula | None) -> Function:
+        def left(hands: tuple[Hand, Hand]) -> Hand:
+            spend(7 + sum(map(len, hands)) / 2, "Reading the dice")
+            dice, others = map(self.hands.dice, map(self._in_order.__getitem__, hands))
+            return hand_of(cancelled(dice, others, view.every))
+
+        known, dice = self._readings.setdefault(view, Memo(left)), self.function(view.of, where)
+        by = self.function(view.by, where)
+        return lambda values: known[dice(values), by(values)]
+
+    def _total_of_rank(self, term: Term, rank: Rank, where: Formula | None) -> Function:
+        """Only faces count, so it is no matter which of two equal dice is taken."""
+        dice, lying, in_order = self.function(rank.of, where), self.hands.lying, self._in_order
+        score = Memo(lambda code: term.score(lying[code].face)).__getitem__
+        start, stop = rank.skip, None if rank.take is None else rank.skip + rank.take
+        taken = (
+            slice(~start, stop if stop is None else ~stop, -1)
+            if rank.from_top
+            else slice(start, stop)
+        )
+        return lambda values: sum(map(score, in_order[dice(values)][taken]))
+
+    def _sorted(self, hand: Hand) -> list[int]:
+        spend(2 + len(hand) / 4, "Reading the dice")
+        return self.hands.in_order(hand)
 
     def _is_loose(self, node: View | Total) -> bool:
         """Whether it reads only dice that belong to no ruleset."""

@@ -98,15 +98,7 @@ class DiceReader:
             case nodes.Sets(of):
                 return in_sets(self.dice(of), view)
             case nodes.Cancel(of, by, every):
-                dice, others = self.dice(of), self.dice(by)
-                against = counts_of(others)
-                if every:
-                    return [one for one in dice if one.unsuited not in against]
-                # A card cancels the very same card, before any other of its number.
-                left = Counter(one.face for one in dice) - Counter(one.face for one in others)
-                return _matching(
-                    taken_from(dice, left), Counter(counts_of(dice)) - Counter(against)
-                )
+                return cancelled(self.dice(of), self.dice(by), every)
             case nodes.Compared(of, by):
                 other = next((one.unsuited for one in self.dice(by)), None)
                 return [one for one in self.dice(of) if view.passes(one.unsuited, other)]
@@ -149,6 +141,31 @@ def ranked(dice: list[Lying], view: nodes.Rank) -> list[Lying]:
     """Those of these sorted dice that the view takes. Of equal faces, they are the first."""
     faces = [one.face for one in (dice[::-1] if view.from_top else dice)]
     return taken_from(dice, Counter(faces[view.skip :][: view.take]))
+
+
+def cancelled(dice: list[Lying], others: list[Lying], every: bool) -> list[Lying]:
+    """What is left of these sorted dice. Of equal faces, it is the first."""
+    if every:
+        against = counts_of(others)
+        return [one for one in dice if one.unsuited not in against]
+    # A card cancels the very same card, before any other of its number.
+    left = _less(dice, others, attrgetter("face"))
+    if len(dice) - len(left) == len(others):
+        return left
+    return _less(left, _less(others, dice, attrgetter("face")), attrgetter("unsuited"))
+
+
+def _less(dice: list[Lying], others: list[Lying], by: Callable[[Lying], Face]) -> list[Lying]:
+    owed: dict[Face, int] = {}
+    for face in map(by, others):
+        owed[face] = owed.get(face, 0) + 1
+    left = []
+    for one in reversed(dice):
+        if owed.get(face := by(one)):
+            owed[face] -= 1
+        else:
+            left.append(one)
+    return left[::-1]
 
 
 def in_sets(dice: list[Lying], view: nodes.Sets) -> list[Lying]:

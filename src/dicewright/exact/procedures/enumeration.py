@@ -1,0 +1,237 @@
+"""Plain enumeration of a procedure: every sorted throw, followed through all the steps together.
+
+It suits steps that throw a few times, and then loop over what they threw. Each throw is followed to
+the end, even where two come to the same. So its cost can be told from a few of them.
+"""
+
+from collections.abc import Callable, Mapping, Sequence, Set
+from functools import partial
+from operator import not_
+from typing import Any
+
+from dicewright.errors import DicewrightError, TooBigError
+from dicewright.exact.procedures.cases import DOING, Cases, together
+from dicewright.exact.procedures.decks import deals
+from dicewright.exact.procedures.landings import Landings, endless
+from dicewright.exact.procedures.rows import Factor, crossed
+from dicewright.exact.weights import Columns, Weights, collapsed
+from dicewright.language.arithmetic import evaluate_column, operations
+from dicewright.language.nodes import Column, Node, Op, Sum
+from dicewright.language.procedures import instructions as do
+from dicewright.language.procedures.evaluation import Evaluator, Memo
+from dicewright.language.procedures.procedure import Procedure
+from dicewright.language.procedures.running import within_limits
+from dicewright.support.budget import reserve, spend, steps_left
+
+_BY_CHANCE = do.Throw | do.Land | do.Draw
+_SAMPLE = 400
+# Whatever the number of cases, an instruction takes so many steps.
+_STEPS_TO_START = 8
+_MOST_KEPT = 1_500_000
+
+
+def can_be_enumerated(procedure: Procedure) -> bool:
+    """Whether it has a loop, and leaves nothing to chance in one, nor to best play."""
+    code = procedure.code
+    loops = [code[one.target : at] for at, one in enumerate(code) if isinstance(one, do.Jump)]
+    looped = [one for loop in loops for one in loop]
+    if not looped or any(isinstance(one, _BY_CHANCE) for one in looped):
+        return False
+    if any(one.rules and one.rules.procedure for one in procedure.names.variables[1:]):
+        return False
+    return all(one.policy and not one.conditional for one in code if isinstance(one, do.Choose))
+
+
+class Enumeration:
+    name = "every sorted throw, followed through the steps"
+
+    def __init__(self, procedure: Procedure, landings: Landings) -> None:
+        self.procedure, self._code, self._landings = procedure, procedure.code, landings
+        self._evaluator = Evaluator(procedure.names, procedure.hands, ())
+        # By id, as a node's hash walks its whole tree. An entry keeps its node, and so its id.
+        self._keys: dict[int, tuple[object, list[int]]] = {}
+        self._known: dict[object, Memo] = {}
+        self._ways: dict[object, dict[do.Values, Mapping[do.Values, int]]] = {}
+        self._live: list[set[int]] = []
+
+    def _reads(self, of: Any) -> list[int]:
+        """The keys that an instruction or an expression reads."""
+        if id(of) not in self._keys:
+            read = of.inputs if isinstance(of, do.Instruction) else [of]
+            self._keys[id(of)] = of, sorted(self.procedure.names.reads(*read).keys)
+        return self._keys[id(of)][1]
+
+    def _find_live(self, asked: Sequence[Node]) -> list[set[int]]:
+        """For each place, the keys whose values can still matter to what is asked."""
+        code = self._code
+        live: list[set[int]] = [*(set() for _ in code), self.procedure.names.reads(*asked).keys]
+        before = -1
+        while before != (before := sum(map(len, live))):
+            spend(3 * len(code), "Reading the steps")
+            for place, one in reversed(list(enumerate(code))):
+                after = set[int]().union(*map(live.__getitem__, do.successors(code, place)))
+                reads = self._reads(one) if _matters(one, after) else ()
+                live[place] = after.difference(one.writes).union(reads)
+        return live
+
+    def cost(self, asked: Sequence[Node]) -> float:
+        """The steps that `weights` should take, once this has listed the throws."""
+        return self._follow(asked, _SAMPLE)[1]
+
+    def weights(self, asked: Sequence[Node]) -> Weights:
+        return self._follow(asked, None)[0]
+
+    def _follow(self, asked: Sequence[Node], most: int | None) -> tuple[Weights, float]:
+        """With `most`, only so many cases are kept after a throw, and each stands for several."""
+        self._live = self._find_live(asked)
+        waiting = {0: [Cases(dict(self.procedure.start), {}, [1], 1)]}
+        steps, scale, left = 0.0, 1.0, steps_left()
+        while True:
+            # The earliest place comes first, so that ways which parted meet again.
+            cases = together(waiting.pop(place := min(waiting)), self._live[place])
+            if place == len(self._code):
+                results = [list(map(int, self._full(one, cases))) for one in asked]
+                table = collapsed(results, Columns([], cases.weights, cases.denominator), True)
+                return table, steps + (left - steps_left() + len(cases.weights) / 3) * scale
+            for to, some in self._carried_out(place, cases):
+                if isinstance(self._code[place], _BY_CHANCE) and most:
+                    size, some = len(some.weights), _sample(some, most, self._live[to])
+                    scale, left = scale * size / len(some.weights), steps_left()
+                    reserve(scale * len(some.weights) * (200 + 40 * len(some.columns)))
+                waiting.setdefault(to, []).append(some)
+            steps += (left - steps_left()) * scale + _STEPS_TO_START
+            spend(_STEPS_TO_START, DOING)
+            left = steps_left()
+
+    def _carried_out(self, place: int, cases: Cases) -> list[tuple[int, Cases]]:
+        one, live = self._code[place], self._live
+        if isinstance(one, do.Jump):
+            holds = self._values(one.inputs[0], cases, one) if one.inputs else [False]
+            if all(holds) or not any(holds):
+                return [(place + 1 if holds[0] else one.target, cases)]
+            ways = (place + 1, holds), (one.target, list(map(not_, holds)))
+            return [(to, cases.where(some, live[to])) for to, some in ways]
+        if not _matters(one, live[place + 1]):
+            return [(place + 1, cases)]
+        if isinstance(one, _BY_CHANCE):
+            return [(place + 1, self._thrown(place, cases.distinct(live[place])))]
+        if isinstance(one, do.Assign):
+            values = self._values(one.inputs[0], cases, one)
+            if type(values[0]) is not tuple:
+                within_limits(max(map(abs, values)), one)
+            cases.put(one.writes[0], values)
+        else:
+            rows = self._one_by_one(one, cases, partial(self._results, place))
+            for key, column in zip(one.writes, zip(*rows, strict=True), strict=True):
+                cases.put(key, column)
+        return [(place + 1, cases)]
+
+    def _inputs(self, place: int) -> Callable[[list[Any]], do.Values]:
+        return self._evaluator.inputs(self._code[place].inputs, self._code[place].written)
+
+    def _results(self, place: int) -> Callable[[list[Any]], do.Values]:
+        one, hands, inputs = self._code[place], self.procedure.hands, self._inputs(place)
+        if isinstance(one, do.Take):
+            return lambda values: one.taken(hands, *inputs(values))
+        if isinstance(one, do.Lift):
+            return lambda values: (one.lifted(hands, *inputs(values)),)
+        if isinstance(one, do.Choose):
+            return lambda values: one.by_policy(hands, inputs(values))
+        assert isinstance(one, do.Check)
+
+        def check(values: list[Any]) -> do.Values:
+            one.test(*inputs(values))
+            return ()
+
+        return check
+
+    def _thrown(self, place: int, cases: Cases) -> Cases:
+        one = self._code[place]
+        keys = [key for key in one.writes if key in self._live[place + 1] or type(one) is do.Draw]
+        given = self._one_by_one(one, cases, partial(self._inputs, place))
+        known = self._ways.setdefault((place, *keys), {})
+        for inputs in {*given}:
+            if inputs not in known:
+                known[inputs] = self._ways_of(one, keys, inputs)
+        ways = [known[inputs] for inputs in given] * (len(cases.weights) // len(given))
+        reserve((size := sum(map(len, ways))) * (200 + 40 * len(cases.columns)), f"{size:,} throws")
+        return cases.thrown(keys, ways)
+
+    def _ways_of(
+        self, one: do.Instruction, keys: list[int], inputs: do.Values
+    ) -> Mapping[Any, int]:
+        if isinstance(one, do.Draw):
+            one.check(inputs[0], inputs[1:])
+            return deals(self.procedure.hands, inputs[0], inputs[1:], one.weights)
+        casts = one.casts(inputs) if isinstance(one, do.Throw) else []
+        casts = [cast for key, cast in zip(one.writes, casts, strict=False) if key in keys]
+        if any(map(self._landings.explodes, [cast.air for cast in casts] or inputs)):
+            raise endless("they are gone through in a loop")
+        found = Factor([], {(): 1}, 1)
+        for hands in [*map(self._landings.thrown, casts)] or [self._landings.landed(inputs[0])]:
+            found = crossed(
+                found, Factor([], dict(zip(zip(hands), hands.values(), strict=True)), 1)
+            )
+        return found.rows
+
+    def _full(self, node: Node, cases: Cases, of: do.Instruction | None = None) -> list[Any]:
+        values = self._values(node, cases, of)
+        return values if len(values) == len(cases.weights) else values * len(cases.weights)
+
+    def _values(self, read: do.Expression, cases: Cases, of: do.Instruction | None) -> list[Any]:
+        """One for each case, or one for all."""
+        size = len(cases.weights)
+        if isinstance(read, Column) and None not in (column := cases.columns.get(read.key, [None])):
+            return column
+        if isinstance(read, Sum | Op) and not cases.columns.keys().isdisjoint(self._reads(read)):
+            spend(size * operations(read) / 25, DOING)
+            try:
+                return evaluate_column(read, lambda leaf: self._full(leaf, cases, of), size)
+            except TooBigError:
+                raise
+            except (ArithmeticError, KeyError, DicewrightError):
+                pass  # Both sides of an `if` were worked out, so the fault may not count.
+
+        def function() -> Callable[[list[Any]], Any]:
+            value = self._evaluator.function(read, of.written if of else None)
+            return (lambda values: within_limits(value(values), of)) if of else value
+
+        return self._one_by_one(read, cases, function)
+
+    def _one_by_one(
+        self, of: object, cases: Cases, function: Callable[[], Callable[[list[Any]], Any]]
+    ) -> list[Any]:
+        """Of what an instruction or an expression reads: one for each case, or one for all."""
+        keys = [key for key in self._reads(of) if key in cases.columns]
+        same = [cases.same.get(key) for key in self._reads(of)]
+        if (known := self._known.get(name := (id(of), *same, *keys))) is None:
+            values = list(map(cases.same.get, range(len(self.procedure.names.variables))))
+            known = self._known[name] = Memo(partial(_with_values, function(), values, keys))
+        columns, before = [cases.columns[key] for key in keys], len(known)
+        rows = columns[0] if len(keys) == 1 else zip(*columns, strict=True) if keys else [()]
+        found = list(map(known.__getitem__, rows))
+        spend(len(found) * len(keys) / 10 + 2 * abs(len(known) - before), DOING)
+        if len(known) > before and sum(map(len, self._known.values())) > _MOST_KEPT:
+            self._known.clear()
+        return found
+
+
+def _matters(one: do.Instruction, live_after: Set[int]) -> bool:
+    return isinstance(one, do.Jump | do.Check) or not live_after.isdisjoint(one.writes)
+
+
+def _with_values(
+    function: Callable[[list[Any]], Any], values: list[Any], keys: list[int], row: Any
+) -> Any:
+    if len(keys) == 1:
+        values[keys[0]] = row
+    else:
+        for key, value in zip(keys, row):  # noqa: B905 - `strict` is slow
+            values[key] = value
+    return function(values)
+
+
+def _sample(cases: Cases, most: int, keys: Set[int]) -> Cases:
+    step = len(cases.weights) // most + 1
+    columns = {key: one[::step] for key, one in cases.columns.items() if key in keys}
+    return cases._replace(columns=columns, weights=cases.weights[::step])

@@ -1,0 +1,118 @@
+"""Every sorted throw followed through the steps together, held to the roller."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import combinations_with_replacement
+from math import factorial, prod
+
+import pytest
+
+from dicewright import DicewrightError
+from dicewright.exact.procedures.enumeration import Enumeration, can_be_enumerated
+from dicewright.exact.procedures.landings import Landings
+from dicewright.language.procedures.setups import procedure_of
+from dicewright.support.budget import budget
+from tests.procedures.conftest import by_rolling, rule
+from tests.procedures.test_unrolling import HEAD, generated
+
+
+def enumerated(game, pool=None):
+    procedure = procedure_of(setup := game.setup(pool))
+    if not can_be_enumerated(procedure):
+        return None
+    enumeration = Enumeration(procedure, Landings(procedure.hands, None))
+    enumeration.cost(asked := list(setup.program.tallies.values()))
+    rows, total, _ = enumeration.weights(asked)
+    return {row: Fraction(weight, total) for row, weight in rows.items()}
+
+
+def test_generated_loops_give_the_odds_of_every_roll():
+    games = (rule(generated(seed)) for seed in range(100, 160))
+    found = [(one, game) for game in games if (one := enumerated(game))]
+    assert len(found) > 40
+    for table, game in found:
+        assert table == by_rolling(game)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        'while = "dice(h) > 1"\nset.k = "k * 4 + highest(h)"\nset.h = "drop_best(h, 1)"',
+        'each = { f = "h" }\n[[steps.steps]]\ntimes = "count(h, <= f)"\nset.k = "k + f * m"\n'
+        'set.m = "3 - m"',
+        'until = "k > 4"\nset.k = "k + nth_highest(h, m) + 1"\nset.m = "m + 1"',
+        'each = { f = "1..3" }\nset.k = "k + (if count(h, f) > 0 then 6 / count(h, f) else 9)"',
+        'each = { f = "h" }\nwhen = "count(h, == 4 - f) > 0"\nset.h = "cancel(h, f)"\n'
+        'set.k = "k + sum(h)"',
+        'each = { f = "h" }\nset.k = "k + f"\n[[steps]]\nwhen = "k > 5"\nthrow.b = "(k - 5)d2"\n'
+        'set.k = "k * 10 + sum(b)"',
+        'draw.c = { from = "deck", count = "lowest(h)" }\n[[steps]]\neach = { f = "c + h" }\n'
+        'set.k = "k * 2 + f + dice(deck)"',
+    ],
+)
+def test_loops_of_any_length_and_later_throws(steps):
+    game = rule(f'{HEAD}tallies.x = "k"\n[[steps]]\nthrow.h = "2d3+d2"\n[[steps]]\n{steps}')
+    assert enumerated(game) == by_rolling(game)
+
+
+def test_the_pool_with_its_own_rerolls():
+    game = rule("""
+        die = "d3"
+        rerolls.ones = { faces = 1, count = 1 }
+        state.k = 0
+        tallies.x = "k * 10 + first(sum(pool))"
+        [[steps]]
+        each = { f = "pool" }
+        set.k = "k + count(pool, == f)"
+    """)
+    assert enumerated(game, 3) == by_rolling(game, 3)
+
+
+@pytest.mark.parametrize(
+    ("loop", "fault"),
+    [
+        ('set.k = "k + 6 / count(h, == f)"', "Division by zero"),
+        (
+            'when = "count(h, == f) > 1"\nset.pair = "f"\n[[steps]]\nset.k = "pair"',
+            "before it is set",
+        ),
+        ('[[steps.steps]]\ntimes = "count(h, == f) - 1"\nset.k = "1"', "cannot be done -1 times"),
+    ],
+)
+def test_a_fault_in_some_throws_is_reported(loop, fault):
+    head = f'{HEAD}tallies.x = "k"\n[[steps]]\nthrow.h = "3d3"\n[[steps]]\neach = {{ f = "1..3" }}'
+    with pytest.raises(DicewrightError, match=fault):
+        enumerated(rule(f"{head}\n{loop}"))
+
+
+def test_eight_d10_grouped_into_tens_by_one_loop_inside_another():
+    def raises(faces):
+        left, made = list(faces), 0
+        while left:
+            total = left.pop()
+            while total < 10 and left:
+                total += left.pop(0)
+            made += total >= 10
+        return made
+
+    wanted = Counter()
+    for faces in combinations_with_replacement(range(1, 11), 8):
+        wanted[raises(faces)] += factorial(8) // prod(factorial(faces.count(f)) for f in {*faces})
+    game = rule("""
+        state = { raises = 0, total = 0, high = 0, low = 0 }
+        tallies.raises = "raises"
+        [[steps]]
+        throw.hand = "8d10"
+        [[steps]]
+        while = "high + low < 8"
+        set = { high = "high + 1", total = "nth_highest(hand, high)" }
+        [[steps.steps]]
+        while = "total < 10 and high + low < 8"
+        set = { low = "low + 1", total = "total + nth_lowest(hand, low)" }
+        [[steps.steps]]
+        set.raises = "raises + (total >= 10)"
+    """)
+    with budget(4):
+        odds = game.odds()
+        assert odds.distribution("raises") == {k: Fraction(w, 10**8) for k, w in wanted.items()}
+        assert odds.never_ends == 0
