@@ -6,6 +6,7 @@ the end, even where two come to the same. So its cost can be told from a few of 
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from functools import partial
+from math import inf
 from operator import not_
 from typing import Any
 
@@ -21,10 +22,12 @@ from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.evaluation import Evaluator, Memo
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.running import within_limits
-from dicewright.support.budget import reserve, spend, steps_left
+from dicewright.support.budget import attempt, reserve, spend, steps_left
 
 _BY_CHANCE = do.Throw | do.Land | do.Draw
-_SAMPLE = 400
+_SAMPLES = 400, 2_500
+# The whole may take so much more than a sample suggests.
+_MARGIN = 1.1
 # Whatever the number of cases, an instruction takes so many steps.
 _STEPS_TO_START = 8
 _MOST_KEPT = 1_500_000
@@ -75,8 +78,18 @@ class Enumeration:
         return live
 
     def cost(self, asked: Sequence[Node]) -> float:
-        """The steps that `weights` should take, once this has listed the throws."""
-        return self._follow(asked, _SAMPLE)[1]
+        """The steps that `weights` should take, once this has listed the throws.
+
+        Throws share much of what is read from them, which a small sample does not show. So if it
+        seems only a little too big, a larger one is taken.
+        """
+        cost, left = inf, steps_left()
+        for size in _SAMPLES:
+            with attempt(left / 4):
+                cost = _MARGIN * self._follow(asked, size)[1]
+            if not steps_left() < cost < 3 * left:
+                break
+        return cost
 
     def weights(self, asked: Sequence[Node]) -> Weights:
         return self._follow(asked, None)[0]

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
-from math import inf
 from threading import RLock
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -38,8 +37,6 @@ Nodes = tuple[Node, ...]
 
 # The states are given so many steps before their rewritings, and before enumeration is weighed.
 _STEPS_TO_HOLD, _STEPS_TO_LOOP = 50_000, 400_000
-# Enumeration may take so much more than a sample of its throws suggests.
-_MARGIN = 1.1
 
 
 class _Question(NamedTuple, Generic[T]):
@@ -165,12 +162,11 @@ class ProcedureSolver:
     def _as_written(self, question: _Question[T]) -> T:
         """What the states will cost is not known, so they get a part of what enumeration would."""
         if enumeration := self._enumeration(question.nodes):
-            is_slow, cost = enumeration.name in self.methods, inf
+            is_slow = enumeration.name in self.methods
             trial = spare_attempt(_STEPS_TO_HOLD if is_slow else _STEPS_TO_LOOP)
             if found := self._uncut(question, trial):
                 return found[0]
-            with attempt(steps_left() / 4):
-                cost = _MARGIN * enumeration.cost(question.nodes)
+            cost = enumeration.cost(question.nodes)
             if (spare := steps_left() - cost) > 0:
                 if not is_slow and (found := self._uncut(question, attempt(min(cost / 3, spare)))):
                     return found[0]
