@@ -46,6 +46,8 @@ def test_generated_loops_give_the_odds_of_every_roll():
         'set.k = "k + sum(h)"',
         'each = { f = "h" }\nset.k = "k + f"\n[[steps]]\nwhen = "k > 5"\nthrow.b = "(k - 5)d2"\n'
         'set.k = "k * 10 + sum(b)"',
+        'times = 2\n[[steps.steps]]\neach = { f = "h" }\nset.k = "k + f * m"\n[[steps.steps]]\n'
+        'when = "pairs(h) > 0"\nthrow.b = "d2"\nset.m = "m + sum(b)"',
         'draw.c = { from = "deck", count = "lowest(h)" }\n[[steps]]\neach = { f = "c + h" }\n'
         'set.k = "k * 2 + f + dice(deck)"',
     ],
@@ -83,6 +85,38 @@ def test_a_fault_in_some_throws_is_reported(loop, fault):
     head = f'{HEAD}tallies.x = "k"\n[[steps]]\nthrow.h = "3d3"\n[[steps]]\neach = {{ f = "1..3" }}'
     with pytest.raises(DicewrightError, match=fault):
         enumerated(rule(f"{head}\n{loop}"))
+
+
+def test_a_rare_throw_that_is_stuck_in_a_loop_is_left_to_the_states():
+    game = rule("""
+        state = { k = 0, i = 0 }
+        tallies.x = "k"
+        [[steps]]
+        throw.h = "7d10"
+        [[steps]]
+        while = "i < 3 or sum(h) == 69"
+        set = { i = "min(i + 1, 3)", k = "min(k + nth_highest(h, i), 30)" }
+    """)
+    with budget(2):
+        odds = game.odds()
+        assert odds.chance("x >= 0") == 1 - odds.never_ends == 1 - Fraction(7, 10**7)
+
+
+def test_a_loop_over_an_exploding_die_keeps_its_exact_mean():
+    game = rule("""
+        state.k = 0
+        tallies.x = "k"
+        [[steps]]
+        throw = { a = "d6!", b = "d6" }
+        [[steps]]
+        while = "a > 0 and k < 20"
+        set = { a = "a - b", k = "k + 1" }
+    """)
+
+    def above(number):
+        return Fraction(6 - number % 6, 6 ** (number // 6 + 1))
+
+    assert game.odds().mean("x") == sum(above(b * k) for b in range(1, 7) for k in range(20)) / 6
 
 
 def test_eight_d10_grouped_into_tens_by_one_loop_inside_another():

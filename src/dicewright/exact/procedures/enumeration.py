@@ -13,8 +13,10 @@ from typing import Any
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.procedures.cases import DOING, Cases, together
 from dicewright.exact.procedures.decks import deals
-from dicewright.exact.procedures.landings import Landings, endless
+from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.rows import Factor, crossed
+from dicewright.exact.procedures.sizes import may_be_endless
+from dicewright.exact.procedures.unrolling import loops_over_dice
 from dicewright.exact.weights import Columns, Weights, collapsed
 from dicewright.language.arithmetic import evaluate_column, operations
 from dicewright.language.nodes import Column, Node, Op, Sum
@@ -22,7 +24,7 @@ from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.evaluation import Evaluator, Memo
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.running import within_limits
-from dicewright.support.budget import attempt, reserve, spend, steps_left
+from dicewright.support.budget import attempt, reserve, spend, steps_left, too_big
 
 _BY_CHANCE = do.Throw | do.Land | do.Draw
 _SAMPLES = 400, 2_500
@@ -31,14 +33,18 @@ _MARGIN = 1.1
 # Whatever the number of cases, an instruction takes so many steps.
 _STEPS_TO_START = 8
 _MOST_KEPT = 1_500_000
+# A longer run is one of few cases, which may be stuck. States suit that better.
+_MOST_INSTRUCTIONS = 6_000
 
 
 def can_be_enumerated(procedure: Procedure) -> bool:
-    """Whether it has a loop, and leaves nothing to chance in one, nor to best play."""
-    code = procedure.code
+    """Whether it has loops that this may suit, only so many throws, and no best play."""
+    code, rules = procedure.code, procedure.names.rules
     loops = [code[one.target : at] for at, one in enumerate(code) if isinstance(one, do.Jump)]
-    looped = [one for loop in loops for one in loop]
-    if not looped or any(isinstance(one, _BY_CHANCE) for one in looped):
+    if not (looped := [one for loop in loops for one in loop]) or may_be_endless(rules):
+        return False
+    throws_again = any(isinstance(one, _BY_CHANCE) for one in looped)
+    if throws_again and (rules.has_open_loop or not loops_over_dice(procedure)):
         return False
     if any(one.rules and one.rules.procedure for one in procedure.names.variables[1:]):
         return False
@@ -55,6 +61,7 @@ class Enumeration:
         self._keys: dict[int, tuple[object, list[int]]] = {}
         self._known: dict[object, Memo] = {}
         self._ways: dict[object, dict[do.Values, Mapping[do.Values, int]]] = {}
+        self._kept = 0
         self._live: list[set[int]] = []
 
     def _reads(self, of: Any) -> list[int]:
@@ -95,26 +102,26 @@ class Enumeration:
         return self._follow(asked, None)[0]
 
     def _follow(self, asked: Sequence[Node], most: int | None) -> tuple[Weights, float]:
-        """With `most`, only so many cases are kept after a throw, and each stands for several."""
-        self._live = self._find_live(asked)
-        waiting = {0: [Cases(dict(self.procedure.start), {}, [1], 1)]}
-        steps, scale, left = 0.0, 1.0, steps_left()
-        while True:
+        """With `most`, a throw leaves only so many cases. A weight is how many each stands for."""
+        self._live = live = self._find_live(asked)
+        waiting, steps = {0: [Cases(dict(self.procedure.start), {}, [1], 1)]}, 0.0
+        for _ in range(_MOST_INSTRUCTIONS):
+            spend(_STEPS_TO_START, DOING)
             # The earliest place comes first, so that ways which parted meet again.
-            cases = together(waiting.pop(place := min(waiting)), self._live[place])
+            before, place = steps_left(), min(waiting)
+            cases = together(waiting.pop(place), live[place])
+            scale = sum(cases.weights) / len(cases.weights) if most else 1
             if place == len(self._code):
                 results = [list(map(int, self._full(one, cases))) for one in asked]
                 table = collapsed(results, Columns([], cases.weights, cases.denominator), True)
-                return table, steps + (left - steps_left() + len(cases.weights) / 3) * scale
+                return table, steps + (before - steps_left() + len(cases.weights) / 3) * scale
             for to, some in self._carried_out(place, cases):
-                if isinstance(self._code[place], _BY_CHANCE) and most:
-                    size, some = len(some.weights), _sample(some, most, self._live[to])
-                    scale, left = scale * size / len(some.weights), steps_left()
-                    reserve(scale * len(some.weights) * (200 + 40 * len(some.columns)))
+                if most and isinstance(self._code[place], _BY_CHANCE) and some is not cases:
+                    _make_room(size := round(len(some.weights) * scale), some)
+                    some, before = _sample(some, most, size), steps_left() + len(cases.weights)
                 waiting.setdefault(to, []).append(some)
-            steps += (left - steps_left()) * scale + _STEPS_TO_START
-            spend(_STEPS_TO_START, DOING)
-            left = steps_left()
+            steps += (before - steps_left()) * scale + _STEPS_TO_START
+        raise too_big("too long, for a loop that goes round so often")
 
     def _carried_out(self, place: int, cases: Cases) -> list[tuple[int, Cases]]:
         one, live = self._code[place], self._live
@@ -167,7 +174,7 @@ class Enumeration:
             if inputs not in known:
                 known[inputs] = self._ways_of(one, keys, inputs)
         ways = [known[inputs] for inputs in given] * (len(cases.weights) // len(given))
-        reserve((size := sum(map(len, ways))) * (200 + 40 * len(cases.columns)), f"{size:,} throws")
+        _make_room(sum(map(len, ways)), cases)
         return cases.thrown(keys, ways)
 
     def _ways_of(
@@ -178,8 +185,6 @@ class Enumeration:
             return deals(self.procedure.hands, inputs[0], inputs[1:], one.weights)
         casts = one.casts(inputs) if isinstance(one, do.Throw) else []
         casts = [cast for key, cast in zip(one.writes, casts, strict=False) if key in keys]
-        if any(map(self._landings.explodes, [cast.air for cast in casts] or inputs)):
-            raise endless("they are gone through in a loop")
         found = Factor([], {(): 1}, 1)
         for hands in [*map(self._landings.thrown, casts)] or [self._landings.landed(inputs[0])]:
             found = crossed(
@@ -224,8 +229,9 @@ class Enumeration:
         rows = columns[0] if len(keys) == 1 else zip(*columns, strict=True) if keys else [()]
         found = list(map(known.__getitem__, rows))
         spend(len(found) * len(keys) / 10 + 2 * abs(len(known) - before), DOING)
-        if len(known) > before and sum(map(len, self._known.values())) > _MOST_KEPT:
-            self._known.clear()
+        self._kept += len(known) - before + 10 * (not before)
+        if self._kept > _MOST_KEPT:
+            self._known, self._kept = {}, 0
         return found
 
 
@@ -244,7 +250,12 @@ def _with_values(
     return function(values)
 
 
-def _sample(cases: Cases, most: int, keys: Set[int]) -> Cases:
+def _make_room(size: int, cases: Cases) -> None:
+    reserve(size * (200 + 40 * len(cases.columns)), f"{size:,} throws")
+
+
+def _sample(cases: Cases, most: int, stand_for: int) -> Cases:
     step = len(cases.weights) // most + 1
-    columns = {key: one[::step] for key, one in cases.columns.items() if key in keys}
-    return cases._replace(columns=columns, weights=cases.weights[::step])
+    columns = {key: one[::step] for key, one in cases.columns.items()}
+    size = len(cases.weights[::step])
+    return Cases(cases.same, columns, [round(stand_for / size)] * size, 1)

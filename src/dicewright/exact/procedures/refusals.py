@@ -10,7 +10,7 @@ from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.reduction import Reduction
 from dicewright.exact.procedures.states import FIELD
 from dicewright.language.procedures import instructions as do
-from dicewright.language.procedures.names import OWN, Variable
+from dicewright.language.procedures.names import DICE_TO_COME, OWN, Variable
 from dicewright.support.budget import names_no_cause, too_big
 from dicewright.support.names import listed, shorten
 
@@ -28,10 +28,9 @@ def _values_seen(machine: Machine, states: Collection[int]) -> dict[int, int]:
 
 
 def _name_of(variable: Variable) -> str:
-    """Dice that wait their turn have no name in the file, but what they are taken from has."""
-    if variable.key == OWN:
-        return "pool"
-    return (variable.hidden and variable.holds_dice and variable.written.text) or variable.name
+    if variable.name == DICE_TO_COME:
+        return f"the rest of '{variable.written.text}'"
+    return "'pool'" if variable.key == OWN else f"'{variable.name}'"
 
 
 def _causes(reduction: Reduction, counts: dict[int, int], at_least: str = "") -> str:
@@ -43,7 +42,7 @@ def _causes(reduction: Reduction, counts: dict[int, int], at_least: str = "") ->
         home = min(by_key[key].hands) if key in by_key else key
         named.setdefault(_name_of(variables[home]), counts[key])
     largest = [(name, n) for name, n in named.items() if n * 100 > max(counts.values()) and n > 1]
-    causes = listed(f"'{name}' takes {at_least}{count:,} values" for name, count in largest[:3])
+    causes = listed(f"{name} takes {at_least}{count:,} values" for name, count in largest[:3])
     return f", in which {causes}" if causes else ""
 
 
@@ -53,7 +52,7 @@ def _thrown(machine: Machine, states: Collection[int]) -> str:
     places = sorted({state & FIELD for state in states if state >= 0} - {machine.end})
     throws = (code[at] for at in places if isinstance(code[at], do.Throw | do.Land | do.Draw))
     keys = (key for one in throws for key in one.writes[isinstance(one, do.Draw) :])
-    thrown = dict.fromkeys(f"'{_name_of(names.variables[key])}'" for key in keys)
+    thrown = dict.fromkeys(_name_of(names.variables[key]) for key in keys)
     return shorten(listed(thrown), 100) if thrown and not names.rules.from_notation else "its dice"
 
 

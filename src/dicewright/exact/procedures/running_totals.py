@@ -18,7 +18,7 @@ from typing import Any, cast
 
 from dicewright.exact.plan.stages import stages
 from dicewright.exact.procedures.readings import Readings
-from dicewright.exact.procedures.sizes import size_of
+from dicewright.exact.procedures.sizes import may_be_endless, size_of
 from dicewright.exact.procedures.uses import UNREAD, Uses
 from dicewright.language.arithmetic import add, plain_sum, substitute
 from dicewright.language.binding.functions import total as total_of
@@ -179,9 +179,7 @@ class _Rewriting:
     @cached_property
     def _may_be_endless(self) -> bool:
         """Such dice are bounded more closely if their hands are gathered whole."""
-        rules = self._names.rules
-        triggers = {key for group in rules.every_group.values() for key in group.triggers}
-        return bool(rules.rolled or triggers - {"reroll", "reroll_once"})
+        return may_be_endless(self._names.rules)
 
     def _new_number(self, start: int = 0) -> Column:
         key = self._names.declare(_WRITTEN.what, "number", _WRITTEN, hidden=True).key

@@ -7,11 +7,20 @@ from dicewright.language.nodes import Const, Dice, Join, Rank, View
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.names import OWN
 from dicewright.language.procedures.procedure import Procedure
+from dicewright.language.rulefile.model import RuleFile
 
 
 class Size(NamedTuple):
     least: float = 0
     most: float = inf
+
+
+def may_be_endless(rules: RuleFile) -> bool:
+    """Whether any dice may explode or go on without end, its own or those of a roll within it."""
+    triggers = {key for group in rules.every_group.values() for key in group.triggers}
+    inner = (roll.rules for roll in rules.rolls())
+    within = any(not one or one.has_open_loop or may_be_endless(one) for one in inner)
+    return within or not triggers <= {"reroll", "reroll_once"}
 
 
 def size_of(view: View, procedure: Procedure) -> Size:

@@ -170,9 +170,10 @@ class ProcedureSolver:
             if (spare := steps_left() - cost) > 0:
                 if not is_slow and (found := self._uncut(question, attempt(min(cost / 3, spare)))):
                     return found[0]
-                self.methods.add(enumeration.name)
-                with suppress(TooBigError):
-                    return question.of_throws(enumeration, question.nodes)
+                with attempt(min(2 * cost + _STEPS_TO_LOOP, steps_left())):
+                    answer = question.of_throws(enumeration, question.nodes)
+                    self.methods.add(enumeration.name)
+                    return answer
         return self._with_running_totals(self.states, question)
 
     def _enumeration(self, nodes: Nodes) -> Enumeration | None:
@@ -195,7 +196,7 @@ class ProcedureSolver:
         before = self.is_cut, self._never
         with allowed:
             answer = self._with_running_totals(self.states, question)
-            if self.is_cut == before[0]:
+            if self.is_cut == before[0] and (answer is None or question.is_exact(answer)):
                 return [answer]
             self.states, self._running = self._by_states(self.procedure), {}
         self.is_cut, self._never = before

@@ -8,6 +8,7 @@ from dicewright.language.parsing.syntax import Formula
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.instructions import Whole
 from dicewright.language.procedures.listing import Listing
+from dicewright.language.procedures.names import DICE_TO_COME
 from dicewright.language.rulefile import model
 
 
@@ -20,7 +21,7 @@ class Each:
         if ranges[1:]:
             raise step.each[ranges[1]].error("'each' takes one range. Put this in a smaller step.")
         self._queues = {
-            name: self._hidden("dice to come", "dice", one, out.view(one))
+            name: self._hidden(DICE_TO_COME, "dice", one, out.view(one))
             for name, one in step.each.items()
             if name not in ranges
         }

@@ -43,7 +43,7 @@ from dicewright.support.names import hint
 
 OWN = 0
 """The key of the file's own pool and groups, which are thrown before the first step."""
-TIMES_LEFT = "times left"
+TIMES_LEFT, DICE_TO_COME = "times left", "dice to come"
 
 Holds = Literal["number", "flag", "word", "dice", "roll"]
 
