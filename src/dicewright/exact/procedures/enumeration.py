@@ -1,7 +1,7 @@
 """Plain enumeration of a procedure: every sorted throw, followed through all the steps together.
 
-It suits steps that throw a few times, and then loop over what they threw. Each throw is followed to
-the end, even where two come to the same. So its cost can be told from a few of them.
+It suits steps that throw a few times, and then loop over what they threw. Throws that come to the
+same are not merged as they loop, so its cost can be told from a few of them.
 """
 
 from collections.abc import Callable, Mapping, Sequence, Set
@@ -10,18 +10,16 @@ from math import inf
 from operator import not_
 from typing import Any
 
-from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.procedures.cases import DOING, Cases, together
+from dicewright.exact.procedures.columns import ColumnEvaluator
 from dicewright.exact.procedures.decks import deals
 from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.rows import Factor, crossed
 from dicewright.exact.procedures.sizes import may_be_endless
 from dicewright.exact.procedures.unrolling import loops_over_dice
 from dicewright.exact.weights import Columns, Weights, collapsed
-from dicewright.language.arithmetic import evaluate_column, operations
-from dicewright.language.nodes import Column, Node, Op, Sum
+from dicewright.language.nodes import Node
 from dicewright.language.procedures import instructions as do
-from dicewright.language.procedures.evaluation import Evaluator, Memo
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.running import within_limits
 from dicewright.support.budget import attempt, reserve, spend, steps_left, too_big
@@ -32,7 +30,6 @@ _SAMPLES = 400, 2_500
 _MARGIN = 1.1
 # Whatever the number of cases, an instruction takes so many steps.
 _STEPS_TO_START = 8
-_MOST_KEPT = 1_500_000
 # A longer run is one of few cases, which may be stuck. States suit that better.
 _MOST_INSTRUCTIONS = 6_000
 
@@ -56,20 +53,9 @@ class Enumeration:
 
     def __init__(self, procedure: Procedure, landings: Landings) -> None:
         self.procedure, self._code, self._landings = procedure, procedure.code, landings
-        self._evaluator = Evaluator(procedure.names, procedure.hands, ())
-        # By id, as a node's hash walks its whole tree. An entry keeps its node, and so its id.
-        self._keys: dict[int, tuple[object, list[int]]] = {}
-        self._known: dict[object, Memo] = {}
+        self._columns = ColumnEvaluator(procedure)
         self._ways: dict[object, dict[do.Values, Mapping[do.Values, int]]] = {}
-        self._kept = 0
         self._live: list[set[int]] = []
-
-    def _reads(self, of: Any) -> list[int]:
-        """The keys that an instruction or an expression reads."""
-        if id(of) not in self._keys:
-            read = of.inputs if isinstance(of, do.Instruction) else [of]
-            self._keys[id(of)] = of, sorted(self.procedure.names.reads(*read).keys)
-        return self._keys[id(of)][1]
 
     def _find_live(self, asked: Sequence[Node]) -> list[set[int]]:
         """For each place, the keys whose values can still matter to what is asked."""
@@ -80,7 +66,7 @@ class Enumeration:
             spend(3 * len(code), "Reading the steps")
             for place, one in reversed(list(enumerate(code))):
                 after = set[int]().union(*map(live.__getitem__, do.successors(code, place)))
-                reads = self._reads(one) if _matters(one, after) else ()
+                reads = self._columns.reads(one) if _matters(one, after) else ()
                 live[place] = after.difference(one.writes).union(reads)
         return live
 
@@ -112,7 +98,7 @@ class Enumeration:
             cases = together(waiting.pop(place), live[place])
             scale = sum(cases.weights) / len(cases.weights) if most else 1
             if place == len(self._code):
-                results = [list(map(int, self._full(one, cases))) for one in asked]
+                results = [list(map(int, self._columns.full(one, cases))) for one in asked]
                 table = collapsed(results, Columns([], cases.weights, cases.denominator), True)
                 return table, steps + (before - steps_left() + len(cases.weights) / 3) * scale
             for to, some in self._carried_out(place, cases):
@@ -126,7 +112,7 @@ class Enumeration:
     def _carried_out(self, place: int, cases: Cases) -> list[tuple[int, Cases]]:
         one, live = self._code[place], self._live
         if isinstance(one, do.Jump):
-            holds = self._values(one.inputs[0], cases, one) if one.inputs else [False]
+            holds = self._columns.values(one.inputs[0], cases, one) if one.inputs else [False]
             if all(holds) or not any(holds):
                 return [(place + 1 if holds[0] else one.target, cases)]
             ways = (place + 1, holds), (one.target, list(map(not_, holds)))
@@ -136,18 +122,18 @@ class Enumeration:
         if isinstance(one, _BY_CHANCE):
             return [(place + 1, self._thrown(place, cases.distinct(live[place])))]
         if isinstance(one, do.Assign):
-            values = self._values(one.inputs[0], cases, one)
+            values = self._columns.values(one.inputs[0], cases, one)
             if type(values[0]) is not tuple:
                 within_limits(max(map(abs, values)), one)
             cases.put(one.writes[0], values)
         else:
-            rows = self._one_by_one(one, cases, partial(self._results, place))
+            rows = self._columns.one_by_one(one, cases, partial(self._results, place))
             for key, column in zip(one.writes, zip(*rows, strict=True), strict=True):
                 cases.put(key, column)
         return [(place + 1, cases)]
 
     def _inputs(self, place: int) -> Callable[[list[Any]], do.Values]:
-        return self._evaluator.inputs(self._code[place].inputs, self._code[place].written)
+        return self._columns.evaluator.inputs(self._code[place].inputs, self._code[place].written)
 
     def _results(self, place: int) -> Callable[[list[Any]], do.Values]:
         one, hands, inputs = self._code[place], self.procedure.hands, self._inputs(place)
@@ -168,7 +154,7 @@ class Enumeration:
     def _thrown(self, place: int, cases: Cases) -> Cases:
         one = self._code[place]
         keys = [key for key in one.writes if key in self._live[place + 1] or type(one) is do.Draw]
-        given = self._one_by_one(one, cases, partial(self._inputs, place))
+        given = self._columns.one_by_one(one, cases, partial(self._inputs, place))
         known = self._ways.setdefault((place, *keys), {})
         for inputs in {*given}:
             if inputs not in known:
@@ -187,67 +173,13 @@ class Enumeration:
         casts = [cast for key, cast in zip(one.writes, casts, strict=False) if key in keys]
         found = Factor([], {(): 1}, 1)
         for hands in [*map(self._landings.thrown, casts)] or [self._landings.landed(inputs[0])]:
-            found = crossed(
-                found, Factor([], dict(zip(zip(hands), hands.values(), strict=True)), 1)
-            )
+            rows = {(hand,): weight for hand, weight in hands.items()}
+            found = crossed(found, Factor([], rows, 1))
         return found.rows
-
-    def _full(self, node: Node, cases: Cases, of: do.Instruction | None = None) -> list[Any]:
-        values = self._values(node, cases, of)
-        return values if len(values) == len(cases.weights) else values * len(cases.weights)
-
-    def _values(self, read: do.Expression, cases: Cases, of: do.Instruction | None) -> list[Any]:
-        """One for each case, or one for all."""
-        size = len(cases.weights)
-        if isinstance(read, Column) and None not in (column := cases.columns.get(read.key, [None])):
-            return column
-        if isinstance(read, Sum | Op) and not cases.columns.keys().isdisjoint(self._reads(read)):
-            spend(size * operations(read) / 25, DOING)
-            try:
-                return evaluate_column(read, lambda leaf: self._full(leaf, cases, of), size)
-            except TooBigError:
-                raise
-            except (ArithmeticError, KeyError, DicewrightError):
-                pass  # Both sides of an `if` were worked out, so the fault may not count.
-
-        def function() -> Callable[[list[Any]], Any]:
-            value = self._evaluator.function(read, of.written if of else None)
-            return (lambda values: within_limits(value(values), of)) if of else value
-
-        return self._one_by_one(read, cases, function)
-
-    def _one_by_one(
-        self, of: object, cases: Cases, function: Callable[[], Callable[[list[Any]], Any]]
-    ) -> list[Any]:
-        """Of what an instruction or an expression reads: one for each case, or one for all."""
-        keys = [key for key in self._reads(of) if key in cases.columns]
-        same = [cases.same.get(key) for key in self._reads(of)]
-        if (known := self._known.get(name := (id(of), *same, *keys))) is None:
-            values = list(map(cases.same.get, range(len(self.procedure.names.variables))))
-            known = self._known[name] = Memo(partial(_with_values, function(), values, keys))
-        columns, before = [cases.columns[key] for key in keys], len(known)
-        rows = columns[0] if len(keys) == 1 else zip(*columns, strict=True) if keys else [()]
-        found = list(map(known.__getitem__, rows))
-        spend(len(found) * len(keys) / 10 + 2 * abs(len(known) - before), DOING)
-        self._kept += len(known) - before + 10 * (not before)
-        if self._kept > _MOST_KEPT:
-            self._known, self._kept = {}, 0
-        return found
 
 
 def _matters(one: do.Instruction, live_after: Set[int]) -> bool:
     return isinstance(one, do.Jump | do.Check) or not live_after.isdisjoint(one.writes)
-
-
-def _with_values(
-    function: Callable[[list[Any]], Any], values: list[Any], keys: list[int], row: Any
-) -> Any:
-    if len(keys) == 1:
-        values[keys[0]] = row
-    else:
-        for key, value in zip(keys, row):  # noqa: B905 - `strict` is slow
-            values[key] = value
-    return function(values)
 
 
 def _make_room(size: int, cases: Cases) -> None:
