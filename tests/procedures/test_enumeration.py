@@ -119,6 +119,31 @@ def test_a_loop_over_an_exploding_die_keeps_its_exact_mean():
     assert game.odds().mean("x") == sum(above(b * k) for b in range(1, 7) for k in range(20)) / 6
 
 
+@pytest.mark.parametrize(
+    ("first", "is_finite"),
+    [
+        ('{ die = "d6", explode = 6 }', False),
+        ('{ die = "d6", reroll_once = 6 }', True),
+        ('"pair"', True),
+    ],
+)
+def test_dice_that_explode_are_seen_though_a_later_throw_has_their_name(first, is_finite):
+    game = rule(f"""
+        dice.pair = {{ roll = "2d2" }}
+        state.k = 0
+        tallies.x = "k"
+        [[steps]]
+        throw.h = {first}
+        set.k = "min(sum(h), 7)"
+        [[steps]]
+        throw.h = "2d3"
+        [[steps]]
+        each = {{ f = "h" }}
+        set.k = "(k * 2 + f) % 7"
+    """)
+    assert enumerated(game) == (by_rolling(game) if is_finite else None)
+
+
 def test_eight_d10_grouped_into_tens_by_one_loop_inside_another():
     def raises(faces):
         left, made = list(faces), 0

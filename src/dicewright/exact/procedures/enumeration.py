@@ -38,7 +38,7 @@ def can_be_enumerated(procedure: Procedure) -> bool:
     """Whether it has loops that this may suit, only so many throws, and no best play."""
     code, rules = procedure.code, procedure.names.rules
     loops = [code[one.target : at] for at, one in enumerate(code) if isinstance(one, do.Jump)]
-    if not (looped := [one for loop in loops for one in loop]) or may_be_endless(rules):
+    if not (looped := [one for loop in loops for one in loop]) or may_be_endless(procedure):
         return False
     throws_again = any(isinstance(one, _BY_CHANCE) for one in looped)
     if throws_again and (rules.has_open_loop or not loops_over_dice(procedure)):

@@ -179,7 +179,7 @@ class _Rewriting:
     @cached_property
     def _may_be_endless(self) -> bool:
         """Such dice are bounded more closely if their hands are gathered whole."""
-        return may_be_endless(self._names.rules)
+        return may_be_endless(self._readings.procedure)
 
     def _new_number(self, start: int = 0) -> Column:
         key = self._names.declare(_WRITTEN.what, "number", _WRITTEN, hidden=True).key

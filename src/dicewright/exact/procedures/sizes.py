@@ -1,5 +1,6 @@
 """How many dice a procedure's hands can have, as far as that is known before any throw."""
 
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from dicewright.language.nodes import Const, Dice, Join, Rank, View
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.names import OWN
 from dicewright.language.procedures.procedure import Procedure
-from dicewright.language.rulefile.model import RuleFile
+from dicewright.language.rulefile import model
 
 
 class Size(NamedTuple):
@@ -15,12 +16,24 @@ class Size(NamedTuple):
     most: float = inf
 
 
-def may_be_endless(rules: RuleFile) -> bool:
+def may_be_endless(procedure: Procedure) -> bool:
     """Whether any dice may explode or go on without end, its own or those of a roll within it."""
-    triggers = {key for group in rules.every_group.values() for key in group.triggers}
-    inner = (roll.rules for roll in rules.rolls())
-    within = any(not one or one.has_open_loop or may_be_endless(one) for one in inner)
-    return within or not triggers <= {"reroll", "reroll_once"}
+    rolled = procedure.scope.rolled_dice().values()
+    return any(die.endless for die in rolled) or _throws_endless(procedure.names.rules)
+
+
+def _throws_endless(rules: model.RuleFile) -> bool:
+    actions = model.actions_in(rules.procedure.steps) if rules.procedure else ()
+    throws = (one.dice.values() for one in actions if isinstance(one, model.Throws))
+    return any(map(_is_endless, chain(rules.groups.values(), *throws)))
+
+
+def _is_endless(dice: model.GroupRule | model.RollRule) -> bool:
+    if isinstance(dice, model.GroupRule):
+        return not dice.triggers.keys() <= {"reroll", "reroll_once"}
+    # A rule that is settled only as it is thrown could be anything.
+    rules = dice.rules
+    return not rules or bool(rules.rolled) or rules.has_open_loop or _throws_endless(rules)
 
 
 def size_of(view: View, procedure: Procedure) -> Size:
