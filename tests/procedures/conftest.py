@@ -1,5 +1,7 @@
 from collections import Counter
 from fractions import Fraction
+from itertools import combinations_with_replacement
+from math import factorial, prod
 from pathlib import Path
 
 import dicewright
@@ -15,6 +17,14 @@ def example(name):
 def rule(text):
     """A rule file, whose first line is that of the text."""
     return dicewright.loads("format = 1" + text)
+
+
+def by_sorted_throws(dice, sides, read):
+    """The chance of each value that `read` gives for a throw's faces, lowest first."""
+    found = Counter()
+    for faces in combinations_with_replacement(range(1, sides + 1), dice):
+        found[read(faces)] += factorial(dice) // prod(factorial(faces.count(f)) for f in {*faces})
+    return {value: Fraction(weight, sides**dice) for value, weight in found.items()}
 
 
 def by_rolling(game, pool=None, *, rarest=0, **parameters):

@@ -1,9 +1,6 @@
 """Every sorted throw followed through the steps together, held to the roller."""
 
-from collections import Counter
 from fractions import Fraction
-from itertools import combinations_with_replacement
-from math import factorial, prod
 
 import pytest
 
@@ -12,7 +9,7 @@ from dicewright.exact.procedures.enumeration import Enumeration, can_be_enumerat
 from dicewright.exact.procedures.landings import Landings
 from dicewright.language.procedures.setups import procedure_of
 from dicewright.support.budget import budget
-from tests.procedures.conftest import by_rolling, rule
+from tests.procedures.conftest import by_rolling, by_sorted_throws, rule
 from tests.procedures.test_unrolling import HEAD, generated
 
 
@@ -154,9 +151,7 @@ def test_eight_d10_grouped_into_tens_by_one_loop_inside_another():
             made += total >= 10
         return made
 
-    wanted = Counter()
-    for faces in combinations_with_replacement(range(1, 11), 8):
-        wanted[raises(faces)] += factorial(8) // prod(factorial(faces.count(f)) for f in {*faces})
+    wanted = by_sorted_throws(8, 10, raises)
     game = rule("""
         state = { raises = 0, total = 0, high = 0, low = 0 }
         tallies.raises = "raises"
@@ -173,5 +168,5 @@ def test_eight_d10_grouped_into_tens_by_one_loop_inside_another():
     """)
     with budget(4):
         odds = game.odds()
-        assert odds.distribution("raises") == {k: Fraction(w, 10**8) for k, w in wanted.items()}
+        assert odds.distribution("raises") == wanted
         assert odds.never_ends == 0

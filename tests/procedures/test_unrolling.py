@@ -1,9 +1,6 @@
 """Loops over dice are written out, which must change their cost and nothing else."""
 
-from collections import Counter
-from fractions import Fraction
-from itertools import combinations_with_replacement, pairwise
-from math import factorial, prod
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -11,7 +8,7 @@ import pytest
 from dicewright import DicewrightError
 from dicewright.exact.procedures import solver
 from dicewright.support.budget import budget
-from tests.procedures.conftest import by_rolling, rule
+from tests.procedures.conftest import by_rolling, by_sorted_throws, rule
 
 HEAD = """
 decks.deck = "1 1 2 3 3"
@@ -173,10 +170,7 @@ def test_seven_cards_drawn_one_at_a_time_cost_what_one_draw_does():
     ],
 )
 def test_a_loop_over_five_d20_holds_no_dice(loop, by_hand):
-    wanted = Counter()
-    for faces in combinations_with_replacement(range(1, 21), 5):
-        wanted[by_hand(faces)] += 120 // prod(factorial(faces.count(one)) for one in {*faces})
     game = rule(f'\ndie = "d20"\nstate.k = 0\ntallies.x = "k"\n[[steps]]\n{loop}')
     with budget(1.5):
         found = game.odds(5).distribution("x")
-    assert found == {value: Fraction(weight, 20**5) for value, weight in wanted.items()}
+    assert found == by_sorted_throws(5, 20, by_hand)

@@ -35,9 +35,14 @@ def plain(text: str) -> str:
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """The form in which names are compared: no case, accents, apostrophes or separators."""
-    letters = unicodedata.normalize("NFKD", plain(name).casefold())
+    letters = unicodedata.normalize("NFKD", spelling(name))
     bare = letters if letters.isascii() else re.sub(_OPTIONAL_MARKS, "", letters)
     return re.sub(r"[\s_'-]+", "", bare).replace("armour", "armor")
+
+
+def spelling(word: str) -> str:
+    """Without its case and typography, but with its separators."""
+    return plain(word).casefold()
 
 
 def gist(word: str) -> str:
@@ -67,9 +72,9 @@ def hint(name: str, known: Iterable[str]) -> str:
 
 def find_name(name: str, known: Iterable[str]) -> str | None:
     """The known name that the user meant, however they spelt its case and separators."""
-    wanted, typed = fold(name), plain(name).casefold()
+    wanted, typed = fold(name), spelling(name)
     alike = [option for option in known if fold(option) == wanted]
-    return min(alike, key=lambda option: plain(option).casefold() != typed, default=None)
+    return min(alike, key=lambda option: spelling(option) != typed, default=None)
 
 
 def choose(name: str, known: Iterable[str], what: str) -> str:

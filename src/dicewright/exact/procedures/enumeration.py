@@ -24,7 +24,6 @@ from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.running import within_limits
 from dicewright.support.budget import attempt, reserve, spend, steps_left, too_big
 
-_BY_CHANCE = do.Throw | do.Land | do.Draw
 _SAMPLES = 400, 2_500
 # The whole may take so much more than a sample suggests.
 _MARGIN = 1.1
@@ -40,7 +39,7 @@ def can_be_enumerated(procedure: Procedure) -> bool:
     loops = [code[one.target : at] for at, one in enumerate(code) if isinstance(one, do.Jump)]
     if not (looped := [one for loop in loops for one in loop]) or may_be_endless(procedure):
         return False
-    throws_again = any(isinstance(one, _BY_CHANCE) for one in looped)
+    throws_again = any(isinstance(one, do.ByChance) for one in looped)
     if throws_again and (rules.has_open_loop or not loops_over_dice(procedure)):
         return False
     if any(one.rules and one.rules.procedure for one in procedure.names.variables[1:]):
@@ -102,7 +101,7 @@ class Enumeration:
                 table = collapsed(results, Columns([], cases.weights, cases.denominator), True)
                 return table, steps + (before - steps_left() + len(cases.weights) / 3) * scale
             for to, some in self._carried_out(place, cases):
-                if most and isinstance(self._code[place], _BY_CHANCE) and some is not cases:
+                if most and isinstance(self._code[place], do.ByChance) and some is not cases:
                     _make_room(size := round(len(some.weights) * scale), some)
                     some, before = _sample(some, most, size), steps_left() + len(cases.weights)
                 waiting.setdefault(to, []).append(some)
@@ -119,7 +118,7 @@ class Enumeration:
             return [(to, cases.where(some, live[to])) for to, some in ways]
         if not _matters(one, live[place + 1]):
             return [(place + 1, cases)]
-        if isinstance(one, _BY_CHANCE):
+        if isinstance(one, do.ByChance):
             return [(place + 1, self._thrown(place, cases.distinct(live[place])))]
         if isinstance(one, do.Assign):
             values = self._columns.values(one.inputs[0], cases, one)

@@ -50,7 +50,7 @@ def _thrown(machine: Machine, states: Collection[int]) -> str:
     """The throws and draws that have been reached."""
     names, code = machine.reduction.readings.names, machine.reduction.readings.code
     places = sorted({state & FIELD for state in states if state >= 0} - {machine.end})
-    throws = (code[at] for at in places if isinstance(code[at], do.Throw | do.Land | do.Draw))
+    throws = (code[at] for at in places if isinstance(code[at], do.ByChance))
     keys = (key for one in throws for key in one.writes[isinstance(one, do.Draw) :])
     thrown = dict.fromkeys(_name_of(names.variables[key]) for key in keys)
     return shorten(listed(thrown), 100) if thrown and not names.rules.from_notation else "its dice"

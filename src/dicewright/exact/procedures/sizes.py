@@ -1,4 +1,4 @@
-"""How many dice a procedure's hands can have, as far as that is known before any throw."""
+"""What is known before any throw: how many dice a hand can have, and whether any are endless."""
 
 from itertools import chain
 from math import inf

@@ -61,7 +61,6 @@ class ProcedureSolver:
         self._inner = Memo(ProcedureSolver)
         self.states = self._by_states(self.procedure)
         self._running: dict[tuple[ByStates, Nodes], tuple[ByStates, list[Node]] | None] = {}
-        self._listed: Enumeration | None = None
         self._never: tuple[Fraction, bool] | None = None
         self._lock = RLock()
 
@@ -127,7 +126,7 @@ class ProcedureSolver:
         if in_throws := with_rerolls_in_throws(procedure):
             states = self._by_states(merged(in_throws))
             found.append(lambda _: states)
-        if loops_over_dice(procedure) or gathered_at_once(procedure, ()):
+        if loops_over_dice(procedure) or self._gathers:
             found.append(lru_cache(1)(self._without_loops))
         return found
 
@@ -177,13 +176,22 @@ class ProcedureSolver:
         return self._with_running_totals(self.states, question)
 
     def _enumeration(self, nodes: Nodes) -> Enumeration | None:
-        """What one question has listed and read serves the next, if it has the same steps."""
-        procedure = gathered_at_once(self.procedure, nodes) or self.procedure
+        gathered = gathered_at_once(self.procedure, nodes) if self._gathers else None
+        return self._enumeration_of(gathered) if gathered else self._own_enumeration
+
+    @cached_property
+    def _gathers(self) -> bool:
+        return gathered_at_once(self.procedure, ()) is not None
+
+    @cached_property
+    def _own_enumeration(self) -> Enumeration | None:
+        """What one question has listed and read serves the next."""
+        return self._enumeration_of(self.procedure)
+
+    def _enumeration_of(self, procedure: Procedure) -> Enumeration | None:
         if not can_be_enumerated(procedure):
             return None
-        if not (self._listed and self._listed.procedure is procedure):
-            self._listed = Enumeration(procedure, self.states.explorer.landings[None])
-        return self._listed
+        return Enumeration(procedure, self.states.explorer.landings[None])
 
     def _enumerated(self, enumeration: Enumeration, nodes: Sequence[Node]) -> Weights:
         table = enumeration.weights(nodes)

@@ -11,24 +11,20 @@ from dicewright.language.arithmetic import apply
 from dicewright.language.binding.values import Word, Words
 from dicewright.language.nodes import Const, Fault, Node
 from dicewright.language.rulefile.model import RuleFile
-from dicewright.support.names import gist, plain
+from dicewright.support.names import gist, spelling
 
 
 def meanings(rules: RuleFile, words: Collection[str]) -> Callable[[str], object]:
     """What these are compared by: their gist, unless they are two choices, such as 1-2 and 12."""
     own: dict[str, tuple[str, str]] = {}
     for choices in _choices_in(rules):
-        by_spelling = {_spelling(choice): choice for choice in choices}
-        named = {w: w if w in choices else by_spelling.get(_spelling(w)) for w in words}
+        by_spelling = {spelling(choice): choice for choice in choices}
+        named = {w: w if w in choices else by_spelling.get(spelling(w)) for w in words}
         gists = Counter(map(gist, {*filter(None, named.values())}))
         for word, choice in named.items():
             if choice and gists[gist(choice)] > 1:
                 own.setdefault(word, (gist(choice), choice))
     return lambda word: own.get(word) or gist(word)
-
-
-def _spelling(word: str) -> str:
-    return plain(word).casefold()
 
 
 def _choices_in(rules: RuleFile) -> Iterator[Sequence[str]]:

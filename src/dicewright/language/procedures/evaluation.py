@@ -141,8 +141,7 @@ class Evaluator:
             case Total([Term(of=Rank() as rank) as term]):
                 return self._total_of_rank(term, rank, where)
             case Total([Term(of=Sets()) as term]):
-                dice, lying = self.function(term.of, where), self.hands.lying
-                score = Memo(lambda code: term.score(lying[code].face)).__getitem__
+                dice, score = self.function(term.of, where), self._scorer(term)
                 return lambda values: sum(map(score, dice(values)))
         return self._reading(node, where)
 
@@ -169,8 +168,7 @@ class Evaluator:
 
     def _total_of_rank(self, term: Term, rank: Rank, where: Formula | None) -> Function:
         """Only faces count, so it is no matter which of two equal dice is taken."""
-        dice, lying, in_order = self.function(rank.of, where), self.hands.lying, self._in_order
-        score = Memo(lambda code: term.score(lying[code].face)).__getitem__
+        dice, score, in_order = self.function(rank.of, where), self._scorer(term), self._in_order
         start, stop = rank.skip, None if rank.take is None else rank.skip + rank.take
         taken = (
             slice(~start, stop if stop is None else ~stop, -1)
@@ -178,6 +176,10 @@ class Evaluator:
             else slice(start, stop)
         )
         return lambda values: sum(map(score, in_order[dice(values)][taken]))
+
+    def _scorer(self, term: Term) -> Callable[[int], int]:
+        lying = self.hands.lying
+        return Memo(lambda code: term.score(lying[code].face)).__getitem__
 
     def _sorted(self, hand: Hand) -> list[int]:
         spend(2 + len(hand) / 4, "Reading the dice")

@@ -224,6 +224,9 @@ class Choose(Instruction):
         raise next(formula for formula in self.policy if formula).error(problem)
 
 
+ByChance = Throw | Land | Draw
+
+
 def comes_round_again(code: Sequence[Instruction], end: int) -> bool:
     """Whether what is just before this place is inside a loop that goes on past it."""
     return any(isinstance(one, Jump) and one.target < end for one in code[end:])

@@ -156,16 +156,12 @@ def cancelled(dice: list[Lying], others: list[Lying], every: bool) -> list[Lying
 
 
 def _less(dice: list[Lying], others: list[Lying], by: Callable[[Lying], Face]) -> list[Lying]:
-    owed: dict[Face, int] = {}
+    left: dict[Face, int] = {}
+    for face in map(by, dice):
+        left[face] = left.get(face, 0) + 1
     for face in map(by, others):
-        owed[face] = owed.get(face, 0) + 1
-    left = []
-    for one in reversed(dice):
-        if owed.get(face := by(one)):
-            owed[face] -= 1
-        else:
-            left.append(one)
-    return left[::-1]
+        left[face] = left.get(face, 0) - 1
+    return taken_from(dice, left, by)
 
 
 def in_sets(dice: list[Lying], view: nodes.Sets) -> list[Lying]:
