@@ -1,12 +1,17 @@
 """Every sorted throw followed through the steps together, held to the roller."""
 
+from collections import Counter
 from fractions import Fraction
+from itertools import product
+from math import isqrt
 
 import pytest
 
+import dicewright
 from dicewright import DicewrightError
 from dicewright.exact.procedures.enumeration import Enumeration, can_be_enumerated
-from dicewright.exact.procedures.landings import Landings
+from dicewright.exact.procedures.solver import ProcedureSolver
+from dicewright.exact.procedures.ways import Ways
 from dicewright.language.procedures.setups import procedure_of
 from dicewright.support.budget import budget
 from tests.procedures.conftest import by_rolling, by_sorted_throws, rule
@@ -17,7 +22,9 @@ def enumerated(game, pool=None):
     procedure = procedure_of(setup := game.setup(pool))
     if not can_be_enumerated(procedure):
         return None
-    enumeration = Enumeration(procedure, Landings(procedure.hands, None))
+    explorer = ProcedureSolver(procedure).states.explorer
+    ways = Ways(procedure, explorer.landings[None], explorer.solve_inner)
+    enumeration = Enumeration(procedure, ways)
     enumeration.cost(asked := list(setup.program.tallies.values()))
     rows, total, _ = enumeration.weights(asked)
     return {row: Fraction(weight, total) for row, weight in rows.items()}
@@ -52,6 +59,82 @@ def test_generated_loops_give_the_odds_of_every_roll():
 def test_loops_of_any_length_and_later_throws(steps):
     game = rule(f'{HEAD}tallies.x = "k"\n[[steps]]\nthrow.h = "2d3+d2"\n[[steps]]\n{steps}')
     assert enumerated(game) == by_rolling(game)
+
+
+@pytest.mark.parametrize("thrown", ["2d3kh1", "d3 * d2 + 1", "(lowest(h) + 1)d2kl2", "2d3uo"])
+def test_a_throw_of_notation(thrown):
+    game = rule(f"""{HEAD}tallies.x = "k"
+        [[steps]]
+        throw.h = "2d3"
+        throw.n = "{thrown}"
+        [[steps]]
+        each = {{ f = "h" }}
+        set.k = "k * n + f"
+    """)
+    assert enumerated(game) == by_rolling(game)
+
+
+@pytest.mark.parametrize("thrown", ["d6! + 1", "(k + 1)d6!kh1"])
+def test_notation_that_explodes_is_left_to_the_states(thrown):
+    steps = f'throw.n = "{thrown}"\n[[steps]]\ntimes = "min(n, 3)"\nset.k = "k * 2 + 1"'
+    assert enumerated(rule(f'{HEAD}tallies.x = "k"\n[[steps]]\n{steps}')) is None
+
+
+def test_a_roll_by_a_rule_with_steps_and_a_later_question_about_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
+    (tmp_path / "inner.toml").write_text("""format = 1
+        tallies = { high = "highest(h)", low = "lowest(h)" }
+        [[steps]]
+        throw.h = "2d3"
+        reroll = "worst(h, 1)"
+    """)
+    (outer := tmp_path / "outer.toml").write_text("""format = 1
+        state.k = 1
+        tallies.x = "k"
+        [[steps]]
+        throw.r = { rule = "inner.toml" }
+        [[steps]]
+        times = "high(r)"
+        set.k = "k * 2"
+    """)
+    rolls = by_rolling(dicewright.load(tmp_path / "inner.toml"))
+    odds = dicewright.load(outer).odds()
+    assert odds.chance("x == 8") == sum(p for (high, _), p in rolls.items() if high == 3)
+    assert odds.chance("x == 8 and low(r) == 2") == rolls[3, 2]
+    assert Enumeration.name in odds._solver.methods
+
+
+def test_a_fault_in_another_tally_does_not_stop_a_question(monkeypatch):
+    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
+    odds = rule("""
+        state = { k = 0, m = 0 }
+        tallies = { x = "k", y = "m" }
+        [[steps]]
+        throw.h = "6d6"
+        [[steps]]
+        each = { f = "h" }
+        set = { k = "(k * 2 + f) % 5", m = "m + 6 / (sum(h) - 35)" }
+    """).odds()
+    wanted = by_sorted_throws(6, 6, lambda faces: sum(f << at for at, f in enumerate(faces)) % 5)
+    assert odds.distribution("x") == wanted
+    with pytest.raises(DicewrightError, match="Division by zero"):
+        odds.distribution("y")
+
+
+def test_a_long_loop_is_followed_once_for_all_of_its_tallies():
+    odds = rule("""
+        state.root = 0
+        tallies = { root = "root", gap = "a + b - root" }
+        [[steps]]
+        throw = { a = "d200 + 10", b = "d200 + 10" }
+        [[steps]]
+        while = "(root + 1) * (root + 1) <= a * b"
+        set.root = "root + 1"
+    """).odds()
+    gaps = Counter(a + b - isqrt(a * b) for a, b in product(range(11, 211), repeat=2))
+    assert odds.chance("root == 210") == Fraction(1, 40_000)
+    with budget(0.2):
+        assert odds.distribution("gap") == {n: Fraction(w, 40_000) for n, w in gaps.items()}
 
 
 def test_the_pool_with_its_own_rerolls():

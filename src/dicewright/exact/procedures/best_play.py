@@ -13,7 +13,7 @@ from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.chain import Row, components, may_never_end
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph, Start
-from dicewright.exact.procedures.reduction import Corrections, Query
+from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
 from dicewright.exact.procedures.shortcuts.keeping import Keeping
 from dicewright.exact.procedures.states import TooWideError
 from dicewright.exact.procedures.worth import Worth, without_dead_ends, without_risks
@@ -80,7 +80,7 @@ class BestPlay:
         assert explorer.procedure.aim
         self._explorer, self._procedure = explorer, explorer.procedure
         self._aim = explorer.procedure.aim
-        self._sign = 1 if self._aim.rule.better == "higher" else -1
+        self._sign = self._aim.sign
         self._node = node = explorer.readings.at_end(self._aim.node)
         terms = node.terms if isinstance(node, Sum) else ((1, node),)
         self._summed = {term.key: times for times, term in terms if isinstance(term, Column)}
@@ -96,6 +96,13 @@ class BestPlay:
     @cached_property
     def from_start(self) -> Solved:
         return self.played if self.played.has_every_choice else self._solve(None)
+
+    @cached_property
+    def ties_by_class(self) -> bool:
+        """Whether dice are chosen by classes of faces. A tie then goes to the lowest class."""
+        reduction = Reduction(self._explorer.readings, self.query, Corrections())
+        classes = map(reduction.face_classes.get, reduction.choices().values())
+        return any(one and not one.differ_by_number for one in classes)
 
     @property
     def value(self) -> Fraction:

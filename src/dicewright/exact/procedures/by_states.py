@@ -70,6 +70,11 @@ class ByStates:
     def best_play(self) -> BestPlay:
         return BestPlay(self.explorer)
 
+    def aim(self, _: Sequence[Node]) -> Fraction | None:
+        """Its mean under best play."""
+        self.try_unread(self.best_play.played.graph.machine.reduction.needed)
+        return self.best_play.value
+
     def weights(self, nodes: Sequence[Node], enough: Enough | None) -> Weights:
         query = Query(tuple(map(self.explorer.readings.at_end, nodes)))
         graph, table = self._answer(query, TOLERANCES[0], enough)

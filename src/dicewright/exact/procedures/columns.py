@@ -10,7 +10,7 @@ from typing import Any
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.procedures.cases import DOING, Cases
 from dicewright.language.arithmetic import evaluate_column, operations
-from dicewright.language.nodes import Column, Node, Op, Sum
+from dicewright.language.nodes import Column, Const, Node, Op, Sum
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.evaluation import Evaluator, Memo
 from dicewright.language.procedures.procedure import Procedure
@@ -18,11 +18,12 @@ from dicewright.language.procedures.running import within_limits
 from dicewright.support.budget import spend
 
 _MOST_KEPT = 1_500_000
+_FEW_CASES = 100
 
 
 class ColumnEvaluator:
     def __init__(self, procedure: Procedure) -> None:
-        self._names = procedure.names
+        self.procedure, self._names = procedure, procedure.names
         self.evaluator = Evaluator(procedure.names, procedure.hands, ())
         # By id, as a node's hash walks its whole tree. An entry keeps its node, and so its id.
         self._keys: dict[int, tuple[object, list[int]]] = {}
@@ -36,7 +37,9 @@ class ColumnEvaluator:
             self._keys[id(of)] = of, sorted(self._names.reads(*read).keys)
         return self._keys[id(of)][1]
 
-    def full(self, node: Node, cases: Cases, of: do.Instruction | None = None) -> list[Any]:
+    def full(
+        self, node: do.Expression, cases: Cases, of: do.Instruction | None = None
+    ) -> list[Any]:
         values = self.values(node, cases, of)
         return values if len(values) == len(cases.weights) else values * len(cases.weights)
 
@@ -46,9 +49,10 @@ class ColumnEvaluator:
         if isinstance(read, Column) and None not in (column := cases.columns.get(read.key, [None])):
             return column
         if isinstance(read, Sum | Op) and not cases.columns.keys().isdisjoint(self.reads(read)):
-            spend(size * operations(read) / 25, DOING)
             try:
-                return evaluate_column(read, lambda leaf: self.full(leaf, cases, of), size)
+                node = self._folded(read, cases, of) if size > _FEW_CASES else read
+                spend(size * operations(node) / 30, DOING)
+                return evaluate_column(node, lambda leaf: self.full(leaf, cases, of), size)
             except TooBigError:
                 raise
             except (ArithmeticError, KeyError, DicewrightError):
@@ -59,6 +63,17 @@ class ColumnEvaluator:
             return (lambda values: within_limits(value(values), of)) if of else value
 
         return self.one_by_one(read, cases, function)
+
+    def _folded(self, node: Node, cases: Cases, of: do.Instruction | None) -> Node:
+        """With a number in place of each part that is the same in every case."""
+        if cases.columns.keys().isdisjoint(self.reads(node)):
+            return node if isinstance(node, Const) else Const(*self.values(node, cases, of))
+        fold = partial(self._folded, cases=cases, of=of)
+        if isinstance(node, Sum):
+            return Sum(tuple([(times, fold(term)) for times, term in node.terms]), node.constant)
+        if isinstance(node, Op):
+            return Op(node.name, tuple(map(fold, node.args)), node.fault, node.cells)
+        return node
 
     def one_by_one(
         self, of: object, cases: Cases, function: Callable[[], Callable[[list[Any]], Any]]

@@ -1,73 +1,60 @@
 """Plain enumeration of a procedure: every sorted throw, followed through all the steps together.
 
-It suits steps that throw a few times, and then loop over what they threw. Throws that come to the
-same are not merged as they loop, so its cost can be told from a few of them.
+It suits steps that throw a few times, and then loop over what they threw or choose by it. Throws
+that come to the same are not merged as they loop, so its cost can be told from a few of them.
 """
 
-from collections.abc import Callable, Mapping, Sequence, Set
-from functools import partial
+from collections.abc import Callable, Sequence, Set
+from contextlib import suppress
+from functools import cached_property, partial
 from math import inf
-from operator import not_
 from typing import Any
 
-from dicewright.exact.procedures.cases import DOING, Cases, together
+from dicewright.errors import DicewrightError
+from dicewright.exact.procedures.cases import DOING, Cases
 from dicewright.exact.procedures.columns import ColumnEvaluator
-from dicewright.exact.procedures.decks import deals
-from dicewright.exact.procedures.landings import Landings
-from dicewright.exact.procedures.rows import Factor, crossed
+from dicewright.exact.procedures.estimating import Estimate
+from dicewright.exact.procedures.following import MOST_CASES, Following, is_played_best, matters
+from dicewright.exact.procedures.induction import Induction, Policy
 from dicewright.exact.procedures.sizes import may_be_endless
 from dicewright.exact.procedures.unrolling import loops_over_dice
-from dicewright.exact.weights import Columns, Weights, collapsed
+from dicewright.exact.procedures.ways import Ways
+from dicewright.exact.weights import Columns, Weights, collapsed, merged
 from dicewright.language.nodes import Node
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.procedure import Procedure
-from dicewright.language.procedures.running import within_limits
-from dicewright.support.budget import attempt, reserve, spend, steps_left, too_big
+from dicewright.support.budget import attempt, spend, steps_left
 
 _SAMPLES = 400, 2_500
 # The whole may take so much more than a sample suggests.
 _MARGIN = 1.1
-# Whatever the number of cases, an instruction takes so many steps.
-_STEPS_TO_START = 8
-# A longer run is one of few cases, which may be stuck. States suit that better.
-_MOST_INSTRUCTIONS = 6_000
+# The usual values are worked out along with those asked, if that takes under so many times as long.
+_LITTLE_MORE = 1.4
+_STEPS_TO_COMPARE = 200_000
 
 
 def can_be_enumerated(procedure: Procedure) -> bool:
-    """Whether it has loops that this may suit, only so many throws, and no best play."""
+    """Whether it has loops or best play that this may suit, and only so many throws and choices."""
     code, rules = procedure.code, procedure.names.rules
     loops = [code[one.target : at] for at, one in enumerate(code) if isinstance(one, do.Jump)]
-    if not (looped := [one for loop in loops for one in loop]) or may_be_endless(procedure):
+    looped = [one for loop in loops for one in loop]
+    if not (looped or procedure.plays_best) or may_be_endless(procedure):
         return False
-    throws_again = any(isinstance(one, do.ByChance) for one in looped)
-    if throws_again and (rules.has_open_loop or not loops_over_dice(procedure)):
-        return False
-    if any(one.rules and one.rules.procedure for one in procedure.names.variables[1:]):
-        return False
-    return all(one.policy and not one.conditional for one in code if isinstance(one, do.Choose))
+    branches_again = any(isinstance(one, do.ByChance) or is_played_best(one) for one in looped)
+    return not branches_again or (not rules.has_open_loop and bool(loops_over_dice(procedure)))
 
 
 class Enumeration:
     name = "every sorted throw, followed through the steps"
 
-    def __init__(self, procedure: Procedure, landings: Landings) -> None:
-        self.procedure, self._code, self._landings = procedure, procedure.code, landings
+    def __init__(self, procedure: Procedure, ways: Ways, usual: Sequence[Node] = ()) -> None:
+        """`usual` is what later questions are likely to ask."""
+        self.procedure, self._ways, self._code = procedure, ways, procedure.code
         self._columns = ColumnEvaluator(procedure)
-        self._ways: dict[object, dict[do.Values, Mapping[do.Values, int]]] = {}
-        self._live: list[set[int]] = []
-
-    def _find_live(self, asked: Sequence[Node]) -> list[set[int]]:
-        """For each place, the keys whose values can still matter to what is asked."""
-        code = self._code
-        live: list[set[int]] = [*(set() for _ in code), self.procedure.names.reads(*asked).keys]
-        before = -1
-        while before != (before := sum(map(len, live))):
-            spend(3 * len(code), "Reading the steps")
-            for place, one in reversed(list(enumerate(code))):
-                after = set[int]().union(*map(live.__getitem__, do.successors(code, place)))
-                reads = self._columns.reads(one) if _matters(one, after) else ()
-                live[place] = after.difference(one.writes).union(reads)
-        return live
+        self._usual = procedure.names.reads(*usual).keys
+        self._ended: tuple[set[int], list[Cases]] | None = None
+        """The cases at the end of the last question, and the keys that they have values for."""
+        self._policy: Policy | None = None if procedure.plays_best else {}
 
     def cost(self, asked: Sequence[Node]) -> float:
         """The steps that `weights` should take, once this has listed the throws.
@@ -75,118 +62,107 @@ class Enumeration:
         Throws share much of what is read from them, which a small sample does not show. So if it
         seems only a little too big, a larger one is taken.
         """
+        if ended := self._ended_for(asked):
+            return _MARGIN * sum(self._cost_to_read(asked, cases) for cases in ended)
         cost, left = inf, steps_left()
         for size in _SAMPLES:
             with attempt(left / 4):
-                cost = _MARGIN * self._follow(asked, size)[1]
+                cost = _MARGIN * self._cost_by_sample(asked, size)
             if not steps_left() < cost < 3 * left:
                 break
         return cost
 
+    def _cost_by_sample(self, asked: Sequence[Node], size: int) -> float:
+        steps = self._estimate(self._keys(asked), partial(self._table, asked), size)
+        if self._policy is None:
+            following = Estimate(
+                self._columns, self._ways, self._for_aim, best := self._induction()
+            )
+            steps += following.cost(partial(self._value, best), size, every_option=True)
+        return steps
+
+    def _estimate(self, keys: Set[int], end: Callable[[Cases], Any], size: int) -> float:
+        best = self._induction() if self._policy is None else self._policy
+        following = Estimate(self._columns, self._ways, self._find_live(keys), best)
+        return following.cost(end, size, every_option=False)
+
+    def _cost_to_read(self, asked: Sequence[Node], cases: Cases) -> float:
+        before, step = steps_left(), len(cases.weights) // _SAMPLES[0] + 1
+        self._table(asked, cases.part(slice(None, None, step)))
+        return (before - steps_left()) * step
+
     def weights(self, asked: Sequence[Node]) -> Weights:
-        return self._follow(asked, None)[0]
+        if ended := self._ended_for(asked):
+            return merged([self._table(asked, cases) for cases in ended])
+        if self._policy is None:
+            following = Following(
+                self._columns, self._ways, self._for_aim, best := self._induction()
+            )
+            following.follow(partial(self._value, best))
+            self._policy = best.policy()
+        keys = self._keys(asked)
+        # A fault in what is not asked must not stop this question.
+        with suppress(DicewrightError):
+            if self._is_little_more(keys | self._usual, keys):
+                return self._followed(asked, keys | self._usual)
+        return self._followed(asked, keys)
 
-    def _follow(self, asked: Sequence[Node], most: int | None) -> tuple[Weights, float]:
-        """With `most`, a throw leaves only so many cases. A weight is how many each stands for."""
-        self._live = live = self._find_live(asked)
-        waiting, steps = {0: [Cases(dict(self.procedure.start), {}, [1], 1)]}, 0.0
-        for _ in range(_MOST_INSTRUCTIONS):
-            spend(_STEPS_TO_START, DOING)
-            # The earliest place comes first, so that ways which parted meet again.
-            before, place = steps_left(), min(waiting)
-            cases = together(waiting.pop(place), live[place])
-            scale = sum(cases.weights) / len(cases.weights) if most else 1
-            if place == len(self._code):
-                results = [list(map(int, self._columns.full(one, cases))) for one in asked]
-                table = collapsed(results, Columns([], cases.weights, cases.denominator), True)
-                return table, steps + (before - steps_left() + len(cases.weights) / 3) * scale
-            for to, some in self._carried_out(place, cases):
-                if most and isinstance(self._code[place], do.ByChance) and some is not cases:
-                    _make_room(size := round(len(some.weights) * scale), some)
-                    some, before = _sample(some, most, size), steps_left() + len(cases.weights)
-                waiting.setdefault(to, []).append(some)
-            steps += (before - steps_left()) * scale + _STEPS_TO_START
-        raise too_big("too long, for a loop that goes round so often")
+    def _is_little_more(self, more: Set[int], keys: Set[int]) -> bool:
+        cost = partial(self._estimate, end=bool, size=_SAMPLES[0])
+        with attempt(_STEPS_TO_COMPARE):
+            return more != keys and cost(more) < _LITTLE_MORE * cost(keys)
+        return False
 
-    def _carried_out(self, place: int, cases: Cases) -> list[tuple[int, Cases]]:
-        one, live = self._code[place], self._live
-        if isinstance(one, do.Jump):
-            holds = self._columns.values(one.inputs[0], cases, one) if one.inputs else [False]
-            if all(holds) or not any(holds):
-                return [(place + 1 if holds[0] else one.target, cases)]
-            ways = (place + 1, holds), (one.target, list(map(not_, holds)))
-            return [(to, cases.where(some, live[to])) for to, some in ways]
-        if not _matters(one, live[place + 1]):
-            return [(place + 1, cases)]
-        if isinstance(one, do.ByChance):
-            return [(place + 1, self._thrown(place, cases.distinct(live[place])))]
-        if isinstance(one, do.Assign):
-            values = self._columns.values(one.inputs[0], cases, one)
-            if type(values[0]) is not tuple:
-                within_limits(max(map(abs, values)), one)
-            cases.put(one.writes[0], values)
-        else:
-            rows = self._columns.one_by_one(one, cases, partial(self._results, place))
-            for key, column in zip(one.writes, zip(*rows, strict=True), strict=True):
-                cases.put(key, column)
-        return [(place + 1, cases)]
+    def _followed(self, asked: Sequence[Node], keys: set[int]) -> Weights:
+        tables, ended, room = list[Weights](), list[Cases](), MOST_CASES
 
-    def _inputs(self, place: int) -> Callable[[list[Any]], do.Values]:
-        return self._columns.evaluator.inputs(self._code[place].inputs, self._code[place].written)
+        def end(cases: Cases) -> None:
+            nonlocal room
+            tables.append(self._table(asked, cases))
+            if (room := room - len(cases.weights)) >= 0:
+                ended.append(cases)
 
-    def _results(self, place: int) -> Callable[[list[Any]], do.Values]:
-        one, hands, inputs = self._code[place], self.procedure.hands, self._inputs(place)
-        if isinstance(one, do.Take):
-            return lambda values: one.taken(hands, *inputs(values))
-        if isinstance(one, do.Lift):
-            return lambda values: (one.lifted(hands, *inputs(values)),)
-        if isinstance(one, do.Choose):
-            return lambda values: one.by_policy(hands, inputs(values))
-        assert isinstance(one, do.Check)
+        assert self._policy is not None
+        Following(self._columns, self._ways, self._find_live(keys), self._policy).follow(end)
+        self._ended = (keys, ended) if room >= 0 else None
+        return merged(tables)
 
-        def check(values: list[Any]) -> do.Values:
-            one.test(*inputs(values))
-            return ()
+    def _ended_for(self, asked: Sequence[Node]) -> list[Cases] | None:
+        return self._ended[1] if self._ended and self._keys(asked) <= self._ended[0] else None
 
-        return check
+    def _keys(self, nodes: Sequence[Node]) -> set[int]:
+        return self.procedure.names.reads(*nodes).keys
 
-    def _thrown(self, place: int, cases: Cases) -> Cases:
-        one = self._code[place]
-        keys = [key for key in one.writes if key in self._live[place + 1] or type(one) is do.Draw]
-        given = self._columns.one_by_one(one, cases, partial(self._inputs, place))
-        known = self._ways.setdefault((place, *keys), {})
-        for inputs in {*given}:
-            if inputs not in known:
-                known[inputs] = self._ways_of(one, keys, inputs)
-        ways = [known[inputs] for inputs in given] * (len(cases.weights) // len(given))
-        _make_room(sum(map(len, ways)), cases)
-        return cases.thrown(keys, ways)
+    def _induction(self) -> Induction:
+        return Induction(len(self.procedure.names.variables))
 
-    def _ways_of(
-        self, one: do.Instruction, keys: list[int], inputs: do.Values
-    ) -> Mapping[Any, int]:
-        if isinstance(one, do.Draw):
-            one.check(inputs[0], inputs[1:])
-            return deals(self.procedure.hands, inputs[0], inputs[1:], one.weights)
-        casts = one.casts(inputs) if isinstance(one, do.Throw) else []
-        casts = [cast for key, cast in zip(one.writes, casts, strict=False) if key in keys]
-        found = Factor([], {(): 1}, 1)
-        for hands in [*map(self._landings.thrown, casts)] or [self._landings.landed(inputs[0])]:
-            rows = {(hand,): weight for hand, weight in hands.items()}
-            found = crossed(found, Factor([], rows, 1))
-        return found.rows
+    def _value(self, induction: Induction, cases: Cases) -> None:
+        aim = self.procedure.aim
+        assert aim
+        induction.end(cases, self._columns.full(aim.node, cases), aim.sign)
 
+    def _table(self, asked: Sequence[Node], cases: Cases) -> Weights:
+        spend(len(cases.weights) / 3, DOING)
+        results = [list(map(int, self._columns.full(one, cases))) for one in asked]
+        return collapsed(results, Columns([], cases.weights, cases.denominator), True)
 
-def _matters(one: do.Instruction, live_after: Set[int]) -> bool:
-    return isinstance(one, do.Jump | do.Check) or not live_after.isdisjoint(one.writes)
+    @cached_property
+    def _for_aim(self) -> list[set[int]]:
+        assert self.procedure.aim
+        return self._find_live(self._keys([self.procedure.aim.node]), for_aim=True)
 
-
-def _make_room(size: int, cases: Cases) -> None:
-    reserve(size * (200 + 40 * len(cases.columns)), f"{size:,} throws")
-
-
-def _sample(cases: Cases, most: int, stand_for: int) -> Cases:
-    step = len(cases.weights) // most + 1
-    columns = {key: one[::step] for key, one in cases.columns.items()}
-    size = len(cases.weights[::step])
-    return Cases(cases.same, columns, [round(stand_for / size)] * size, 1)
+    def _find_live(self, at_end: Set[int], for_aim: bool = False) -> list[set[int]]:
+        """For each place, the keys whose values can still matter to those at the end."""
+        code = self._code
+        live: list[set[int]] = [*(set() for _ in code), set(at_end)]
+        before = -1
+        while before != (before := sum(map(len, live))):
+            spend(3 * len(code), "Reading the steps")
+            for place, one in reversed(list(enumerate(code))):
+                after = set[int]().union(*map(live.__getitem__, do.successors(code, place)))
+                live[place] = after.difference(one.writes)
+                if matters(one, after):
+                    live[place].update(self._columns.reads(one))
+                    if is_played_best(one) and not for_aim:
+                        live[place] |= self._for_aim[place]
+        return live

@@ -171,7 +171,7 @@ class Explorer:
     def __init__(self, procedure: Procedure, solve_inner: SolveInner) -> None:
         self.procedure, self.readings = procedure, Readings(procedure)
         self.landings = Memo(partial(Landings, procedure.hands))
-        self._solve_inner = solve_inner
+        self.solve_inner = solve_inner
 
     def explore(
         self,
@@ -188,7 +188,7 @@ class Explorer:
             reduction = Reduction(self.readings, query, corrections)
             if known and (graph := known.get(reduction.signature(tolerance))):
                 return graph
-            machine = Machine(reduction, self.landings, self._solve_inner, tolerance, decide)
+            machine = Machine(reduction, self.landings, self.solve_inner, tolerance, decide)
             try:
                 entered = machine.entered(place, values, has_readings)
                 return _Search(machine).graph_from(place, entered)

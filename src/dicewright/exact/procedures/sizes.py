@@ -1,9 +1,12 @@
 """What is known before any throw: how many dice a hand can have, and whether any are endless."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from math import inf
 from typing import NamedTuple
 
+from dicewright.errors import DicewrightError
 from dicewright.language.nodes import Const, Dice, Join, Rank, View
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.names import OWN
@@ -19,21 +22,45 @@ class Size(NamedTuple):
 def may_be_endless(procedure: Procedure) -> bool:
     """Whether any dice may explode or go on without end, its own or those of a roll within it."""
     rolled = procedure.scope.rolled_dice().values()
-    return any(die.endless for die in rolled) or _throws_endless(procedure.names.rules)
+    own = (one for one in _thrown(procedure.names.rules) if not _is_notation(one))
+    if any(die.endless for die in rolled) or any(map(_is_endless, own)):
+        return True
+    return any(map(_is_endless_rule, _notations(procedure)))
 
 
-def _throws_endless(rules: model.RuleFile) -> bool:
+def _notations(procedure: Procedure) -> Iterator[model.RuleFile | None]:
+    """The rule that each comes to. Its numbers seldom matter, so 2 stands for any that vary."""
+    for throw in (one for one in procedure.code[1:] if isinstance(one, do.Throw)):
+        inputs = [one.value if isinstance(one, Const) else 2 for one in throw.inputs]
+        for at, key in enumerate(throw.writes):
+            if (held := procedure.names.variables[key]).kind == "roll" and not held.rules:
+                rules = None
+                with suppress(DicewrightError):
+                    rules = throw.cast(at, inputs).setup.rules
+                yield rules
+
+
+def _thrown(rules: model.RuleFile) -> Iterator[model.GroupRule | model.RollRule]:
     actions = model.actions_in(rules.procedure.steps) if rules.procedure else ()
     throws = (one.dice.values() for one in actions if isinstance(one, model.Throws))
-    return any(map(_is_endless, chain(rules.groups.values(), *throws)))
+    return chain(rules.groups.values(), *throws)
+
+
+def _is_notation(dice: model.GroupRule | model.RollRule) -> bool:
+    return isinstance(dice, model.RollRule) and not dice.rules
 
 
 def _is_endless(dice: model.GroupRule | model.RollRule) -> bool:
     if isinstance(dice, model.GroupRule):
         return not dice.triggers.keys() <= {"reroll", "reroll_once"}
-    # A rule that is settled only as it is thrown could be anything.
-    rules = dice.rules
-    return not rules or bool(rules.rolled) or rules.has_open_loop or _throws_endless(rules)
+    return _is_endless_rule(dice.rules)
+
+
+def _is_endless_rule(rules: model.RuleFile | None) -> bool:
+    """One that is not known could be anything."""
+    if not rules or rules.rolled or rules.has_open_loop:
+        return True
+    return any(map(_is_endless, _thrown(rules)))
 
 
 def size_of(view: View, procedure: Procedure) -> Size:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
+from math import inf
+from operator import is_
 from threading import RLock
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -22,6 +24,7 @@ from dicewright.exact.procedures.moments import Moments
 from dicewright.exact.procedures.rerolling import HeldError, with_rerolls_in_throws
 from dicewright.exact.procedures.running_totals import with_running_totals
 from dicewright.exact.procedures.unrolling import loops_over_dice, unrolled
+from dicewright.exact.procedures.ways import Ways
 from dicewright.exact.solver import Enough
 from dicewright.exact.weights import Weights
 from dicewright.language.arithmetic import TRUE
@@ -61,6 +64,7 @@ class ProcedureSolver:
         self._inner = Memo(ProcedureSolver)
         self.states = self._by_states(self.procedure)
         self._running: dict[tuple[ByStates, Nodes], tuple[ByStates, list[Node]] | None] = {}
+        self._enumerations: dict[object, Enumeration | None] = {}
         self._never: tuple[Fraction, bool] | None = None
         self._lock = RLock()
 
@@ -84,8 +88,7 @@ class ProcedureSolver:
         with budget(), self._lock:
             aim = self.procedure.aim if self.procedure.plays_best and not given else None
             if aim and node == aim.node and not aim.is_chance:
-                self.states.try_unread(self.best_play.played.graph.machine.reduction.needed)
-                return self.best_play.value
+                return self._ask(_Question((node,), ByStates.aim, lambda *_: None, lambda _: True))
             found = self._moments(node, given)
             return found.mean if found else None
 
@@ -165,9 +168,12 @@ class ProcedureSolver:
             trial = spare_attempt(_STEPS_TO_HOLD if is_slow else _STEPS_TO_LOOP)
             if found := self._uncut(question, trial):
                 return found[0]
-            cost = enumeration.cost(question.nodes)
+            # Enumeration breaks a tie by real dice, and every answer must agree with a roll.
+            differs = self.procedure.plays_best and self.best_play.ties_by_class
+            cost = inf if differs else enumeration.cost(question.nodes)
             if (spare := steps_left() - cost) > 0:
-                if not is_slow and (found := self._uncut(question, attempt(min(cost / 3, spare)))):
+                is_worth = not is_slow and (again := min(cost / 3, spare)) > _STEPS_TO_LOOP
+                if is_worth and (found := self._uncut(question, attempt(again))):
                     return found[0]
                 with attempt(min(2 * cost + _STEPS_TO_LOOP, steps_left())):
                     answer = question.of_throws(enumeration, question.nodes)
@@ -176,22 +182,28 @@ class ProcedureSolver:
         return self._with_running_totals(self.states, question)
 
     def _enumeration(self, nodes: Nodes) -> Enumeration | None:
-        gathered = gathered_at_once(self.procedure, nodes) if self._gathers else None
-        return self._enumeration_of(gathered) if gathered else self._own_enumeration
+        """What one question has listed and read serves the next that has the same steps."""
+        own, aim = self.procedure, self.procedure.aim
+        read = (*nodes, aim.node) if aim else nodes
+        procedure = (gathered_at_once(own, read) if self._gathers else None) or own
+        # A question may also ask something new of a roll within it.
+        name = len(own.names.asks), *map(is_, procedure.code, own.code)
+        if name not in self._enumerations:
+            self._enumerations[name] = self._enumeration_of(procedure)
+        return self._enumerations[name]
 
     @cached_property
     def _gathers(self) -> bool:
         return gathered_at_once(self.procedure, ()) is not None
 
-    @cached_property
-    def _own_enumeration(self) -> Enumeration | None:
-        """What one question has listed and read serves the next."""
-        return self._enumeration_of(self.procedure)
-
     def _enumeration_of(self, procedure: Procedure) -> Enumeration | None:
         if not can_be_enumerated(procedure):
             return None
-        return Enumeration(procedure, self.states.explorer.landings[None])
+        explorer = self.states.explorer
+        ways = Ways(procedure, explorer.landings[None], explorer.solve_inner)
+        program = procedure.own_dice().setup.program
+        usual = self._filled([*program.tallies.values(), program.outcome])
+        return Enumeration(procedure, ways, usual if procedure is self.procedure else ())
 
     def _enumerated(self, enumeration: Enumeration, nodes: Sequence[Node]) -> Weights:
         table = enumeration.weights(nodes)

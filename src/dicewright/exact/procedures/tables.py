@@ -246,11 +246,7 @@ class Tables:
         def enough(table: Weights) -> bool:
             return unsettled(table) <= self.tolerance
 
-        if setup.has_steps:
-            table = self.solve_inner(setup, nodes, enough)
-        else:
-            table = small_throw(setup, nodes) or Solver([setup]).weights(0, nodes, enough)
-        if table.whole:
+        if (table := weights_of(setup, nodes, enough, self.solve_inner)).whole:
             return table
         self._allow_for_bounds()
         if self.reduction.query.for_mean and len(nodes) == 1 and not setup.has_steps:
@@ -295,6 +291,12 @@ class Tables:
             rows = {row: weight * ways[deal] for row, weight in table.rows.items()}
             tables.append(Weights(rows, table.denominator * total))
         return table_with(*merged(tables)[:2])
+
+
+def weights_of(setup: Setup, nodes: list[Node], enough: Enough, solve_inner: SolveInner) -> Weights:
+    if setup.has_steps:
+        return solve_inner(setup, nodes, enough)
+    return small_throw(setup, nodes) or Solver([setup]).weights(0, nodes, enough)
 
 
 def _as_named(setup: Setup, asks: Sequence[tuple[int, str]], leaf: Node) -> Node:

@@ -13,7 +13,7 @@ from dicewright.language.notation.numbers import Ratio, Whole, multiplied, ratio
 from dicewright.support.budget import spend
 
 _PLACES = 10**12
-_MOST_CELLS = 10_000
+_MOST_CELLS = 50_000
 _MOST_FACTORS = 16
 # Past this, a float no longer holds every whole number.
 _LARGEST_FLOAT = 2**53

@@ -35,7 +35,7 @@ from dicewright.language.nodes import (
     views_under,
 )
 from dicewright.language.parsing.syntax import Formula
-from dicewright.language.procedures.hands import Hand, Hands, hand_of
+from dicewright.language.procedures.hands import Hand, Hands, hand_of, without
 from dicewright.language.procedures.instructions import Expression, Values, Whole
 from dicewright.language.procedures.names import OWN, Names
 from dicewright.language.throwing.reading import DiceReader, Lying, cancelled, in_sets, ranked
@@ -140,7 +140,7 @@ class Evaluator:
                 return self._cancelled(node, where)
             case Total([Term(of=Rank() as rank) as term]):
                 return self._total_of_rank(term, rank, where)
-            case Total([Term(of=Sets()) as term]):
+            case Total([Term(of=Sets() | Cancel()) as term]):
                 dice, score = self.function(term.of, where), self._scorer(term)
                 return lambda values: sum(map(score, dice(values)))
         return self._reading(node, where)
@@ -163,8 +163,17 @@ class Evaluator:
             return hand_of(cancelled(dice, others, view.every))
 
         known, dice = self._readings.setdefault(view, Memo(left)), self.function(view.of, where)
-        by = self.function(view.by, where)
-        return lambda values: known[dice(values), by(values)]
+        by, lying = self.function(view.by, where), self.hands.lying
+        # Where no two different dice show one face, there is no tie over which is cancelled.
+        is_untied = Memo(lambda hand: len({lying[code].face for code in hand}) == len({*hand}))
+
+        def cancel(values: list[Any]) -> Hand:
+            hand, others = dice(values), by(values)
+            spend(1 + len(hand) / 20, "Reading the dice")
+            rest = without(hand, others) if not view.every and is_untied[hand] else None
+            return known[hand, others] if rest is None else rest
+
+        return cancel
 
     def _total_of_rank(self, term: Term, rank: Rank, where: Formula | None) -> Function:
         """Only faces count, so it is no matter which of two equal dice is taken."""

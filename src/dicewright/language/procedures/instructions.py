@@ -107,13 +107,15 @@ class Throw(Instruction):
     _casts: dict[tuple[int, Values], Cast] = field(default_factory=dict, init=False)
 
     def casts(self, inputs: Sequence[Any]) -> list[Cast]:
-        found, start = [], 0
-        for at, part in enumerate(self.parts):
-            given = tuple(inputs[start : (start := start + part.width)])
-            if (at, given) not in self._casts:
-                self._casts[at, given] = part.cast(*given)
-            found.append(self._casts[at, given])
-        return found
+        return [self.cast(at, inputs) for at in range(len(self.parts))]
+
+    def cast(self, at: int, inputs: Sequence[Any]) -> Cast:
+        """That of one part, given the inputs of all."""
+        start = sum([part.width for part in self.parts[:at]])
+        given = tuple(inputs[start : start + self.parts[at].width])
+        if (at, given) not in self._casts:
+            self._casts[at, given] = self.parts[at].cast(*given)
+        return self._casts[at, given]
 
 
 @dataclass(eq=False)

@@ -21,6 +21,11 @@ class Aim(NamedTuple):
     is_chance: bool
     rule: model.Aim
 
+    @property
+    def sign(self) -> int:
+        """Times this, more is better."""
+        return 1 if self.rule.better == "higher" else -1
+
 
 @dataclass(eq=False)
 class Procedure:

@@ -1,0 +1,105 @@
+"""Best play by backward induction, over the cases that plain enumeration follows.
+
+Every option in every situation has a number, which its cases carry until their next choice or the
+end. Its worth is the mean of what they come to there.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from math import gcd
+from operator import mul
+from typing import NamedTuple
+
+from dicewright.exact.procedures.cases import Cases
+from dicewright.exact.procedures.chain import Denominator
+from dicewright.language.procedures import instructions as do
+from dicewright.language.procedures.instructions import Values
+from dicewright.support.budget import reserve, spend
+
+Policy = dict[do.Instruction, tuple[list[int], dict[Values, Values]]]
+"""For each choice, the keys whose values make a situation, and the option that is taken in each."""
+
+_DOING = "Finding the best play"
+
+
+class _Arrival(NamedTuple):
+    """Cases that came to a choice together. Their options are numbered from `first`."""
+
+    choice: do.Choose
+    keys: list[int]
+    situations: list[Values]
+    options: Sequence[Sequence[Values]]
+    first: int
+    cases: Cases
+    met: list[int]
+    """For each case, which of the situations it is in."""
+
+
+class Induction(Denominator):
+    """`amounts` are the options' worths. Cases carry an option's number under this `key`."""
+
+    def __init__(self, key: int) -> None:
+        super().__init__([0])
+        self.key = key
+        self._arrivals: list[_Arrival] = []
+        self._barred = bytearray(1)
+
+    def arrive(
+        self,
+        choice: do.Choose,
+        cases: Cases,
+        met: list[int],
+        keys: list[int],
+        situations: list[Values],
+        options: Sequence[Sequence[Values]],
+    ) -> list[int]:
+        """Gives the number of each situation's first option. Its others follow in order."""
+        first, size = len(self.amounts), sum(map(len, options))
+        reserve((first + size) * 50, f"{first + size:,} options")
+        carried = Cases({}, {self.key: cases.column(self.key)}, cases.weights, cases.denominator)
+        self._arrivals.append(_Arrival(choice, keys, situations, options, first, carried, met))
+        self.amounts += [0] * size
+        self._barred += bytes(size)
+        return list(accumulate(map(len, options[:-1]), initial=first))
+
+    def bar(self, options: Iterable[int]) -> None:
+        for option in options:
+            self._barred[option] = True
+
+    def end(self, cases: Cases, aims: Sequence[int], sign: int) -> None:
+        self._add(cases, aims, sign * self.denominator)
+
+    def _add(self, cases: Cases, worths: Sequence[int], scale: int) -> None:
+        """Times `scale`, the worths are over the shared denominator."""
+        common = gcd(cases.denominator, scale * gcd(*worths))
+        if common < cases.denominator:
+            scale *= self.grow(cases.denominator // common)
+        spend(len(worths) * self.cost(0.2), _DOING)
+        shared = gcd(scale, cases.denominator)
+        if (divisor := cases.denominator // shared) > 1:
+            worths = [worth // divisor for worth in worths]
+        amounts, scale = self.amounts, scale // shared
+        shares = map(mul, cases.weights, worths)
+        for option, share in zip(cases.column(self.key), shares, strict=True):
+            amounts[option] += share * scale
+
+    def policy(self) -> Policy:
+        """Once all cases have ended. Of options that are equally good, the first is taken."""
+        found: Policy = {}
+        for choice, keys, situations, options, first, cases, met in reversed(self._arrivals):
+            ends = list(accumulate(map(len, options), initial=0))
+            spend(len(situations) + ends[-1] / 8, _DOING)
+            own = slice(first, first + ends[-1])
+            lowest = min(self.amounts[own]) - 1
+            pairs = zip(self.amounts[own], self._barred[own], strict=True)
+            worths = [lowest if is_barred else worth for worth, is_barred in pairs]
+            best = [max(worths[start:end]) for start, end in pairwise(ends)]
+            if lowest in best:
+                raise choice.no_options()
+            taken = (
+                some[worths.index(most, start) - start]
+                for some, most, start in zip(options, best, ends, strict=False)
+            )
+            found.setdefault(choice, (keys, {}))[1].update(zip(situations, taken, strict=True))
+            self._add(cases, list(map(best.__getitem__, met)), 1)
+        return found
