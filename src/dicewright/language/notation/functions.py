@@ -9,11 +9,11 @@ from typing import Any
 
 from dicewright.language.arithmetic import MAX_NUMBER
 from dicewright.language.notation.draft import Draft
-from dicewright.language.notation.numbers import Ratio, Whole, multiplied, ratio, whole
+from dicewright.language.notation.numbers import ZERO, Ratio, Whole, multiplied, ratio, whole
+from dicewright.language.rulefile.model import MAX_CELLS
 from dicewright.support.budget import spend
 
 _PLACES = 10**12
-_MOST_CELLS = 50_000
 _MOST_FACTORS = 16
 # Past this, a float no longer holds every whole number.
 _LARGEST_FLOAT = 2**53
@@ -42,12 +42,15 @@ TABULATED: dict[str, tuple[Callable[..., Fraction | float], str]] = {
 def tabulated(draft: Draft, name: str, args: Sequence[Ratio], at: int) -> Ratio:
     """A value that is not a plain fraction is taken to 12 decimal places."""
     if name == "pow" and args[0].value is None and args[1].value in range(1, _MOST_FACTORS + 1):
-        return reduce(multiplied, [args[0]] * int(args[1].value or 0))
-    parts = [part for arg in args for part in arg]
+        found = reduce(multiplied, [args[0]] * (times := int(args[1].value or 0)))
+        if times > 1 and found.top.value is None:  # Its factors are one number, and not several.
+            found.top.made_by = pow, args[0].top, whole(times)
+        return found
+    parts = [part for arg in args for part in (arg.top, arg.bottom)]
     keys = [part for part in parts if part.value is None]
-    spans = [key.possible(_MOST_CELLS) or () for key in keys]
-    if len(keys) > 2 or not 0 < math.prod(map(len, spans)) <= _MOST_CELLS:
-        message = f"{name} can be worked out only for dice with at most {_MOST_CELLS:,} results."
+    spans = [key.possible(MAX_CELLS) or () for key in keys]
+    if len(keys) > 2 or not 0 < math.prod(map(len, spans)) <= MAX_CELLS:
+        message = f"{name} can be worked out only if its dice give at most {MAX_CELLS:,} numbers."
         raise draft.error(message, at)
     cells = {}
     for key in product(*spans):
@@ -58,9 +61,12 @@ def tabulated(draft: Draft, name: str, args: Sequence[Ratio], at: int) -> Ratio:
             cells[key] = value
     if not cells:
         raise draft.error(f"This {_NO_VALUE.replace(' there', '')}", at)
-    if not keys:
-        return ratio(cells[()])
-    return _looked_up(draft, name, keys, cells)
+    found = _looked_up(draft, name, keys, cells) if keys else ratio(cells[()])
+    if found.bottom.value == 1 or (name == "pow" and args[1].is_whole and not args[0].error):
+        return found
+    # An error in what it is given grows about as its own value does.
+    carried = sum(arg.error for arg in args) * max(1, found.size)
+    return found._replace(error=0.5 / _PLACES + carried)
 
 
 def _value(name: str, numbers: Sequence[int]) -> Fraction | None:
@@ -84,4 +90,7 @@ def _looked_up(
     for (*row, column), top in tops.items():
         (table.setdefault(str(row[0]), {}) if row else table)[str(column)] = top
     call = f"{draft.add('tables', name, table)}({', '.join(key.text for key in keys)})"
-    return Ratio(Whole(call, min(tops.values()), max(tops.values())), bottom)
+    least, first, second = min(tops.values()), *(*keys, ZERO)[:2]
+    found = Whole(call, least, max(tops.values()))
+    found.made_by = lambda *key: tops.get(key[: len(keys)], least), first, second
+    return Ratio(found, bottom)

@@ -9,7 +9,14 @@ from dicewright.language.notation.dice import Dice, Totals, together
 from dicewright.language.notation.draft import DieKind
 from dicewright.language.notation.grammar import Modifier, has_dice, is_dice
 from dicewright.language.notation.modifiers import Modified, Number, Reader
-from dicewright.language.notation.numbers import ONE, Whole, added, over_one_denominator, ratio
+from dicewright.language.notation.numbers import (
+    ONE,
+    Whole,
+    added,
+    over_one_denominator,
+    ratio,
+    settled,
+)
 from dicewright.language.notation.order import KEEPS, SCORES
 from dicewright.language.notation.values import between
 from dicewright.language.notation.warnings import doubt_braces
@@ -67,7 +74,7 @@ def _as_dice(reader: Reader, tree: Syntax, *, sorted_: bool = False) -> Modified
 
 
 def _totals(reader: Reader, tree: Syntax, parts: Sequence[Number]) -> Modified:
-    tops, bottom = over_one_denominator(part.value for part in parts)
+    tops, bottom = over_one_denominator(settled(part.value) for part in parts)
     if bottom.value is None:
         message = "Round a total that is divided by dice before it is kept or counted."
         raise reader.draft.error(message, tree.at)

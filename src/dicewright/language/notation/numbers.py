@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import product, starmap
 from math import inf, lcm
-from operator import add, mul, sub
+from operator import add, floordiv, mul, sub
 from typing import NamedTuple
 
 from dicewright.errors import LimitError
@@ -16,6 +16,8 @@ from dicewright.language.arithmetic import COMPARISONS, MAX_NUMBER, bounded
 from dicewright.support.budget import spend
 
 _MOST_TEXT = 100_000
+# An error is a bound over all throws, and is often far too large for most of them.
+_FEWEST_PLACES = 8
 _SUM, _PRODUCT, _ATOM = range(3)
 
 
@@ -98,7 +100,9 @@ class Whole:
             return self
         if other.value and other.value > 0:
             low, high = (a if abs(a) == inf else a // other.value for a in (self.low, self.high))
-            return self._by("/", other, low, high)
+            found = self._by("/", other, low, high)
+            found.made_by = floordiv, self, other
+            return found
         most = max(-self.low, self.high)
         return self._by("/", other, 0 if min(self.low, other.low) >= 0 else -most, most)
 
@@ -152,10 +156,17 @@ def _sign(number: Whole) -> Whole:
 
 
 class Ratio(NamedTuple):
-    """An exact fraction: `top` is its numerator, and `bottom`, its denominator, is above 0."""
+    """A fraction: `top` is its numerator, and `bottom`, its denominator, is above 0."""
 
     top: Whole
     bottom: Whole = ONE
+    error: float = 0
+    """How far it may be from the truth, if it comes from a root or the like."""
+
+    @property
+    def size(self) -> float:
+        """The most that it can be, without its sign."""
+        return max(-self.top.low, self.top.high) / max(1, self.bottom.low)
 
     @property
     def value(self) -> Fraction | None:
@@ -171,6 +182,17 @@ def ratio(value: Fraction | int) -> Ratio:
     return Ratio(whole(value.numerator), whole(value.denominator))
 
 
+def settled(number: Ratio) -> Ratio:
+    """Without the places that its error leaves in doubt, so that sqrt(2)*sqrt(2) is just 2."""
+    if not number.error:
+        return number
+    places = next((n for n in range(12, _FEWEST_PLACES, -1) if 2 * number.error <= 10**-n), None)
+    unit = whole(10 ** (places or _FEWEST_PLACES))
+    if number.bottom.value and (unit % number.bottom).value == 0:
+        return number._replace(error=0)
+    return Ratio(half_up(Ratio(number.top * unit, number.bottom)), unit)
+
+
 def over_one_denominator(parts: Iterable[Ratio]) -> tuple[list[Whole], Whole]:
     found = list(parts)
     if all(part.bottom.value for part in found):
@@ -184,32 +206,44 @@ def over_one_denominator(parts: Iterable[Ratio]) -> tuple[list[Whole], Whole]:
 
 
 def negated(number: Ratio) -> Ratio:
-    return Ratio(-number.top, number.bottom)
+    return number._replace(top=-number.top)
 
 
 def added(left: Ratio, sign: str, right: Ratio) -> Ratio:
     (one, other), bottom = over_one_denominator([left, right])
-    return Ratio(one + other if sign == "+" else one - other, bottom)
+    return Ratio(one + other if sign == "+" else one - other, bottom, left.error + right.error)
 
 
 def multiplied(left: Ratio, right: Ratio) -> Ratio:
-    return Ratio(left.top * right.top, left.bottom * right.bottom)
+    error = _scaled(left.error, right.size) + _scaled(right.error, left.size)
+    return Ratio(left.top * right.top, left.bottom * right.bottom, error)
+
+
+def _scaled(error: float, factor: float) -> float:
+    return error and factor and error * factor
 
 
 def divided(left: Ratio, right: Ratio) -> Ratio:
     # Exactly 1 or -1, and a division by zero in any throw where the divisor is 0.
     sign = ONE if right.top.low > 0 else _absolute(right.top) // right.top
     bottom = extreme("max", [ONE, _absolute(right.top)]) if sign is not ONE else right.top
-    return Ratio(left.top * right.bottom * sign, left.bottom * bottom)
+    inverse = right.bottom.high / right.top.low if 0 < right.top.low < inf else inf
+    error = _scaled(left.error + _scaled(right.error, _scaled(left.size, inverse)), inverse)
+    return Ratio(left.top * right.bottom * sign, left.bottom * bottom, error)
 
 
 def quotient(left: Ratio, right: Ratio) -> Ratio:
     """Rounded down."""
+    if left.error or right.error:
+        return Ratio(floor(settled(divided(left, right))))
     return Ratio((left.top * right.bottom) // (left.bottom * right.top))
 
 
 def remainder(left: Ratio, right: Ratio, *, signed: bool) -> Ratio:
     """It has the sign of the divisor; if `signed`, that of the number divided."""
+    if left.error or right.error:
+        times = (trunc if signed else floor)(settled(divided(left, right)))
+        return added(left, "-", multiplied(Ratio(times), right))
     (one, other), bottom = over_one_denominator([left, right])
     if signed and min(one.low, other.low) < 0:
         return Ratio(_sign(one) * (_absolute(one) % _absolute(other)), bottom)
@@ -217,13 +251,15 @@ def remainder(left: Ratio, right: Ratio, *, signed: bool) -> Ratio:
 
 
 def compared(left: Ratio, sign: str, right: Ratio) -> Ratio:
+    if left.error or right.error:
+        left, right = settled(added(left, "-", right)), Ratio(ZERO)
     (one, other), _ = over_one_denominator([left, right])
     return Ratio(holds(one, sign, other))
 
 
-def extreme_of(name: str, parts: Iterable[Ratio]) -> Ratio:
+def extreme_of(name: str, parts: Sequence[Ratio]) -> Ratio:
     tops, bottom = over_one_denominator(parts)
-    return Ratio(extreme(name, tops), bottom)
+    return Ratio(extreme(name, tops), bottom, max(part.error for part in parts))
 
 
 def floor(number: Ratio) -> Whole:
@@ -254,8 +290,8 @@ trunc, half_away = _mirrored(floor), _mirrored(half_up)
 
 
 def absolute(number: Ratio) -> Ratio:
-    return Ratio(_absolute(number.top), number.bottom)
+    return number._replace(top=_absolute(number.top))
 
 
 def sign_of(number: Ratio) -> Ratio:
-    return Ratio(_sign(number.top))
+    return Ratio(_sign(settled(number).top))

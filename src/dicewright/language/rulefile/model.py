@@ -18,6 +18,7 @@ Value = int | bool | str
 Better = Literal["higher", "lower"]
 
 MAX_PARAMETER = 1_000_000_000
+MAX_CELLS = 50_000
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 

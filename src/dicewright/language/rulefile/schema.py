@@ -226,19 +226,19 @@ def _table(entry: Entry) -> model.Table:
                     if key in cells:
                         raise DicewrightError(f"The table has two cells for {listed(key)}.")
                     cells[key] = cell
-                    if len(cells) > 10_000:
-                        raise LimitError("A table is over the limit of 10,000 cells.")
+                    if len(cells) > model.MAX_CELLS:
+                        raise LimitError(f"A table is over the limit of {model.MAX_CELLS:,} cells.")
     if len({len(key) for key in cells}) != 1:
         raise entry.error(f"The table '{entry.name}' needs rows that all have one key, or all two.")
     return model.Table(cells, entry.get("missing", str) or "")
 
 
 def _keys(text: str) -> list[int] | list[str]:
-    if re.fullmatch(r"-?[0-9]{1,9}", text):
+    if re.fullmatch(r"-?[0-9]{1,100}", text):
         return [int(text)]
     if re.fullmatch(r"\s*([<>]=?\s*-?[0-9]+|-?[0-9]+\s*(\+|\.\.))\s*", text):
         raise DicewrightError(f"The key '{shorten(text)}' needs both of its ends, as in 10..99.")
-    return list((parse_range(text) or range(0))[:10_001]) or [text]
+    return list((parse_range(text) or range(0))[: model.MAX_CELLS + 1]) or [text]
 
 
 def _score(entry: Entry) -> tuple[tuple[Formula, int], ...]:

@@ -1,0 +1,55 @@
+"""Roots and logarithms in notation, held to arithmetic on whole numbers."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+from math import isqrt
+
+import pytest
+
+import dicewright
+
+
+def powers_within(number, base):
+    return next(power for power in range(99) if base ** (power + 1) > number)
+
+
+@pytest.mark.parametrize(
+    ("text", "sides", "exactly"),
+    [
+        ("floor(sqrt(d60)*sqrt(d60))", (60, 60), lambda a, b: isqrt(a * b)),
+        ("ceil(sqrt(d60)*sqrt(d60))", (60, 60), lambda a, b: isqrt(a * b - 1) + 1),
+        ("floor(100*sqrt(d60)*sqrt(d60))", (60, 60), lambda a, b: isqrt(10_000 * a * b)),
+        ("round(sqrt(d60)*sqrt(d60)/4)", (60, 60), lambda a, b: (isqrt(a * b) + 2) // 4),
+        ("sqrt(d60)*sqrt(d60)", (60, 60), lambda a, b: isqrt(a * b)),
+        ("sqrt(d60)/sqrt(d60)", (60, 60), lambda a, b: isqrt(a // b)),
+        ("trunc(-sqrt(d60)^2)", (60,), lambda a: -a),
+        ("floor(sqrt(d60)*sqrt(d60)%3)", (60, 60), lambda a, b: isqrt(a * b) % 3),
+        ("sqrt(d60)*sqrt(2)==sqrt(d60)", (60, 60), lambda a, b: 2 * a == b),
+        ("sign(sqrt(d60)-3*sqrt(d6))", (60, 6), lambda a, b: (a > 9 * b) - (a < 9 * b)),
+        ("floor(3*sqrt(d60/9))", (60,), isqrt),
+        ("floor(log(d1000)/log(10))", (1000,), lambda a: len(str(a)) - 1),
+        ("floor(log(d1000)/log(d4+1))", (1000, 4), lambda a, b: powers_within(a, b + 1)),
+        ("floor(exp(log(d100)))", (100,), lambda a: a),
+        ("floor(max(sqrt(d60)*sqrt(3),2))", (60,), lambda a: max(isqrt(3 * a), 2)),
+        ("floor(sqrt(sqrt(d100*d100)))", (100, 100), lambda a, b: isqrt(isqrt(a * b))),
+        ("floor(sqrt(floor(d100^4/7)))", (100,), lambda a: isqrt(a**4 // 7)),
+        ("floor(sqrt(d6*10000000000))", (6,), lambda a: isqrt(a * 10**10)),
+        ("ceil(exp(-d25))", (25,), lambda _: 1),
+        ("floor(sqrt(d200*d200))", (200, 200), lambda a, b: isqrt(a * b)),
+        ("floor(sqrt(d1000*d50))", (1000, 50), lambda a, b: isqrt(a * b)),
+    ],
+)
+def test_a_whole_number_is_not_lost_to_rounding(text, sides, exactly):
+    ways = Counter(int(exactly(*faces)) for faces in product(*(range(1, n + 1) for n in sides)))
+    wanted = {total: Fraction(count, ways.total()) for total, count in ways.items()}
+    assert dicewright.notation(text).odds().distribution("total") == wanted
+
+
+def test_a_table_may_have_a_cell_for_each_of_fifty_thousand_throws():
+    text = (
+        'format = 1\ndie = "d2"\ntables.t = {{ "1..{}" = 7 }}\ntallies.x = "t(49998 + sum(pool))"'
+    )
+    assert dicewright.loads(text.format(50_000)).odds(1).distribution("x") == {7: 1}
+    with pytest.raises(dicewright.DicewrightError, match="limit of 50,000 cells"):
+        dicewright.loads(text.format(50_001))
