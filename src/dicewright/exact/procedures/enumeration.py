@@ -40,8 +40,9 @@ def can_be_enumerated(procedure: Procedure) -> bool:
     looped = [one for loop in loops for one in loop]
     if not (looped or procedure.plays_best) or may_be_endless(procedure):
         return False
-    branches_again = any(isinstance(one, do.ByChance) or is_played_best(one) for one in looped)
-    return not branches_again or (not rules.has_open_loop and bool(loops_over_dice(procedure)))
+    if any(isinstance(one, do.ByChance) for one in looped):
+        return not rules.has_open_loop and bool(loops_over_dice(procedure))
+    return not (rules.has_open_loop and any(map(is_played_best, looped)))
 
 
 class Enumeration:

@@ -143,6 +143,10 @@ class Evaluator:
             case Total([Term(of=Sets() | Cancel()) as term]):
                 dice, score = self.function(term.of, where), self._scorer(term)
                 return lambda values: sum(map(score, dice(values)))
+            case Total([_, _, *_] as terms) if len(self.names.reads(node).hands) > 1:
+                # Each hand comes up again far more often than they all do together.
+                parts = [self.function(Total((term,)), where) for term in terms]
+                return lambda values: sum([part(values) for part in parts])
         return self._reading(node, where)
 
     def _taken(self, view: Rank | Sets, where: Formula | None) -> Function:
