@@ -11,7 +11,6 @@ import dicewright
 from dicewright import DicewrightError
 from dicewright.exact.procedures.enumeration import Enumeration, can_be_enumerated
 from dicewright.exact.procedures.solver import ProcedureSolver
-from dicewright.exact.procedures.ways import Ways
 from dicewright.language.procedures.setups import procedure_of
 from dicewright.support.budget import budget
 from tests.procedures.conftest import by_rolling, by_sorted_throws, rule
@@ -22,9 +21,7 @@ def enumerated(game, pool=None):
     procedure = procedure_of(setup := game.setup(pool))
     if not can_be_enumerated(procedure):
         return None
-    explorer = ProcedureSolver(procedure).states.explorer
-    ways = Ways(procedure, explorer.landings[None], explorer.solve_inner)
-    enumeration = Enumeration(procedure, ways)
+    enumeration = Enumeration(procedure, ProcedureSolver(procedure).states.explorer.ways(procedure))
     enumeration.cost(asked := list(setup.program.tallies.values()))
     rows, total, _ = enumeration.weights(asked)
     return {row: Fraction(weight, total) for row, weight in rows.items()}

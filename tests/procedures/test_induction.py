@@ -9,6 +9,7 @@ import pytest
 
 from dicewright import DicewrightError
 from dicewright.exact.procedures import following
+from dicewright.exact.procedures.enumeration import Enumeration
 from dicewright.exact.procedures.solver import ProcedureSolver
 from dicewright.language.procedures.setups import procedure_of
 from dicewright.support.budget import budget
@@ -77,6 +78,30 @@ def test_generated_choices_are_made_as_the_states_make_them(monkeypatch, most_ca
     assert sum(table != "a fault" for table, _ in found) > 30
     for table, text in found:
         assert table == or_fault(by_states, text), text
+
+
+def test_the_listed_play_is_that_of_the_states(monkeypatch):
+    game = rule("""
+        state = { purse = 0, bought = 0 }
+        aim.highest = "bought * 2 - loan"
+        tallies.bought = "bought"
+        [[steps]]
+        choose.loan = "0..3"
+        [[steps]]
+        throw.price = "2d3"
+        choose = { haggle = "sum(price) > 2", pay = "true" }
+        set.purse = "2 * loan - haggle"
+        [[steps]]
+        each.cost = "price"
+        when = "cost - haggle <= purse"
+        set = { purse = "purse - cost + haggle", bought = "bought + 1" }
+    """)
+    by_the_states = game.odds().policy()
+    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
+    odds = game.odds()
+    assert odds.policy() == by_the_states
+    assert len(by_the_states) == 2
+    assert Enumeration.name in odds._solver.methods
 
 
 def test_a_choice_whose_condition_leaves_no_option():

@@ -127,7 +127,7 @@ class Odds(Tabled):
         from dicewright.results.policy import policy_grids
 
         with budget():
-            return policy_grids(self._procedure.best_play.from_start)
+            return policy_grids(self._procedure.policy())
 
     def _how_played(self) -> list[str]:
         found = super()._how_played()

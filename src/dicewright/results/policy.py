@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from dicewright.dice.die import Die, Face
 from dicewright.exact.bounds.intervals import ValueBounds
-from dicewright.exact.procedures.best_play import Solved
+from dicewright.exact.procedures.best_play import Listed
 from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.uses import WHOLE
 from dicewright.exact.weights import rows_of
@@ -56,21 +56,13 @@ class _Column(NamedTuple):
     """Whether it is worked out from the dice, which a player would sooner look up themselves."""
 
 
-def policy_grids(solved: Solved) -> list[Grid]:
-    """A table a choice. Situations with one option, or that best play avoids, are left out."""
-    graph = solved.graph
-    by_place: dict[int, dict[Situation, Any]] = {}
-    for state in solved.choices_met():
-        if len(graph.rows[state].targets) > 1:
-            place, values = graph.place_of(state), graph.values_of(state)
-            held = tuple(values[key] for key, _ in graph.machine.states.held[place])
-            by_place.setdefault(place, {})[held] = solved.option(state)
-    return [_table(solved, place, by_place[place]) for place in sorted(by_place)]
+def policy_grids(listed: Listed) -> list[Grid]:
+    """A table a choice."""
+    return [_table(listed.machine, place, listed.taken[place]) for place in sorted(listed.taken)]
 
 
-def _table(solved: Solved, place: int, taken: dict[Situation, Any]) -> Grid:
+def _table(machine: Machine, place: int, taken: dict[Situation, Any]) -> Grid:
     """For one choice, from the option that is taken in each situation."""
-    machine = solved.graph.machine
     procedure, readings = machine.reduction.readings.procedure, machine.reduction.readings.by_key
     choose, hands, spelt = procedure.code[place], procedure.hands, dict(spellings(procedure))
     assert isinstance(choose, do.Choose)

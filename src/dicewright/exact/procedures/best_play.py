@@ -1,18 +1,19 @@
 """The choices that serve a procedure's aim best, and what each option is worth."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
-from typing import Any
+from itertools import chain, product
+from typing import Any, NamedTuple
 
 from dicewright.errors import InexactError, TooBigError
 from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.chain import Row, components, may_never_end
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph, Start
+from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
 from dicewright.exact.procedures.shortcuts.keeping import Keeping
 from dicewright.exact.procedures.states import TooWideError
@@ -25,6 +26,18 @@ from dicewright.language.procedures.throwables import placed_at
 from dicewright.support.budget import budget, spend
 
 _NO_SAMPLE = " A sample cannot find best play either, so write a fixed policy and sample that."
+
+
+class Listed(NamedTuple):
+    """Best play in the situations that it can come to, but for those with only one option."""
+
+    machine: Machine
+    taken: dict[int, dict[Values, Values]]
+    """By place, the option that is taken, given the values that the machine holds there."""
+
+    def add(self, place: int, values: Sequence[Any], option: Values) -> None:
+        held = tuple([values[key] for key, _ in self.machine.states.held[place]])
+        self.taken.setdefault(place, {})[held] = option
 
 
 @dataclass
@@ -59,9 +72,17 @@ class Solved:
         spend(len(self.worth.picks), "Following the best play")
         return replace(self.graph, rows=rows, order=components(rows, [self.graph.root]), known={})
 
-    def choices_met(self) -> list[int]:
-        """The states with a choice that best play can come to."""
-        return sorted(self.worth.picks.keys() & chain.from_iterable(self.as_played.order))
+    def listed(self) -> Listed:
+        graph, found = self.graph, Listed(self.graph.machine, {})
+        for state in sorted(self.worth.picks.keys() & chain.from_iterable(self.as_played.order)):
+            if len(graph.rows[state].targets) > 1:
+                found.add(graph.place_of(state), graph.values_of(state), self.option(state))
+        return found
+
+
+def _as_held(machine: Machine, place: int, option: Values) -> Values:
+    landings = machine.tables.landings_of(machine.reduction.readings.code[place].writes[0])
+    return tuple([landings.as_landed(one) if type(one) is tuple else one for one in option])
 
 
 @contextmanager
@@ -109,6 +130,19 @@ class BestPlay:
         """The aim's mean under best play."""
         graph, worth = self.played.graph, self.played.worth
         return self._sign * Fraction(worth.of(graph.root) + self.played.reward[graph.first_gain])
+
+    def listed(self, taken: Iterable[tuple[int, list[Any], Values]]) -> Listed:
+        """Of best play that another method has found: each place, its values and its option."""
+        keys = range(len(self._procedure.names.variables))
+        # With no search of the states, it is not known that any value stays beyond a limit.
+        unlimited = Corrections(frozenset(product(keys, ["low", "high"])))
+        reduction = Reduction(self._explorer.readings, self.query, unlimited)
+        found = Listed(machine := self._explorer.machine(reduction, TOLERANCES[0]), {})
+        for place, values, option in taken:
+            spend(10, "Listing the best play")
+            if place in reduction.needed:
+                found.add(place, machine.entered(place, values), _as_held(machine, place, option))
+        return found
 
     def _solve(self, start: Start | None, only_as_played: bool = False) -> Solved:
         uncertain = start is not None and any(isinstance(one, ValueBounds) for one in start[1])
@@ -197,9 +231,8 @@ class BestPlay:
         solved, _ = self._find(place, values, False)
         machine, numbers = solved.graph.machine, solved.graph.numbers
         entered, write, found = machine.entered(place, values), machine.writer(place), []
-        landings = machine.tables.landings_of(self._procedure.code[place].writes[0])
         for option in options:
-            held = tuple(landings.as_landed(v) if type(v) is tuple else v for v in option)
+            held = _as_held(machine, place, option)
             state, gain = machine.arrive(write(own := entered[:], held), own)
             worth = self._sign * (solved.worth.of(number := numbers[state]) + solved.reward[gain])
             found.append(None if number in solved.stuck and not self._aim.is_chance else worth)

@@ -4,7 +4,7 @@ It suits steps that throw a few times, and then loop over what they threw or cho
 that come to the same are not merged as they loop, so its cost can be told from a few of them.
 """
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
 from functools import cached_property, partial
 from math import inf
@@ -95,18 +95,29 @@ class Enumeration:
     def weights(self, asked: Sequence[Node]) -> Weights:
         if ended := self._ended_for(asked):
             return merged([self._table(asked, cases) for cases in ended])
-        if self._policy is None:
-            following = Following(
-                self._columns, self._ways, self._for_aim, best := self._induction()
-            )
-            following.follow(partial(self._value, best))
-            self._policy = best.policy()
+        self._best()
         keys = self._keys(asked)
         # A fault in what is not asked must not stop this question.
         with suppress(DicewrightError):
             if self._is_little_more(keys | self._usual, keys):
                 return self._followed(asked, keys | self._usual)
         return self._followed(asked, keys)
+
+    def choices_met(self) -> Iterator[tuple[int, list[Any], do.Values]]:
+        """Once the aim has been asked: each place with a choice to make, its values and option."""
+        for choice, (keys, taken, forced, met) in self._best().items():
+            place, every = self._code.index(choice), range(len(self.procedure.names.variables))
+            for situation in (one for one in taken if one in met and one not in forced):
+                values = dict(zip(keys, situation, strict=True))
+                yield place, list(map(values.get, every)), taken[situation]
+
+    def _best(self) -> Policy:
+        if self._policy is None:
+            best = self._induction()
+            following = Following(self._columns, self._ways, self._for_aim, best)
+            following.follow(partial(self._value, best))
+            self._policy = best.policy()
+        return self._policy
 
     def _is_little_more(self, more: Set[int], keys: Set[int]) -> bool:
         cost = partial(self._estimate, end=bool, size=_SAMPLES[0])
@@ -123,8 +134,7 @@ class Enumeration:
             if (room := room - len(cases.weights)) >= 0:
                 ended.append(cases)
 
-        assert self._policy is not None
-        Following(self._columns, self._ways, self._find_live(keys), self._policy).follow(end)
+        Following(self._columns, self._ways, self._find_live(keys), self._best()).follow(end)
         self._ended = (keys, ended) if room >= 0 else None
         return merged(tables)
 

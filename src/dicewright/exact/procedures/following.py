@@ -98,9 +98,9 @@ class Following:
                 within_limits(max(map(abs, values)), one)
             cases.put(one.writes[0], values)
             return
-        if isinstance(self._best, dict) and one in self._best:
-            keys, taken = self._best[one]
-            rows = list(map(taken.__getitem__, cases.rows(keys)))
+        if isinstance(self._best, dict) and (decisions := self._best.get(one)):
+            decisions.met.update(situations := list(cases.rows(decisions.keys)))
+            rows = list(map(decisions.taken.__getitem__, situations))
         elif isinstance(one, do.Choose) and not one.policy:  # It makes no difference to the aim.
             rows = self._for_each(one, cases, lambda inputs: self._ways.options(one, inputs)[0])
         else:

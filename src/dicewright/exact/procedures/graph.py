@@ -23,6 +23,7 @@ from dicewright.exact.procedures.tables import SolveInner
 from dicewright.exact.procedures.tails import is_running_away, likely_rows
 from dicewright.exact.procedures.transitions import NEVER_STATE, UNSETTLED_STATE, Transitions
 from dicewright.exact.procedures.uncertain import UnsettledError
+from dicewright.exact.procedures.ways import Ways
 from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.support.budget import spare_attempt, spend, steps_left
@@ -171,7 +172,16 @@ class Explorer:
     def __init__(self, procedure: Procedure, solve_inner: SolveInner) -> None:
         self.procedure, self.readings = procedure, Readings(procedure)
         self.landings = Memo(partial(Landings, procedure.hands))
-        self.solve_inner = solve_inner
+        self._solve_inner = solve_inner
+
+    def machine(
+        self, reduction: Reduction, tolerance: Fraction, decide: Decide | None = None
+    ) -> Machine:
+        return Machine(reduction, self.landings, self._solve_inner, tolerance, decide)
+
+    def ways(self, procedure: Procedure) -> Ways:
+        """For plain enumeration, which then need not list again what the states have."""
+        return Ways(procedure, self.landings[None], self._solve_inner)
 
     def explore(
         self,
@@ -188,7 +198,7 @@ class Explorer:
             reduction = Reduction(self.readings, query, corrections)
             if known and (graph := known.get(reduction.signature(tolerance))):
                 return graph
-            machine = Machine(reduction, self.landings, self.solve_inner, tolerance, decide)
+            machine = self.machine(reduction, tolerance, decide)
             try:
                 entered = machine.entered(place, values, has_readings)
                 return _Search(machine).graph_from(place, entered)

@@ -5,7 +5,7 @@ end. Its worth is the mean of what they come to there.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from math import gcd
 from operator import mul
 from typing import NamedTuple
@@ -16,10 +16,21 @@ from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.instructions import Values
 from dicewright.support.budget import reserve, spend
 
-Policy = dict[do.Instruction, tuple[list[int], dict[Values, Values]]]
-"""For each choice, the keys whose values make a situation, and the option that is taken in each."""
-
 _DOING = "Finding the best play"
+
+
+class Decisions(NamedTuple):
+    """Best play at one choice. A situation is a row of the values that have these `keys`."""
+
+    keys: list[int]
+    taken: dict[Values, Values]
+    forced: set[Values]
+    """The situations that have only one option."""
+    met: set[Values]
+    """Those that best play has been followed to."""
+
+
+Policy = dict[do.Instruction, Decisions]
 
 
 class _Arrival(NamedTuple):
@@ -91,7 +102,7 @@ class Induction(Denominator):
             spend(len(situations) + ends[-1] / 8, _DOING)
             own = slice(first, first + ends[-1])
             lowest = min(self.amounts[own]) - 1
-            pairs = zip(self.amounts[own], self._barred[own], strict=True)
+            pairs = zip(self.amounts[own], barred := self._barred[own], strict=True)
             worths = [lowest if is_barred else worth for worth, is_barred in pairs]
             best = [max(worths[start:end]) for start, end in pairwise(ends)]
             if lowest in best:
@@ -100,6 +111,9 @@ class Induction(Denominator):
                 some[worths.index(most, start) - start]
                 for some, most, start in zip(options, best, ends, strict=False)
             )
-            found.setdefault(choice, (keys, {}))[1].update(zip(situations, taken, strict=True))
+            decisions = found.setdefault(choice, Decisions(keys, {}, set(), set()))
+            decisions.taken.update(zip(situations, taken, strict=True))
+            is_forced = (barred.count(0, *span) == 1 for span in pairwise(ends))
+            decisions.forced.update(compress(situations, is_forced))
             self._add(cases, list(map(best.__getitem__, met)), 1)
         return found

@@ -15,7 +15,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.procedures.around_loops import around_loops, filled
-from dicewright.exact.procedures.best_play import BestPlay
+from dicewright.exact.procedures.best_play import BestPlay, Listed
 from dicewright.exact.procedures.by_states import STEPS_TO_SETTLE, ByStates
 from dicewright.exact.procedures.enumeration import Enumeration, can_be_enumerated
 from dicewright.exact.procedures.gathering import gathered_at_once
@@ -24,7 +24,6 @@ from dicewright.exact.procedures.moments import Moments
 from dicewright.exact.procedures.rerolling import HeldError, with_rerolls_in_throws
 from dicewright.exact.procedures.running_totals import with_running_totals
 from dicewright.exact.procedures.unrolling import loops_over_dice, unrolled
-from dicewright.exact.procedures.ways import Ways
 from dicewright.exact.solver import Enough
 from dicewright.exact.weights import Weights
 from dicewright.language.arithmetic import TRUE
@@ -109,6 +108,19 @@ class ProcedureSolver:
         with self._lock:
             best = self.best_play.pick(place, values, has_readings=False)
             return self.best_play.worths(place, values, options), best
+
+    def policy(self) -> Listed:
+        def of_states(states: ByStates, _: Sequence[Node]) -> Callable[[], Listed]:
+            return states.best_play.from_start.listed
+
+        def of_throws(enumeration: Enumeration, aim: Sequence[Node]) -> Callable[[], Listed]:
+            enumeration.weights(aim)
+            return partial(self.best_play.listed, enumeration.choices_met())
+
+        assert self.procedure.aim
+        with budget(), self._lock:
+            # The listing comes afterwards, as it is no part of what a method is thought to cost.
+            return self._ask(_Question((self.procedure.aim.node,), of_states, of_throws, bool))()
 
     def never_ends(self) -> tuple[Fraction, bool]:
         """The chance of that, and whether it is exact. If it is not, the truth may be more."""
@@ -199,9 +211,7 @@ class ProcedureSolver:
     def _enumeration_of(self, procedure: Procedure) -> Enumeration | None:
         if not can_be_enumerated(procedure):
             return None
-        explorer = self.states.explorer
-        ways = Ways(procedure, explorer.landings[None], explorer.solve_inner)
-        program = procedure.own_dice().setup.program
+        ways, program = self.states.explorer.ways(procedure), procedure.own_dice().setup.program
         usual = self._filled([*program.tallies.values(), program.outcome])
         return Enumeration(procedure, ways, usual if procedure is self.procedure else ())
 
