@@ -35,6 +35,10 @@ def powers_within(number, base):
         ("floor(sqrt(sqrt(d100*d100)))", (100, 100), lambda a, b: isqrt(isqrt(a * b))),
         ("floor(sqrt(floor(d100^4/7)))", (100,), lambda a: isqrt(a**4 // 7)),
         ("floor(sqrt(d6*10000000000))", (6,), lambda a: isqrt(a * 10**10)),
+        ("floor(log(exp(-d6)))", (6,), lambda a: -a),
+        ("floor({sqrt(d20),0}kh1^2)", (20,), lambda a: a),
+        ("ceil(exp(-d20)^2)", (20,), lambda _: 1),
+        ("ceil(sqrt(d6)/10^13)", (6,), lambda _: 1),
         ("ceil(exp(-d25))", (25,), lambda _: 1),
         ("floor(sqrt(d200*d200))", (200, 200), lambda a, b: isqrt(a * b)),
         ("floor(sqrt(d1000*d50))", (1000, 50), lambda a, b: isqrt(a * b)),
@@ -44,6 +48,21 @@ def test_a_whole_number_is_not_lost_to_rounding(text, sides, exactly):
     ways = Counter(int(exactly(*faces)) for faces in product(*(range(1, n + 1) for n in sides)))
     wanted = {total: Fraction(count, ways.total()) for total, count in ways.items()}
     assert dicewright.notation(text).odds().distribution("total") == wanted
+
+
+def test_a_warning_where_places_are_lost():
+    assert "may be a little wrong" in str(dicewright.notation("floor(log(exp(-d20)))").warnings)
+    assert not dicewright.notation("floor(log(exp(-d6)))").warnings
+
+
+def test_a_key_of_many_digits_can_still_be_a_word():
+    game = dicewright.loads("""format = 1
+        parameters.code = { default = "1234567890", choices = ["1234567890", "b"] }
+        tables.t = { "1234567890" = 7, b = 1 }
+        die = "d2"
+        tallies.x = "t(code)"
+    """)
+    assert game.odds(1).distribution("x") == {7: 1}
 
 
 def test_a_table_may_have_a_cell_for_each_of_fifty_thousand_throws():

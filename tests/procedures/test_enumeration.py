@@ -21,7 +21,7 @@ def enumerated(game, pool=None):
     procedure = procedure_of(setup := game.setup(pool))
     if not can_be_enumerated(procedure):
         return None
-    enumeration = Enumeration(procedure, ProcedureSolver(procedure).states.explorer.ways(procedure))
+    enumeration = Enumeration(procedure, ProcedureSolver(procedure).states.ways(procedure))
     enumeration.cost(asked := list(setup.program.tallies.values()))
     rows, total, _ = enumeration.weights(asked)
     return {row: Fraction(weight, total) for row, weight in rows.items()}

@@ -58,11 +58,6 @@ def by_states(game):
     return {row: Fraction(weight, total) for row, weight in rows.items()}
 
 
-def by_induction(game):
-    solver = ProcedureSolver(procedure_of(game.setup(None)))
-    return None if solver.best_play.ties_by_class else enumerated(game)
-
-
 def or_fault(method, text):
     try:
         return method(rule(text))
@@ -74,7 +69,7 @@ def or_fault(method, text):
 def test_generated_choices_are_made_as_the_states_make_them(monkeypatch, most_cases):
     monkeypatch.setattr(following, "MOST_CASES", most_cases)
     texts = map(generated, range(most_cases, most_cases + 50))
-    found = [(table, text) for text in texts if (table := or_fault(by_induction, text))]
+    found = [(table, text) for text in texts if (table := or_fault(enumerated, text))]
     assert sum(table != "a fault" for table, _ in found) > 30
     for table, text in found:
         assert table == or_fault(by_states, text), text
@@ -104,6 +99,17 @@ def test_the_listed_play_is_that_of_the_states(monkeypatch):
     assert Enumeration.name in odds._solver.methods
 
 
+def test_a_tally_may_have_no_value_after_an_option_that_is_never_taken():
+    game = rule("""
+        aim.highest = "n"
+        tallies.share = "sum(h) / n"
+        [[steps]]
+        throw.h = "2d3"
+        choose.n = "0..lowest(h)"
+    """)
+    assert enumerated(game) == by_rolling(game)
+
+
 def test_a_choice_whose_condition_leaves_no_option():
     game = rule("""
         aim.highest = "n"
@@ -125,7 +131,8 @@ def test_a_tie_falls_as_in_a_roll_though_the_states_are_given_no_time(monkeypatc
         throw.h = "3d3"
         choose.out = { from = "h", count = 1 }
     """)
-    assert dict(game.odds().joint("twos")) == by_rolling(game)
+    assert dict((odds := game.odds()).joint("twos")) == by_rolling(game)
+    assert Enumeration.name in odds._solver.methods
 
 
 def test_calling_a_number_after_seeing_five_d20():

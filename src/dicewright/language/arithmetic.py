@@ -217,22 +217,22 @@ def evaluate(
 
 def evaluate_column(node: Node, leaf: Callable[[Leaf], list[int]], rows: int) -> list[int]:
     """The values for many throws at once. Raises ArithmeticError or KeyError at any fault."""
+    return list(_column(leaf, rows, node))
 
-    def column(node: Node) -> Iterable[int]:
-        if isinstance(node, Op):
-            return map(_operation(node), *map(column, node.args))
-        if isinstance(node, Const):
-            return repeat(node.value, rows)
-        if isinstance(node, Fault):
-            raise ArithmeticError
-        if not isinstance(node, Sum):
-            return leaf(node)
-        total: Iterable[int] = repeat(node.constant, rows)
-        for times, term in node.terms:
-            scaled = (
-                column(term) if abs(times) == 1 else map(operator.mul, column(term), repeat(times))
-            )
-            total = list(map(operator.sub if times == -1 else operator.add, total, scaled))
-        return total
 
-    return list(column(node))
+def _column(leaf: Callable[[Leaf], list[int]], rows: int, node: Node) -> Iterable[int]:
+    """As a closure it would be a cycle, which would keep large columns in memory."""
+    if isinstance(node, Op):
+        return map(_operation(node), *[_column(leaf, rows, arg) for arg in node.args])
+    if isinstance(node, Const):
+        return repeat(node.value, rows)
+    if isinstance(node, Fault):
+        raise ArithmeticError
+    if not isinstance(node, Sum):
+        return leaf(node)
+    total: Iterable[int] = repeat(node.constant, rows)
+    for times, term in node.terms:
+        values = _column(leaf, rows, term)
+        scaled = values if abs(times) == 1 else map(operator.mul, values, repeat(times))
+        total = list(map(operator.sub if times == -1 else operator.add, total, scaled))
+    return total

@@ -49,7 +49,7 @@ class Allowance:
 
     def __init__(self, steps: float, watcher: Watcher | None = None) -> None:
         self.steps, self.spent, self.watcher = steps, 0.0, watcher
-        self.spare = 100_000 + steps / 10
+        self.spare, self.to_refund = 100_000 + steps / 10, steps / 2
 
     def __enter__(self) -> "Allowance":
         self.outer = outer = _current.get()
@@ -92,14 +92,30 @@ def spare_attempt(steps: float) -> Iterator[None]:
 
     The outermost budget has some steps to spare for all such failures together.
     """
-    whole = _current.get() or Allowance(steps_left())
-    while whole.outer:
-        whole = whole.outer
+    whole = _outermost()
     with Allowance(min(steps, steps_left(), whole.spare)) as trial:
         try:
             yield
         except TooBigError:
             whole.spare, trial.spent = whole.spare - min(trial.spent, trial.steps), 0
+
+
+def refund(steps: float) -> None:
+    """Gives back steps that went on choosing a method, so that they never cost an answer.
+
+    The outermost budget refunds up to half of itself in all.
+    """
+    if current := _current.get():
+        whole = _outermost()
+        back = min(steps, whole.to_refund)
+        whole.to_refund, current.spent = whole.to_refund - back, current.spent - back
+
+
+def _outermost() -> Allowance:
+    whole = _current.get() or Allowance(steps_left())
+    while whole.outer:
+        whole = whole.outer
+    return whole
 
 
 class _StoppedError(Exception):

@@ -13,6 +13,7 @@ from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.chain import Row, components, may_never_end
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph, Start
+from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
 from dicewright.exact.procedures.shortcuts.keeping import Keeping
@@ -118,12 +119,16 @@ class BestPlay:
     def from_start(self) -> Solved:
         return self.played if self.played.has_every_choice else self._solve(None)
 
+    def chosen_by(self, choice: do.Choose) -> Landings | None:
+        """If a choice's dice are known only by classes of faces, how they land in those."""
+        return self._by_classes.get(choice)
+
     @cached_property
-    def ties_by_class(self) -> bool:
-        """Whether dice are chosen by classes of faces. A tie then goes to the lowest class."""
+    def _by_classes(self) -> dict[do.Instruction, Landings]:
         reduction = Reduction(self._explorer.readings, self.query, Corrections())
-        classes = map(reduction.face_classes.get, reduction.choices().values())
-        return any(one and not one.differ_by_number for one in classes)
+        classes = {at: reduction.face_classes.get(key) for at, key in reduction.choices().items()}
+        landings = self._explorer.landings
+        return {self._procedure.code[at]: landings[one] for at, one in classes.items() if one}
 
     @property
     def value(self) -> Fraction:
@@ -213,13 +218,7 @@ class BestPlay:
         inputs = (machine.inputs if has_readings else self._procedure.inputs)[place](values)
         if not needed:
             return choice.options(self._procedure.hands, inputs)[0]
-        # The option names dice by faces that stand in for them: find real ones.
-        wanted, taken = list(solved.option(state)[0]), []
-        for code in self._procedure.hands.in_order(inputs[0]):
-            if (stand_in := landings.as_landed((code,))[0]) in wanted:
-                wanted.remove(stand_in)
-                taken.append(code)
-        return (tuple(sorted(taken)),)
+        return landings.real_options(inputs[0], [solved.option(state)])[0]
 
     def worths(
         self, place: int, values: list[Any], options: Sequence[Values]

@@ -4,16 +4,16 @@ It suits steps that throw a few times, and then loop over what they threw or cho
 that come to the same are not merged as they loop, so its cost can be told from a few of them.
 """
 
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from functools import cached_property, partial
 from math import inf
 from typing import Any
 
-from dicewright.errors import DicewrightError
+from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.procedures.cases import DOING, Cases
 from dicewright.exact.procedures.columns import ColumnEvaluator
-from dicewright.exact.procedures.estimating import Estimate
+from dicewright.exact.procedures.estimating import FEW, Sample, extrapolated
 from dicewright.exact.procedures.following import MOST_CASES, Following, is_played_best, matters
 from dicewright.exact.procedures.induction import Induction, Policy
 from dicewright.exact.procedures.sizes import may_be_endless
@@ -25,9 +25,6 @@ from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.support.budget import attempt, spend, steps_left
 
-_SAMPLES = 400, 2_500
-# The whole may take so much more than a sample suggests.
-_MARGIN = 1.1
 # The usual values are worked out along with those asked, if that takes under so many times as long.
 _LITTLE_MORE = 1.4
 _STEPS_TO_COMPARE = 200_000
@@ -58,43 +55,43 @@ class Enumeration:
         self._policy: Policy | None = None if procedure.plays_best else {}
 
     def cost(self, asked: Sequence[Node]) -> float:
-        """The steps that `weights` should take, once this has listed the throws.
-
-        Throws share much of what is read from them, which a small sample does not show. So if it
-        seems only a little too big, a larger one is taken.
-        """
+        """The steps that `weights` should take, once this has listed the throws."""
         if ended := self._ended_for(asked):
-            return _MARGIN * sum(self._cost_to_read(asked, cases) for cases in ended)
-        cost, left = inf, steps_left()
-        for size in _SAMPLES:
-            with attempt(left / 4):
-                cost = _MARGIN * self._cost_by_sample(asked, size)
-            if not steps_left() < cost < 3 * left:
-                break
-        return cost
+            return sum(self._cost_to_read(asked, cases) for cases in ended)
+        with attempt((left := steps_left()) / 4):
+            steps = extrapolated(self._sample_of_policy, left) if self._policy is None else 0
+            if steps < 2 * left:
+                steps += extrapolated(partial(self._sample, self._keys(asked), asked), left)
+            return steps
+        return inf
 
-    def _cost_by_sample(self, asked: Sequence[Node], size: int) -> float:
-        steps = self._estimate(self._keys(asked), partial(self._table, asked), size)
-        if self._policy is None:
-            following = Estimate(
-                self._columns, self._ways, self._for_aim, best := self._induction()
-            )
-            steps += following.cost(partial(self._value, best), size, every_option=True)
-        return steps
+    def _sample_of_policy(self, size: int) -> Sample:
+        columns, best = ColumnEvaluator(self.procedure), self._induction()
+        sample = Sample(columns, self._ways, self._for_aim, best, size=size, every_option=True)
+        sample.follow(partial(self._value, columns, best))
+        return sample
 
-    def _estimate(self, keys: Set[int], end: Callable[[Cases], Any], size: int) -> float:
+    def _sample(self, keys: Set[int], asked: Sequence[Node], size: int) -> Sample:
+        """What only an earlier sample had read would seem to cost nothing, so that is not kept."""
+        columns = self._columns if self._ended else ColumnEvaluator(self.procedure)
         best = self._induction() if self._policy is None else self._policy
-        following = Estimate(self._columns, self._ways, self._find_live(keys), best)
-        return following.cost(end, size, every_option=False)
+        sample = Sample(columns, self._ways, self._find_live(keys), best, size=size)
+        try:
+            sample.follow(partial(_table, columns, asked))
+        except TooBigError:
+            raise
+        except DicewrightError:
+            pass  # It may come of an option that is never taken. If not, `weights` reports it.
+        return sample
 
     def _cost_to_read(self, asked: Sequence[Node], cases: Cases) -> float:
-        before, step = steps_left(), len(cases.weights) // _SAMPLES[0] + 1
-        self._table(asked, cases.part(slice(None, None, step)))
+        before, step = steps_left(), len(cases.weights) // FEW + 1
+        _table(self._columns, asked, cases.part(slice(None, None, step)))
         return (before - steps_left()) * step
 
     def weights(self, asked: Sequence[Node]) -> Weights:
         if ended := self._ended_for(asked):
-            return merged([self._table(asked, cases) for cases in ended])
+            return merged([_table(self._columns, asked, cases) for cases in ended])
         self._best()
         keys = self._keys(asked)
         # A fault in what is not asked must not stop this question.
@@ -115,14 +112,14 @@ class Enumeration:
         if self._policy is None:
             best = self._induction()
             following = Following(self._columns, self._ways, self._for_aim, best)
-            following.follow(partial(self._value, best))
+            following.follow(partial(self._value, self._columns, best))
             self._policy = best.policy()
         return self._policy
 
     def _is_little_more(self, more: Set[int], keys: Set[int]) -> bool:
-        cost = partial(self._estimate, end=bool, size=_SAMPLES[0])
         with attempt(_STEPS_TO_COMPARE):
-            return more != keys and cost(more) < _LITTLE_MORE * cost(keys)
+            costs = (self._sample(one, (), FEW).steps for one in (more, keys))
+            return more != keys and next(costs) < _LITTLE_MORE * next(costs)
         return False
 
     def _followed(self, asked: Sequence[Node], keys: set[int]) -> Weights:
@@ -130,7 +127,7 @@ class Enumeration:
 
         def end(cases: Cases) -> None:
             nonlocal room
-            tables.append(self._table(asked, cases))
+            tables.append(_table(self._columns, asked, cases))
             if (room := room - len(cases.weights)) >= 0:
                 ended.append(cases)
 
@@ -147,15 +144,10 @@ class Enumeration:
     def _induction(self) -> Induction:
         return Induction(len(self.procedure.names.variables))
 
-    def _value(self, induction: Induction, cases: Cases) -> None:
+    def _value(self, columns: ColumnEvaluator, induction: Induction, cases: Cases) -> None:
         aim = self.procedure.aim
         assert aim
-        induction.end(cases, self._columns.full(aim.node, cases), aim.sign)
-
-    def _table(self, asked: Sequence[Node], cases: Cases) -> Weights:
-        spend(len(cases.weights) / 3, DOING)
-        results = [list(map(int, self._columns.full(one, cases))) for one in asked]
-        return collapsed(results, Columns([], cases.weights, cases.denominator), True)
+        induction.end(cases, columns.full(aim.node, cases), aim.sign)
 
     @cached_property
     def _for_aim(self) -> list[set[int]]:
@@ -177,3 +169,9 @@ class Enumeration:
                     if is_played_best(one) and not for_aim:
                         live[place] |= self._for_aim[place]
         return live
+
+
+def _table(columns: ColumnEvaluator, asked: Sequence[Node], cases: Cases) -> Weights:
+    spend(len(cases.weights) / 3, DOING)
+    results = [list(map(int, columns.full(one, cases))) for one in asked]
+    return collapsed(results, Columns([], cases.weights, cases.denominator), True)

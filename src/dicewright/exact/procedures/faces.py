@@ -58,11 +58,6 @@ class FaceClasses(NamedTuple):
     in_runs: bool = False
     """Whether only neighbours are alike, so that the faces keep their order."""
 
-    @property
-    def differ_by_number(self) -> bool:
-        """Whether only cards of one number can be alike."""
-        return _ALL in self.filters
-
 
 class _Summed(NamedTuple):
     within: Only

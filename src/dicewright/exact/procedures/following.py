@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence, Set
 from functools import partial
 from itertools import compress
 from operator import not_
-from typing import Any
+from typing import Any, TypeGuard
 
 from dicewright.exact.procedures.cases import DOING, Cases, together
 from dicewright.exact.procedures.columns import ColumnEvaluator
@@ -31,7 +31,7 @@ def matters(one: do.Instruction, live_after: Set[int]) -> bool:
     return not live_after.isdisjoint(one.writes)
 
 
-def is_played_best(one: do.Instruction) -> bool:
+def is_played_best(one: do.Instruction) -> TypeGuard[do.Choose]:
     return isinstance(one, do.Choose) and not one.policy
 
 
@@ -52,7 +52,7 @@ class Following:
             self._start[best.key], self._live = 0, [one | {best.key} for one in live]
         self._later: list[tuple[int, Callable[[], Cases]]] = []
 
-    def follow(self, end: Callable[[Cases], None]) -> None:
+    def follow(self, end: Callable[[Cases], object]) -> None:
         """Gives `end` the cases that come to the end, in one lot or several."""
         self._later.append((0, lambda: Cases(self._start, {}, [1], 1)))
         while self._later:
@@ -66,7 +66,7 @@ class Following:
                 for to, some in self._step(place, waiting.pop(place), end):
                     waiting.setdefault(to, []).append(some)
 
-    def _step(self, place: int, arrived: list[Cases], end: Callable[[Cases], None]) -> Onward:
+    def _step(self, place: int, arrived: list[Cases], end: Callable[[Cases], object]) -> Onward:
         spend(STEPS_TO_START, DOING)
         cases, live = together(arrived, self._live[place]), self._live
         if place == len(self._code):
@@ -83,10 +83,9 @@ class Following:
         if isinstance(one, do.ByChance):
             return [(place + 1, self._thrown(place, cases.distinct(live[place])))]
         if isinstance(best := self._best, Induction):
-            if isinstance(one, do.Choose) and not one.policy:
+            if is_played_best(one):
                 return [(place + 1, self._with_every_option(place, one, cases, best))]
-            last = self._code[place - 1]
-            if isinstance(last, do.Choose) and last.conditional and not last.policy:
+            if is_played_best(last := self._code[place - 1]) and last.conditional:
                 return self._allowed(place, cases, best)
         self._write(place, cases)
         return [(place + 1, cases)]
@@ -101,7 +100,7 @@ class Following:
         if isinstance(self._best, dict) and (decisions := self._best.get(one)):
             decisions.met.update(situations := list(cases.rows(decisions.keys)))
             rows = list(map(decisions.taken.__getitem__, situations))
-        elif isinstance(one, do.Choose) and not one.policy:  # It makes no difference to the aim.
+        elif is_played_best(one):  # It makes no difference to the aim.
             rows = self._for_each(one, cases, lambda inputs: self._ways.options(one, inputs)[0])
         else:
             rows = self._columns.one_by_one(one, cases, partial(self._results, one))

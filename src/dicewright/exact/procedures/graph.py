@@ -23,7 +23,6 @@ from dicewright.exact.procedures.tables import SolveInner
 from dicewright.exact.procedures.tails import is_running_away, likely_rows
 from dicewright.exact.procedures.transitions import NEVER_STATE, UNSETTLED_STATE, Transitions
 from dicewright.exact.procedures.uncertain import UnsettledError
-from dicewright.exact.procedures.ways import Ways
 from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.support.budget import spare_attempt, spend, steps_left
@@ -178,10 +177,6 @@ class Explorer:
         self, reduction: Reduction, tolerance: Fraction, decide: Decide | None = None
     ) -> Machine:
         return Machine(reduction, self.landings, self._solve_inner, tolerance, decide)
-
-    def ways(self, procedure: Procedure) -> Ways:
-        """For plain enumeration, which then need not list again what the states have."""
-        return Ways(procedure, self.landings[None], self._solve_inner)
 
     def explore(
         self,

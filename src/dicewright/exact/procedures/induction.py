@@ -4,6 +4,7 @@ Every option in every situation has a number, which its cases carry until their 
 end. Its worth is the mean of what they come to there.
 """
 
+from array import array
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, compress, pairwise
 from math import gcd
@@ -33,6 +34,14 @@ class Decisions(NamedTuple):
 Policy = dict[do.Instruction, Decisions]
 
 
+class _Weighed(NamedTuple):
+    """For each of some cases, the option that it came by and its weight."""
+
+    options: Sequence[int]
+    weights: list[int]
+    denominator: int
+
+
 class _Arrival(NamedTuple):
     """Cases that came to a choice together. Their options are numbered from `first`."""
 
@@ -41,8 +50,8 @@ class _Arrival(NamedTuple):
     situations: list[Values]
     options: Sequence[Sequence[Values]]
     first: int
-    cases: Cases
-    met: list[int]
+    cases: _Weighed
+    met: Sequence[int]
     """For each case, which of the situations it is in."""
 
 
@@ -67,8 +76,10 @@ class Induction(Denominator):
         """Gives the number of each situation's first option. Its others follow in order."""
         first, size = len(self.amounts), sum(map(len, options))
         reserve((first + size) * 50, f"{first + size:,} options")
-        carried = Cases({}, {self.key: cases.column(self.key)}, cases.weights, cases.denominator)
-        self._arrivals.append(_Arrival(choice, keys, situations, options, first, carried, met))
+        # There may be millions, and an array takes a fifth of the room of a list.
+        came = _Weighed(array("i", cases.column(self.key)), cases.weights, cases.denominator)
+        arrival = _Arrival(choice, keys, situations, options, first, came, array("i", met))
+        self._arrivals.append(arrival)
         self.amounts += [0] * size
         self._barred += bytes(size)
         return list(accumulate(map(len, options[:-1]), initial=first))
@@ -78,9 +89,10 @@ class Induction(Denominator):
             self._barred[option] = True
 
     def end(self, cases: Cases, aims: Sequence[int], sign: int) -> None:
-        self._add(cases, aims, sign * self.denominator)
+        came = _Weighed(cases.column(self.key), cases.weights, cases.denominator)
+        self._add(came, aims, sign * self.denominator)
 
-    def _add(self, cases: Cases, worths: Sequence[int], scale: int) -> None:
+    def _add(self, cases: _Weighed, worths: Sequence[int], scale: int) -> None:
         """Times `scale`, the worths are over the shared denominator."""
         common = gcd(cases.denominator, scale * gcd(*worths))
         if common < cases.denominator:
@@ -91,7 +103,7 @@ class Induction(Denominator):
             worths = [worth // divisor for worth in worths]
         amounts, scale = self.amounts, scale // shared
         shares = map(mul, cases.weights, worths)
-        for option, share in zip(cases.column(self.key), shares, strict=True):
+        for option, share in zip(cases.options, shares, strict=True):
             amounts[option] += share * scale
 
     def policy(self) -> Policy:

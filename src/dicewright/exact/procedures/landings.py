@@ -14,6 +14,7 @@ from dicewright.exact.procedures.faces import FaceClasses
 from dicewright.language.binding.program import Reroll
 from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.hands import Cast, Hand, Hands, hand_of, unsuited
+from dicewright.language.procedures.instructions import Values
 from dicewright.language.throwing.throw import by_policy
 from dicewright.support.budget import afford, reserve, spend
 
@@ -95,6 +96,18 @@ class Landings:
         """A roller's hand, as these tables would have it."""
         hand = self._with_usual_first(hand)
         return hand if self.classes is None else tuple(sorted(map(self._stand_ins, hand)))
+
+    def real_options(self, hand: Hand, options: Iterable[Values]) -> list[Values]:
+        """For options that name dice by the faces that stand in for them, the lowest real dice."""
+        alike: dict[int, list[int]] = {}
+        for code in self._hands.in_order(hand):
+            alike.setdefault(self._stand_ins(code), []).append(code)
+
+        def real(dice: Hand) -> Hand:
+            taken = (alike[one][at - dice.index(one)] for at, one in enumerate(dice))
+            return tuple(sorted(taken))
+
+        return [(real(dice),) for (dice,) in options]
 
     def _ways_to_land(self, air: Hand) -> Weighted:
         counts, pieces = Counter(air), self._hands.pieces

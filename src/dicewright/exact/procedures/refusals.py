@@ -61,6 +61,8 @@ def too_many(machine: Machine, states: Collection[int]) -> TooBigError:
         return too_big(f"too long, for the many ways that {_thrown(machine, states)} can fall")
     reduction, seen = machine.reduction, _values_seen(machine, states)
     error = too_big(f"over {found:,} states{_causes(reduction, seen, 'at least ')}")
+    if reduction.query.for_aim:
+        error.message += " Best play must also try every option in each."
     variables = reduction.readings.names.variables
     numbers = (seen[one.key] for one in variables if one.kind == "number" and one.key in seen)
     if max(numbers, default=0) * 10 > found:

@@ -5,10 +5,9 @@ hold fewer dice, and then plain enumeration.
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
-from math import inf
 from operator import is_
 from threading import RLock
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -32,13 +31,15 @@ from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.procedures.setups import procedure_of
-from dicewright.support.budget import attempt, budget, spare_attempt, steps_left
+from dicewright.support.budget import attempt, budget, refund, spare_attempt, steps_left
 
 T = TypeVar("T")
 Nodes = tuple[Node, ...]
 
 # The states are given so many steps before their rewritings, and before enumeration is weighed.
-_STEPS_TO_HOLD, _STEPS_TO_LOOP = 50_000, 400_000
+_STEPS_TO_HOLD, _STEPS_TO_LOOP, _MOST_STEPS_TO_LOOP = 50_000, 400_000, 2_000_000
+# A sample usually makes enumeration seem at least so many times as costly as it is.
+_OVERESTIMATE = 1.15
 
 
 class _Question(NamedTuple, Generic[T]):
@@ -177,15 +178,13 @@ class ProcedureSolver:
         """What the states will cost is not known, so they get a part of what enumeration would."""
         if enumeration := self._enumeration(question.nodes):
             is_slow = enumeration.name in self.methods
-            trial = spare_attempt(_STEPS_TO_HOLD if is_slow else _STEPS_TO_LOOP)
-            if found := self._uncut(question, trial):
+            if found := self._uncut(question, _STEPS_TO_HOLD if is_slow else _STEPS_TO_LOOP):
                 return found[0]
-            # Enumeration breaks a tie by real dice, and every answer must agree with a roll.
-            differs = self.procedure.plays_best and self.best_play.ties_by_class
-            cost = inf if differs else enumeration.cost(question.nodes)
-            if (spare := steps_left() - cost) > 0:
-                is_worth = not is_slow and (again := min(cost / 3, spare)) > _STEPS_TO_LOOP
-                if is_worth and (found := self._uncut(question, attempt(again))):
+            left, cost = steps_left(), enumeration.cost(question.nodes)
+            refund(left - steps_left())
+            if cost < _OVERESTIMATE * steps_left():
+                again = 0 if is_slow else min(cost / 3, _MOST_STEPS_TO_LOOP)
+                if again > _STEPS_TO_LOOP and (found := self._uncut(question, again)):
                     return found[0]
                 with attempt(min(2 * cost + _STEPS_TO_LOOP, steps_left())):
                     answer = question.of_throws(enumeration, question.nodes)
@@ -199,10 +198,10 @@ class ProcedureSolver:
         read = (*nodes, aim.node) if aim else nodes
         procedure = (gathered_at_once(own, read) if self._gathers else None) or own
         # A question may also ask something new of a roll within it.
-        name = len(own.names.asks), *map(is_, procedure.code, own.code)
-        if name not in self._enumerations:
-            self._enumerations[name] = self._enumeration_of(procedure)
-        return self._enumerations[name]
+        key = tuple(own.names.asks), *map(is_, procedure.code, own.code)
+        if key not in self._enumerations:
+            self._enumerations[key] = self._enumeration_of(procedure)
+        return self._enumerations[key]
 
     @cached_property
     def _gathers(self) -> bool:
@@ -211,7 +210,7 @@ class ProcedureSolver:
     def _enumeration_of(self, procedure: Procedure) -> Enumeration | None:
         if not can_be_enumerated(procedure):
             return None
-        ways, program = self.states.explorer.ways(procedure), procedure.own_dice().setup.program
+        ways, program = self.states.ways(procedure), procedure.own_dice().setup.program
         usual = self._filled([*program.tallies.values(), program.outcome])
         return Enumeration(procedure, ways, usual if procedure is self.procedure else ())
 
@@ -221,15 +220,16 @@ class ProcedureSolver:
         self._never = Fraction(), True
         return table
 
-    def _uncut(self, question: _Question[T], allowed: AbstractContextManager[Any]) -> list[T]:
+    def _uncut(self, question: _Question[T], steps: float) -> list[T]:
         """The answer, if it is soon had. In few steps, a long loop can pass for an endless one."""
-        before = self.is_cut, self._never
-        with allowed:
+        before, left = (self.is_cut, self._never), steps_left()
+        with attempt(min(steps, left)):
             answer = self._with_running_totals(self.states, question)
             if self.is_cut == before[0] and (answer is None or question.is_exact(answer)):
                 return [answer]
             self.states, self._running = self._by_states(self.procedure), {}
         self.is_cut, self._never = before
+        refund(left - steps_left())
         return []
 
     def _with_running_totals(self, states: ByStates, question: _Question[T]) -> T:

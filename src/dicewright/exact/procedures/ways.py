@@ -1,6 +1,6 @@
 """For plain enumeration: every way that a throw, a draw or a choice can go."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from dicewright.exact.procedures.decks import deals
@@ -8,10 +8,13 @@ from dicewright.exact.procedures.landings import Landings, endless
 from dicewright.exact.procedures.rows import Factor, crossed
 from dicewright.exact.procedures.tables import SolveInner, weights_of
 from dicewright.language.procedures import instructions as do
+from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.hands import Cast
 from dicewright.language.procedures.names import OWN
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.support.budget import spend
+
+ChosenBy = Callable[[do.Choose], Landings | None]
 
 
 class _Results(NamedTuple):
@@ -25,16 +28,32 @@ class _Results(NamedTuple):
 
 
 class Ways:
-    def __init__(self, procedure: Procedure, landings: Landings, solve_inner: SolveInner) -> None:
+    def __init__(
+        self, procedure: Procedure, landings: Landings, solve_inner: SolveInner, chosen_by: ChosenBy
+    ) -> None:
+        self._chosen_by, self._listed_options = chosen_by, Memo(self._options_of)
         self._procedure, self._landings, self._solve_inner = procedure, landings, solve_inner
         self._known: dict[object, Mapping[Any, int]] = {}
         self._options: dict[do.Values, do.Values] = {}
 
     def options(self, choice: do.Choose, inputs: do.Values) -> list[do.Values]:
-        """Many hands have the same dice to choose, so each option is held only once."""
-        found = choice.options(self._procedure.hands, inputs)
-        spend(5 + len(found) * (1 if choice.kind == "dice" else 0.2), "Listing the choices")
+        """Just those that the states would weigh, in their order, so that a tie falls the same."""
+        landings = self._chosen_by(choice) if choice.kind == "dice" else None
+        if landings and (alike := landings.as_landed(inputs[0])) != inputs[0]:
+            found = landings.real_options(
+                inputs[0], self._listed_options[choice, alike, *inputs[1:]]
+            )
+            spend(8 + 2 * len(found), "Listing the choices")
+        else:
+            found = self._options_of((choice, *inputs))
+        # Many hands have the same dice to choose, so each option is held only once.
         return list(map(self._options.setdefault, found, found))
+
+    def _options_of(self, given: tuple[Any, ...]) -> list[do.Values]:
+        choice, *inputs = given
+        found: list[do.Values] = choice.options(self._procedure.hands, inputs)
+        spend(5 + len(found) * (1 if choice.kind == "dice" else 0.2), "Listing the choices")
+        return found
 
     def of(self, one: do.Instruction, keys: Sequence[int], inputs: do.Values) -> Mapping[Any, int]:
         """Each way has a value for each of these keys, and a weight."""

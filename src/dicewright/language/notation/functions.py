@@ -9,7 +9,15 @@ from typing import Any
 
 from dicewright.language.arithmetic import MAX_NUMBER
 from dicewright.language.notation.draft import Draft
-from dicewright.language.notation.numbers import ZERO, Ratio, Whole, multiplied, ratio, whole
+from dicewright.language.notation.numbers import (
+    MOST_ERROR,
+    ZERO,
+    Ratio,
+    Whole,
+    multiplied,
+    ratio,
+    whole,
+)
 from dicewright.language.rulefile.model import MAX_CELLS
 from dicewright.support.budget import spend
 
@@ -52,21 +60,31 @@ def tabulated(draft: Draft, name: str, args: Sequence[Ratio], at: int) -> Ratio:
     if len(keys) > 2 or not 0 < math.prod(map(len, spans)) <= MAX_CELLS:
         message = f"{name} can be worked out only if its dice give at most {MAX_CELLS:,} numbers."
         raise draft.error(message, at)
-    cells = {}
+    cells, carried = {}, 0.0
     for key in product(*spans):
         spend(10, f"Working out {name}")
         given = iter(key)
         numbers = [next(given) if part.value is None else part.value for part in parts]
         if (value := _value(name, numbers)) is not None:
-            cells[key] = value
+            cells[key], carried = value, max(carried, _carried(name, args, numbers, value))
     if not cells:
         raise draft.error(f"This {_NO_VALUE.replace(' there', '')}", at)
     found = _looked_up(draft, name, keys, cells) if keys else ratio(cells[()])
     if found.bottom.value == 1 or (name == "pow" and args[1].is_whole and not args[0].error):
         return found
-    # An error in what it is given grows about as its own value does.
-    carried = sum(arg.error for arg in args) * max(1, found.size)
-    return found._replace(error=0.5 / _PLACES + carried)
+    if carried > MOST_ERROR:
+        draft.warn(f"{name} is given a rounded value here, so its result may be a little wrong.")
+    return found._replace(error=0.5 / _PLACES + carried, has_true_sign=not carried)
+
+
+def _carried(name: str, args: Sequence[Ratio], numbers: Sequence[int], value: Fraction) -> float:
+    """How far the errors in what a function is given can move its value."""
+    if not any(arg.error for arg in args):
+        return 0
+    given = map(Fraction, numbers[::2], numbers[1::2])
+    moved = (one + Fraction(min(arg.error, 1)) for one, arg in zip(given, args, strict=True))
+    other = _value(name, [part for one in moved for part in one.as_integer_ratio()])
+    return math.inf if other is None else float(abs(other - value)) + 1 / _PLACES
 
 
 def _value(name: str, numbers: Sequence[int]) -> Fraction | None:

@@ -79,7 +79,9 @@ def _totals(reader: Reader, tree: Syntax, parts: Sequence[Number]) -> Modified:
         message = "Round a total that is divided by dice before it is kept or counted."
         raise reader.draft.error(message, tree.at)
     words = f"{_each(parts)} as {'one total' if len(parts) == 1 else 'separate totals'}"
-    return Modified(reader, Totals(tops), words, tree, bottom.value)
+    found = Modified(reader, Totals(tops), words, tree, bottom.value)
+    found.error = sum(part.value.error for part in parts)
+    return found
 
 
 def _rolls_as_dice(reader: Reader, tree: Syntax) -> Modified | None:

@@ -53,6 +53,8 @@ class Modified:
         self.draft, self.dice, self.words, self.start = reader.draft, dice, words, tree.at
         self._constant, self._scale, self._bonus = reader.constant, scale, 0
         self.die: Die | None = None
+        self.error = 0.0
+        """That of their sum, if the values come from roots or the like."""
 
     def modify(self, modifiers: Sequence[Modifier]) -> None:
         for run in in_order(self.draft, modifiers):
@@ -148,7 +150,7 @@ class Modified:
 
     def summed(self) -> Number:
         words = f"[{self.words}]" if "," in self.words else self.words
-        value = Ratio(self.dice.sum(), whole(self._scale))
+        value = Ratio(self.dice.sum(), whole(self._scale), self.error, not self.error)
         return Number(value, words if self.dice.most == 1 else f"the sum of {words}")
 
     def scored(self, modifiers: Sequence[Modifier]) -> Number:

@@ -7,7 +7,7 @@ number knows its bounds, and one that reads no dice is worked out at once.
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import product, starmap
-from math import inf, lcm
+from math import gcd, inf, lcm, log10
 from operator import add, floordiv, mul, sub
 from typing import NamedTuple
 
@@ -17,7 +17,9 @@ from dicewright.support.budget import spend
 
 _MOST_TEXT = 100_000
 # An error is a bound over all throws, and is often far too large for most of them.
-_FEWEST_PLACES = 8
+# So no more than this is rounded away.
+MOST_ERROR = 4e-9
+_MOST_PLACES = 40
 _SUM, _PRODUCT, _ATOM = range(3)
 
 
@@ -119,7 +121,7 @@ def whole(value: int) -> Whole:
     return Whole(str(bounded(value)), value, value, value=value)
 
 
-ZERO, ONE = whole(0), whole(1)
+ZERO, ONE, TWO = whole(0), whole(1), whole(2)
 
 
 def total(parts: Iterable[Whole]) -> Whole:
@@ -162,6 +164,8 @@ class Ratio(NamedTuple):
     bottom: Whole = ONE
     error: float = 0
     """How far it may be from the truth, if it comes from a root or the like."""
+    has_true_sign: bool = True
+    """Whether its sign is right, however small it is. A sum that should be 0 may not quite be."""
 
     @property
     def size(self) -> float:
@@ -186,11 +190,15 @@ def settled(number: Ratio) -> Ratio:
     """Without the places that its error leaves in doubt, so that sqrt(2)*sqrt(2) is just 2."""
     if not number.error:
         return number
-    places = next((n for n in range(12, _FEWEST_PLACES, -1) if 2 * number.error <= 10**-n), None)
-    unit = whole(10 ** (places or _FEWEST_PLACES))
-    if number.bottom.value and (unit % number.bottom).value == 0:
+    places = -log10(2 * min(number.error, MOST_ERROR))
+    unit = whole(10 ** int(min(places, _MOST_PLACES)))
+    common = whole(gcd(unit.value or 1, number.bottom.value or 1))
+    if common.value == number.bottom.value:
         return number._replace(error=0)
-    return Ratio(half_up(Ratio(number.top * unit, number.bottom)), unit)
+    units = half_up(Ratio(number.top * (unit // common), number.bottom // common))
+    if not number.has_true_sign or units.low > 0 or units.high < 0:
+        return Ratio(units, unit)
+    return Ratio(units * TWO + _sign(number.top) * holds(units, "==", ZERO), unit * TWO)
 
 
 def over_one_denominator(parts: Iterable[Ratio]) -> tuple[list[Whole], Whole]:
@@ -211,12 +219,14 @@ def negated(number: Ratio) -> Ratio:
 
 def added(left: Ratio, sign: str, right: Ratio) -> Ratio:
     (one, other), bottom = over_one_denominator([left, right])
-    return Ratio(one + other if sign == "+" else one - other, bottom, left.error + right.error)
+    error, lone = left.error + right.error, right.value == 0 and left.has_true_sign
+    return Ratio(one + other if sign == "+" else one - other, bottom, error, lone or not error)
 
 
 def multiplied(left: Ratio, right: Ratio) -> Ratio:
     error = _scaled(left.error, right.size) + _scaled(right.error, left.size)
-    return Ratio(left.top * right.top, left.bottom * right.bottom, error)
+    is_true = left.has_true_sign and right.has_true_sign
+    return Ratio(left.top * right.top, left.bottom * right.bottom, error, is_true)
 
 
 def _scaled(error: float, factor: float) -> float:
@@ -229,7 +239,7 @@ def divided(left: Ratio, right: Ratio) -> Ratio:
     bottom = extreme("max", [ONE, _absolute(right.top)]) if sign is not ONE else right.top
     inverse = right.bottom.high / right.top.low if 0 < right.top.low < inf else inf
     error = _scaled(left.error + _scaled(right.error, _scaled(left.size, inverse)), inverse)
-    return Ratio(left.top * right.bottom * sign, left.bottom * bottom, error)
+    return Ratio(left.top * right.bottom * sign, left.bottom * bottom, error, left.has_true_sign)
 
 
 def quotient(left: Ratio, right: Ratio) -> Ratio:
@@ -259,7 +269,8 @@ def compared(left: Ratio, sign: str, right: Ratio) -> Ratio:
 
 def extreme_of(name: str, parts: Sequence[Ratio]) -> Ratio:
     tops, bottom = over_one_denominator(parts)
-    return Ratio(extreme(name, tops), bottom, max(part.error for part in parts))
+    is_true = all(part.has_true_sign for part in parts)
+    return Ratio(extreme(name, tops), bottom, max(part.error for part in parts), is_true)
 
 
 def floor(number: Ratio) -> Whole:
@@ -271,7 +282,7 @@ def ceil(number: Ratio) -> Whole:
 
 
 def half_up(number: Ratio) -> Whole:
-    half = Ratio(ONE, whole(2))
+    half = Ratio(ONE, TWO)
     return number.top if number.bottom.value == 1 else floor(added(number, "+", half))
 
 

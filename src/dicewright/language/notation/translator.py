@@ -186,7 +186,7 @@ class Translator:
         tops, bottom = numbers.over_one_denominator(part.value for part in parts)
         words = ", plus ".join(part.words for part in parts) or "0"
         error = sum(part.value.error for part in parts)
-        return Number(Ratio(numbers.total(tops), bottom, error), f"({words})")
+        return Number(Ratio(numbers.total(tops), bottom, error, not error), f"({words})")
 
     def _dice(self, tree: Syntax, modifiers: Sequence[Modifier] = ()) -> Modified:
         doubt_die(self.draft, tree)

@@ -312,7 +312,7 @@ class Evaluator:
             return roll(name)
         rule = self.hands.rule_of(roll)
         assert rule
-        spend(40 + 4 * len(roll), "Reading the dice")
+        spend(20 + 2 * len(roll), "Reading the dice")
         return self.hands.reader(roll).value(rule.setup.expression(name))
 
 

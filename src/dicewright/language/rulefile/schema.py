@@ -233,12 +233,13 @@ def _table(entry: Entry) -> model.Table:
     return model.Table(cells, entry.get("missing", str) or "")
 
 
-def _keys(text: str) -> list[int] | list[str]:
+def _keys(text: str) -> list[int | str]:
     if re.fullmatch(r"-?[0-9]{1,100}", text):
-        return [int(text)]
+        # So many digits may also be a word, such as a code among a parameter's choices.
+        return [int(text), text] if len(text.lstrip("-")) > 9 else [int(text)]
     if re.fullmatch(r"\s*([<>]=?\s*-?[0-9]+|-?[0-9]+\s*(\+|\.\.))\s*", text):
         raise DicewrightError(f"The key '{shorten(text)}' needs both of its ends, as in 10..99.")
-    return list((parse_range(text) or range(0))[: model.MAX_CELLS + 1]) or [text]
+    return [*(parse_range(text) or range(0))[: model.MAX_CELLS + 1]] or [text]
 
 
 def _score(entry: Entry) -> tuple[tuple[Formula, int], ...]:
