@@ -82,6 +82,7 @@ def _table(machine: Machine, place: int, taken: dict[Situation, Any]) -> Grid:
         name = times_left(procedure, one.written) if name == TIMES_LEFT else name
         return _Column(name, one.holds_dice, one.kind == "flag", limits, key in decks)
 
+    @cache
     def die(key: int, code: int) -> _Die:
         kind, face = hands.pieces[code].kind, hands.lying[code].face
         word = _faces_text(kind.die, machine.tables.landings_of(key).faces_like(kind.die, face))
