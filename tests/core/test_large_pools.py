@@ -17,7 +17,15 @@ from dicewright.lab.comparing.rows import odds_picture
 from dicewright.results.exports import odds_csv
 from dicewright.results.tables import odds_grids
 from dicewright.results.too_big import Tallies
-from dicewright.support.budget import attempt, begin, budget, spare_attempt, spend, steps_left
+from dicewright.support.budget import (
+    attempt,
+    begin,
+    budget,
+    refund,
+    spare_attempt,
+    spend,
+    steps_left,
+)
 from tests.core.brute_force import BruteForce
 from tests.core.crosscheck import check_table, generated, only_algebra, only_enumeration
 
@@ -248,3 +256,12 @@ def test_a_reroll_remembers_the_dice_that_choose_which_dice_are_read():
         expected[min(dice), sum(dice[:2]) if max(dice) > 2 else b] += Fraction(1, 108)
     with only_enumeration():
         assert dicewright.loads(rule).odds().joint("low", "t") == expected
+
+
+def test_a_question_is_refunded_no_more_than_half_of_its_own_budget():
+    with budget(600), budget(1):
+        spend(900_000, "Trying")
+        refund(400_000)
+        assert steps_left() == 500_000
+        refund(400_000)
+        assert steps_left() == 600_000

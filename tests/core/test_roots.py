@@ -38,6 +38,7 @@ def powers_within(number, base):
         ("floor(log(exp(-d6)))", (6,), lambda a: -a),
         ("floor({sqrt(d20),0}kh1^2)", (20,), lambda a: a),
         ("ceil(exp(-d20)^2)", (20,), lambda _: 1),
+        ("ceil(0+exp(-d20)^2+exp(-d20)^2)", (20, 20), lambda *_: 1),
         ("ceil(sqrt(d6)/10^13)", (6,), lambda _: 1),
         ("ceil(exp(-d25))", (25,), lambda _: 1),
         ("floor(sqrt(d200*d200))", (200, 200), lambda a, b: isqrt(a * b)),

@@ -99,15 +99,21 @@ def test_the_listed_play_is_that_of_the_states(monkeypatch):
     assert Enumeration.name in odds._solver.methods
 
 
-def test_a_tally_may_have_no_value_after_an_option_that_is_never_taken():
-    game = rule("""
+@pytest.mark.parametrize("last", ['set.share = "sum(h) / n"', 'choose.share = "1..n"'])
+def test_a_tally_may_have_no_value_after_an_option_that_is_never_taken(monkeypatch, last):
+    game = rule(f"""
         aim.highest = "n"
-        tallies.share = "sum(h) / n"
+        tallies.x = "share"
         [[steps]]
         throw.h = "2d3"
         choose.n = "0..lowest(h)"
+        [[steps]]
+        {last}
     """)
-    assert enumerated(game) == by_rolling(game)
+    wanted = dict(game.odds().joint("x"))
+    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
+    assert dict(game.odds().joint("x")) == wanted
+    assert sum(wanted.values()) == 1
 
 
 def test_a_choice_whose_condition_leaves_no_option():

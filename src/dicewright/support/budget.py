@@ -92,7 +92,7 @@ def spare_attempt(steps: float) -> Iterator[None]:
 
     The outermost budget has some steps to spare for all such failures together.
     """
-    whole = _outermost()
+    *_, whole = Allowance(steps_left()), *_allowances()
     with Allowance(min(steps, steps_left(), whole.spare)) as trial:
         try:
             yield
@@ -101,21 +101,23 @@ def spare_attempt(steps: float) -> Iterator[None]:
 
 
 def refund(steps: float) -> None:
-    """Gives back steps that went on choosing a method, so that they never cost an answer.
+    """Gives back steps that went on choosing a method, so that they do not cost an answer.
 
-    The outermost budget refunds up to half of itself in all.
+    No allowance has more than half of itself given back in all.
     """
-    if current := _current.get():
-        whole = _outermost()
-        back = min(steps, whole.to_refund)
-        whole.to_refund, current.spent = whole.to_refund - back, current.spent - back
+    if allowances := list(_allowances()):
+        back = max(0, min(steps, *[one.to_refund for one in allowances]))
+        allowances[0].spent -= back
+        for one in allowances:
+            one.to_refund -= back
 
 
-def _outermost() -> Allowance:
-    whole = _current.get() or Allowance(steps_left())
-    while whole.outer:
-        whole = whole.outer
-    return whole
+def _allowances() -> Iterator[Allowance]:
+    """Those that are running, from the innermost."""
+    allowance = _current.get()
+    while allowance:
+        yield allowance
+        allowance = allowance.outer
 
 
 class _StoppedError(Exception):

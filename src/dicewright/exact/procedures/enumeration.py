@@ -67,7 +67,7 @@ class Enumeration:
 
     def _sample_of_policy(self, size: int) -> Sample:
         columns, best = ColumnEvaluator(self.procedure), self._induction()
-        sample = Sample(columns, self._ways, self._for_aim, best, size=size, every_option=True)
+        sample = Sample(columns, self._ways, self._for_aim, best, size, every_option=True)
         sample.follow(partial(self._value, columns, best))
         return sample
 
@@ -75,7 +75,7 @@ class Enumeration:
         """What only an earlier sample had read would seem to cost nothing, so that is not kept."""
         columns = self._columns if self._ended else ColumnEvaluator(self.procedure)
         best = self._induction() if self._policy is None else self._policy
-        sample = Sample(columns, self._ways, self._find_live(keys), best, size=size)
+        sample = Sample(columns, self._ways, self._find_live(keys), best, size)
         try:
             sample.follow(partial(_table, columns, asked))
         except TooBigError:
@@ -100,11 +100,19 @@ class Enumeration:
                 return self._followed(asked, keys | self._usual)
         return self._followed(asked, keys)
 
+    def places_read(self, asked: Sequence[Node]) -> list[int]:
+        """Those of the instructions that this question, or best play, has carried out."""
+        lives = [self._find_live(self._keys(asked))]
+        lives += [self._for_aim] if self.procedure.plays_best else []
+        return [
+            at for at, one in enumerate(self._code) if any(matters(one, v[at + 1]) for v in lives)
+        ]
+
     def choices_met(self) -> Iterator[tuple[int, list[Any], do.Values]]:
         """Once the aim has been asked: each place with a choice to make, its values and option."""
-        for choice, (keys, taken, forced, met) in self._best().items():
+        for choice, (keys, taken, indifferent, met) in self._best().items():
             place, every = self._code.index(choice), range(len(self.procedure.names.variables))
-            for situation in (one for one in taken if one in met and one not in forced):
+            for situation in (one for one in taken if one in met and one not in indifferent):
                 values = dict(zip(keys, situation, strict=True))
                 yield place, list(map(values.get, every)), taken[situation]
 

@@ -6,7 +6,10 @@ from math import ceil, exp, gcd, log
 from typing import Any
 
 from dicewright.exact.procedures.cases import Cases
+from dicewright.exact.procedures.columns import ColumnEvaluator
 from dicewright.exact.procedures.following import MOST_CASES, STEPS_TO_START, Following, Onward
+from dicewright.exact.procedures.induction import Induction, Policy
+from dicewright.exact.procedures.ways import Ways
 from dicewright.language.procedures import instructions as do
 from dicewright.support.budget import steps_left, too_big
 
@@ -23,8 +26,16 @@ class Sample(Following):
     Unless it is to cost `every_option`, a choice leaves one for each situation.
     """
 
-    def __init__(self, *following: Any, size: int, every_option: bool = False) -> None:
-        super().__init__(*following)
+    def __init__(
+        self,
+        columns: ColumnEvaluator,
+        ways: Ways,
+        live: list[set[int]],
+        best: Policy | Induction,
+        size: int,
+        every_option: bool = False,
+    ) -> None:
+        super().__init__(columns, ways, live, best)
         self._size, self._every_option = size, every_option
         self.steps = 0.0
         """What all the cases would take, as far as these have been followed."""

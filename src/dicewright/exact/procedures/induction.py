@@ -25,8 +25,8 @@ class Decisions(NamedTuple):
 
     keys: list[int]
     taken: dict[Values, Values]
-    forced: set[Values]
-    """The situations that have only one option."""
+    indifferent: set[Values]
+    """The situations in which every option is as good."""
     met: set[Values]
     """Those that best play has been followed to."""
 
@@ -125,7 +125,10 @@ class Induction(Denominator):
             )
             decisions = found.setdefault(choice, Decisions(keys, {}, set(), set()))
             decisions.taken.update(zip(situations, taken, strict=True))
-            is_forced = (barred.count(0, *span) == 1 for span in pairwise(ends))
-            decisions.forced.update(compress(situations, is_forced))
+            are_tied = (
+                worths[start:end].count(most) == barred.count(0, start, end)
+                for most, (start, end) in zip(best, pairwise(ends), strict=True)
+            )
+            decisions.indifferent.update(compress(situations, are_tied))
             self._add(cases, list(map(best.__getitem__, met)), 1)
         return found

@@ -65,6 +65,8 @@ class ProcedureSolver:
         self.states = self._by_states(self.procedure)
         self._running: dict[tuple[ByStates, Nodes], tuple[ByStates, list[Node]] | None] = {}
         self._enumerations: dict[object, Enumeration | None] = {}
+        self._longest = 0.0
+        """The most steps that the states have taken over an answer. The next may well be alike."""
         self._never: tuple[Fraction, bool] | None = None
         self._lock = RLock()
 
@@ -178,13 +180,14 @@ class ProcedureSolver:
         """What the states will cost is not known, so they get a part of what enumeration would."""
         if enumeration := self._enumeration(question.nodes):
             is_slow = enumeration.name in self.methods
-            if found := self._uncut(question, _STEPS_TO_HOLD if is_slow else _STEPS_TO_LOOP):
+            first = _STEPS_TO_HOLD if is_slow else max(_STEPS_TO_LOOP, 3 * self._longest)
+            if found := self._uncut(question, first):
                 return found[0]
             left, cost = steps_left(), enumeration.cost(question.nodes)
             refund(left - steps_left())
             if cost < _OVERESTIMATE * steps_left():
                 again = 0 if is_slow else min(cost / 3, _MOST_STEPS_TO_LOOP)
-                if again > _STEPS_TO_LOOP and (found := self._uncut(question, again)):
+                if again > max(first, _STEPS_TO_LOOP) and (found := self._uncut(question, again)):
                     return found[0]
                 with attempt(min(2 * cost + _STEPS_TO_LOOP, steps_left())):
                     answer = question.of_throws(enumeration, question.nodes)
@@ -216,7 +219,7 @@ class ProcedureSolver:
 
     def _enumerated(self, enumeration: Enumeration, nodes: Sequence[Node]) -> Weights:
         table = enumeration.weights(nodes)
-        self.states.try_unread(())
+        self.states.try_unread(enumeration.places_read(nodes))
         self._never = Fraction(), True
         return table
 
@@ -254,7 +257,8 @@ class ProcedureSolver:
         return answer
 
     def _answer(self, question: _Question[T], states: ByStates, nodes: Sequence[Node]) -> T:
-        answer = question.of_states(states, nodes)
+        left, answer = steps_left(), question.of_states(states, nodes)
+        self._longest = max(self._longest, left - steps_left())
         self.is_cut |= states.is_cut
         if not (self._never and self._never[1]):
             self._never = states.never or self._never

@@ -219,8 +219,11 @@ def negated(number: Ratio) -> Ratio:
 
 def added(left: Ratio, sign: str, right: Ratio) -> Ratio:
     (one, other), bottom = over_one_denominator([left, right])
-    error, lone = left.error + right.error, right.value == 0 and left.has_true_sign
-    return Ratio(one + other if sign == "+" else one - other, bottom, error, lone or not error)
+    error = left.error + right.error
+    low, high = (other.low, other.high) if sign == "+" else (-other.high, -other.low)
+    may_cancel = one.low < 0 < high or low < 0 < one.high
+    is_true = not error or (left.has_true_sign and right.has_true_sign and not may_cancel)
+    return Ratio(one + other if sign == "+" else one - other, bottom, error, is_true)
 
 
 def multiplied(left: Ratio, right: Ratio) -> Ratio:
