@@ -116,6 +116,27 @@ def test_a_tally_may_have_no_value_after_an_option_that_is_never_taken(monkeypat
     assert sum(wanted.values()) == 1
 
 
+def test_a_roll_is_advised_as_the_states_advise_it(monkeypatch):
+    advice, given = ProcedureSolver.advice, []
+
+    def noted(solver, place, values, options):
+        worths, best = advice(solver, place, values, options)
+        given.append((worths, options.index(best)))
+        return worths, best
+
+    def advised(text):
+        given.clear()
+        return or_fault(lambda game: dict(game.roll(seed=1).tallies), text), given[:]
+
+    monkeypatch.setattr(ProcedureSolver, "advice", noted)
+    texts = list(map(generated, range(40)))
+    by_the_states = list(map(advised, texts))
+    assert sum(len(given) for _, given in by_the_states) > 40
+    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
+    for text, wanted in zip(texts, by_the_states, strict=True):
+        assert advised(text) == wanted, text
+
+
 def test_a_choice_whose_condition_leaves_no_option():
     game = rule("""
         aim.highest = "n"

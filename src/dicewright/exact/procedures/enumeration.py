@@ -6,16 +6,18 @@ that come to the same are not merged as they loop, so its cost can be told from 
 
 from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property, partial
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.procedures.cases import DOING, Cases
 from dicewright.exact.procedures.columns import ColumnEvaluator
 from dicewright.exact.procedures.estimating import FEW, Sample, extrapolated
-from dicewright.exact.procedures.following import MOST_CASES, Following, is_played_best, matters
+from dicewright.exact.procedures.following import MOST_CASES, Following
 from dicewright.exact.procedures.induction import Induction, Policy
+from dicewright.exact.procedures.liveness import is_played_best, live_keys, matters
 from dicewright.exact.procedures.sizes import may_be_endless
 from dicewright.exact.procedures.unrolling import loops_over_dice
 from dicewright.exact.procedures.ways import Ways
@@ -28,6 +30,18 @@ from dicewright.support.budget import attempt, spend, steps_left
 # The usual values are worked out along with those asked, if that takes under so many times as long.
 _LITTLE_MORE = 1.4
 _STEPS_TO_COMPARE = 200_000
+
+
+class AtChoice(NamedTuple):
+    """Where a roller is, with the options that are open."""
+
+    place: int
+    values: list[Any]
+    options: Sequence[do.Values]
+
+
+Advice = tuple[list[Fraction | None], do.Values]
+"""The aim's mean after each option, and the best of them."""
 
 
 def can_be_enumerated(procedure: Procedure) -> bool:
@@ -65,17 +79,17 @@ class Enumeration:
             return steps
         return inf
 
-    def _sample_of_policy(self, size: int) -> Sample:
-        columns, best = ColumnEvaluator(self.procedure), self._induction()
+    def _sample_of_policy(self, size: int, at: AtChoice | None = None) -> Sample:
+        columns, best = ColumnEvaluator(self.procedure), self._induction(at)
         sample = Sample(columns, self._ways, self._for_aim, best, size, every_option=True)
-        sample.follow(partial(self._value, columns, best))
+        self._find_worths(sample, best, at)
         return sample
 
     def _sample(self, keys: Set[int], asked: Sequence[Node], size: int) -> Sample:
         """What only an earlier sample had read would seem to cost nothing, so that is not kept."""
         columns = self._columns if self._ended else ColumnEvaluator(self.procedure)
         best = self._induction() if self._policy is None else self._policy
-        sample = Sample(columns, self._ways, self._find_live(keys), best, size)
+        sample = Sample(columns, self._ways, self._live(keys), best, size)
         try:
             sample.follow(partial(_table, columns, asked))
         except TooBigError:
@@ -102,8 +116,7 @@ class Enumeration:
 
     def places_read(self, asked: Sequence[Node]) -> list[int]:
         """Those of the instructions that this question, or best play, has carried out."""
-        lives = [self._find_live(self._keys(asked))]
-        lives += [self._for_aim] if self.procedure.plays_best else []
+        lives = [one for one in (self._live(self._keys(asked)), self._for_aim) if one]
         return [
             at for at, one in enumerate(self._code) if any(matters(one, v[at + 1]) for v in lives)
         ]
@@ -116,11 +129,26 @@ class Enumeration:
                 values = dict(zip(keys, situation, strict=True))
                 yield place, list(map(values.get, every)), taken[situation]
 
+    def cost_of_advice(self, at: AtChoice) -> float:
+        with attempt((left := steps_left()) / 4):
+            return extrapolated(partial(self._sample_of_policy, at=at), left)
+        return inf
+
+    def advice(self, at: AtChoice) -> Advice:
+        choice, aim, best = self._code[at.place], self.procedure.aim, self._induction(at)
+        assert aim
+        assert is_played_best(choice)
+        self._find_worths(Following(self._columns, self._ways, self._for_aim, best), best, at)
+        best.policy()
+        worths = dict(zip(at.options, best.amounts, strict=False))
+        in_order = self._ways.options(choice, self.procedure.inputs[at.place](at.values))
+        pick = max(filter(worths.__contains__, in_order), key=worths.__getitem__)
+        return [Fraction(aim.sign * worths[one], best.denominator) for one in at.options], pick
+
     def _best(self) -> Policy:
         if self._policy is None:
             best = self._induction()
-            following = Following(self._columns, self._ways, self._for_aim, best)
-            following.follow(partial(self._value, self._columns, best))
+            self._find_worths(Following(self._columns, self._ways, self._for_aim, best), best, None)
             self._policy = best.policy()
         return self._policy
 
@@ -139,7 +167,7 @@ class Enumeration:
             if (room := room - len(cases.weights)) >= 0:
                 ended.append(cases)
 
-        Following(self._columns, self._ways, self._find_live(keys), self._best()).follow(end)
+        Following(self._columns, self._ways, self._live(keys), self._best()).follow(end)
         self._ended = (keys, ended) if room >= 0 else None
         return merged(tables)
 
@@ -149,34 +177,27 @@ class Enumeration:
     def _keys(self, nodes: Sequence[Node]) -> set[int]:
         return self.procedure.names.reads(*nodes).keys
 
-    def _induction(self) -> Induction:
-        return Induction(len(self.procedure.names.variables))
+    def _induction(self, at: AtChoice | None = None) -> Induction:
+        return Induction(len(self.procedure.names.variables), len(at.options) if at else 1)
 
-    def _value(self, columns: ColumnEvaluator, induction: Induction, cases: Cases) -> None:
-        aim = self.procedure.aim
+    def _find_worths(self, following: Following, best: Induction, at: AtChoice | None) -> None:
+        """From the start, or from each option of a choice."""
+        aim, place, cases = self.procedure.aim, 0, None
         assert aim
-        induction.end(cases, columns.full(aim.node, cases), aim.sign)
+        if at:
+            place, writes = at.place + 1, self._code[at.place].writes
+            cases = Cases(dict(enumerate(at.values)), {}, [1], 1).chosen(writes, [at.options])
+            cases.put(best.key, list(range(len(at.options))))
+        read = partial(following.columns.full, aim.node)
+        following.follow(lambda ended: best.end(ended, read(ended), aim.sign), place, cases)
 
     @cached_property
     def _for_aim(self) -> list[set[int]]:
-        assert self.procedure.aim
-        return self._find_live(self._keys([self.procedure.aim.node]), for_aim=True)
+        aim = self.procedure.aim if self.procedure.plays_best else None
+        return live_keys(self.procedure, self._keys([aim.node])) if aim else []
 
-    def _find_live(self, at_end: Set[int], for_aim: bool = False) -> list[set[int]]:
-        """For each place, the keys whose values can still matter to those at the end."""
-        code = self._code
-        live: list[set[int]] = [*(set() for _ in code), set(at_end)]
-        before = -1
-        while before != (before := sum(map(len, live))):
-            spend(3 * len(code), "Reading the steps")
-            for place, one in reversed(list(enumerate(code))):
-                after = set[int]().union(*map(live.__getitem__, do.successors(code, place)))
-                live[place] = after.difference(one.writes)
-                if matters(one, after):
-                    live[place].update(self._columns.reads(one))
-                    if is_played_best(one) and not for_aim:
-                        live[place] |= self._for_aim[place]
-        return live
+    def _live(self, at_end: Set[int]) -> list[set[int]]:
+        return live_keys(self.procedure, at_end, self._for_aim)
 
 
 def _table(columns: ColumnEvaluator, asked: Sequence[Node], cases: Cases) -> Weights:

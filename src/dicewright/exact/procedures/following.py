@@ -1,14 +1,15 @@
 """Following many cases through a procedure's instructions together, from the start to the end."""
 
-from collections.abc import Callable, Collection, Sequence, Set
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import compress
 from operator import not_
-from typing import Any, TypeGuard
+from typing import Any
 
 from dicewright.exact.procedures.cases import DOING, Cases, together
 from dicewright.exact.procedures.columns import ColumnEvaluator
 from dicewright.exact.procedures.induction import Induction, Policy
+from dicewright.exact.procedures.liveness import is_played_best, matters
 from dicewright.exact.procedures.ways import Ways
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.running import within_limits
@@ -25,16 +26,6 @@ Onward = list[tuple[int, Cases]]
 """Cases, each lot with the place that it goes to."""
 
 
-def matters(one: do.Instruction, live_after: Set[int]) -> bool:
-    if isinstance(one, do.Jump | do.Check) or (isinstance(one, do.Choose) and one.conditional):
-        return True
-    return not live_after.isdisjoint(one.writes)
-
-
-def is_played_best(one: do.Instruction) -> TypeGuard[do.Choose]:
-    return isinstance(one, do.Choose) and not one.policy
-
-
 class Following:
     """`live` has, for each place, the keys whose values can still matter.
 
@@ -45,16 +36,19 @@ class Following:
     def __init__(
         self, columns: ColumnEvaluator, ways: Ways, live: list[set[int]], best: Policy | Induction
     ) -> None:
-        self._columns, self._ways, self._best = columns, ways, best
+        self.columns, self._ways, self._best = columns, ways, best
         self._procedure, self._code = columns.procedure, columns.procedure.code
-        self._start, self._live = dict(self._procedure.start), live
+        self._start, self._live = Cases(dict(self._procedure.start), {}, [1], 1), live
         if isinstance(best, Induction):
-            self._start[best.key], self._live = 0, [one | {best.key} for one in live]
+            self._start.put(best.key, [0])
+            self._live = [one | {best.key} for one in live]
         self._later: list[tuple[int, Callable[[], Cases]]] = []
 
-    def follow(self, end: Callable[[Cases], object]) -> None:
+    def follow(
+        self, end: Callable[[Cases], object], place: int = 0, cases: Cases | None = None
+    ) -> None:
         """Gives `end` the cases that come to the end, in one lot or several."""
-        self._later.append((0, lambda: Cases(self._start, {}, [1], 1)))
+        self._later.append((place, lambda: cases or self._start))
         while self._later:
             place, make = self._later.pop()
             waiting, left = {place: [make()]}, _MOST_INSTRUCTIONS
@@ -73,7 +67,7 @@ class Following:
             end(cases)
             return []
         if isinstance(one := self._code[place], do.Jump):
-            holds = self._columns.values(one.inputs[0], cases, one) if one.inputs else [False]
+            holds = self.columns.values(one.inputs[0], cases, one) if one.inputs else [False]
             if all(holds) or not any(holds):
                 return [(place + 1 if holds[0] else one.target, cases)]
             ways = (place + 1, holds), (one.target, list(map(not_, holds)))
@@ -92,7 +86,7 @@ class Following:
 
     def _write(self, place: int, cases: Cases) -> None:
         if isinstance(one := self._code[place], do.Assign):
-            values = self._columns.values(one.inputs[0], cases, one)
+            values = self.columns.values(one.inputs[0], cases, one)
             if type(values[0]) is not tuple:
                 within_limits(max(map(abs, values)), one)
             cases.put(one.writes[0], values)
@@ -103,11 +97,11 @@ class Following:
         elif is_played_best(one):  # It makes no difference to the aim.
             rows = self._for_each(one, cases, lambda inputs: self._ways.options(one, inputs)[0])
         else:
-            rows = self._columns.one_by_one(one, cases, partial(self._results, one))
+            rows = self.columns.one_by_one(one, cases, partial(self._results, one))
         cases.put_rows(one.writes, rows)
 
     def _inputs(self, one: do.Instruction) -> Callable[[list[Any]], do.Values]:
-        return self._columns.evaluator.inputs(one.inputs, one.written)
+        return self.columns.evaluator.inputs(one.inputs, one.written)
 
     def _results(self, one: do.Instruction) -> Callable[[list[Any]], do.Values]:
         hands, inputs = self._procedure.hands, self._inputs(one)
@@ -127,7 +121,7 @@ class Following:
 
     def _for_each(self, one: do.Instruction, cases: Cases, of: Callable[[Any], Any]) -> list[Any]:
         """For each case, something that depends only on an instruction's inputs."""
-        given = self._columns.one_by_one(one, cases, partial(self._inputs, one))
+        given = self.columns.one_by_one(one, cases, partial(self._inputs, one))
         found = {inputs: of(inputs) for inputs in dict.fromkeys(given)}
         return list(map(found.__getitem__, given)) * (len(cases.weights) // len(given))
 
@@ -156,7 +150,7 @@ class Following:
 
     def _allowed(self, place: int, cases: Cases, induction: Induction) -> Onward:
         """Leaves the options for which a choice's own condition holds."""
-        holds = self._columns.full((check := self._code[place]).inputs[0], cases, check)
+        holds = self.columns.full((check := self._code[place]).inputs[0], cases, check)
         induction.bar(compress(cases.column(induction.key), map(not_, holds)))
         return [(place + 1, cases.where(holds, self._live[place + 1]))] if any(holds) else []
 

@@ -58,11 +58,12 @@ class _Arrival(NamedTuple):
 class Induction(Denominator):
     """`amounts` are the options' worths. Cases carry an option's number under this `key`."""
 
-    def __init__(self, key: int) -> None:
-        super().__init__([0])
+    def __init__(self, key: int, starts: int = 1) -> None:
+        """The first numbers are for the cases that it `starts` from."""
+        super().__init__([0] * starts)
         self.key = key
         self._arrivals: list[_Arrival] = []
-        self._barred = bytearray(1)
+        self._barred = bytearray(starts)
 
     def arrive(
         self,

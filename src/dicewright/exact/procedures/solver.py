@@ -16,7 +16,7 @@ from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.procedures.around_loops import around_loops, filled
 from dicewright.exact.procedures.best_play import BestPlay, Listed
 from dicewright.exact.procedures.by_states import STEPS_TO_SETTLE, ByStates
-from dicewright.exact.procedures.enumeration import Enumeration, can_be_enumerated
+from dicewright.exact.procedures.enumeration import Advice, AtChoice, Enumeration, can_be_enumerated
 from dicewright.exact.procedures.gathering import gathered_at_once
 from dicewright.exact.procedures.merging import merged
 from dicewright.exact.procedures.moments import Moments
@@ -47,6 +47,7 @@ class _Question(NamedTuple, Generic[T]):
     of_states: Callable[[ByStates, Sequence[Node]], T]
     of_throws: Callable[[Enumeration, Sequence[Node]], T]
     is_exact: Callable[[T], bool]
+    cost: Callable[[Enumeration, Sequence[Node]], float] = Enumeration.cost
 
 
 def _is_whole(table: Weights) -> bool:
@@ -104,13 +105,24 @@ class ProcedureSolver:
         found = self._ask(_Question(nodes, ByStates.moments, lambda *_: None, bool))
         return None if found and found.may_never_end and not given else found
 
-    def advice(
-        self, place: int, values: list[Any], options: Sequence[Values]
-    ) -> tuple[list[Fraction | None], Values]:
+    def advice(self, place: int, values: list[Any], options: Sequence[Values]) -> Advice:
         """For a roller at a choice: what each option is worth, and the best of them."""
+
+        def of_states(states: ByStates, _: Sequence[Node]) -> Advice:
+            best = states.best_play.pick(place, values, has_readings=False)
+            return states.best_play.worths(place, values, options), best
+
+        assert self.procedure.aim
+        at = AtChoice(place, values, options)
+        question = _Question(
+            (self.procedure.aim.node,),
+            of_states,
+            lambda enumeration, _: enumeration.advice(at),
+            bool,
+            lambda enumeration, _: enumeration.cost_of_advice(at),
+        )
         with self._lock:
-            best = self.best_play.pick(place, values, has_readings=False)
-            return self.best_play.worths(place, values, options), best
+            return self._ask(question)
 
     def policy(self) -> Listed:
         def of_states(states: ByStates, _: Sequence[Node]) -> Callable[[], Listed]:
@@ -183,7 +195,7 @@ class ProcedureSolver:
             first = _STEPS_TO_HOLD if is_slow else max(_STEPS_TO_LOOP, 3 * self._longest)
             if found := self._uncut(question, first):
                 return found[0]
-            left, cost = steps_left(), enumeration.cost(question.nodes)
+            left, cost = steps_left(), question.cost(enumeration, question.nodes)
             refund(left - steps_left())
             if cost < _OVERESTIMATE * steps_left():
                 again = 0 if is_slow else min(cost / 3, _MOST_STEPS_TO_LOOP)
