@@ -6,6 +6,7 @@ from pathlib import Path
 
 import dicewright
 from dicewright.dice.sources import NeedFaceError
+from dicewright.exact.procedures.solver import ProcedureSolver
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -17,6 +18,11 @@ def example(name):
 def rule(text):
     """A rule file, whose first line is that of the text."""
     return dicewright.loads("format = 1" + text)
+
+
+def give_the_states_no_time(monkeypatch):
+    """So that even a small rule is enumerated, if it can be."""
+    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
 
 
 def by_sorted_throws(dice, sides, read):

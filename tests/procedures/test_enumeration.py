@@ -13,7 +13,7 @@ from dicewright.exact.procedures.enumeration import Enumeration, can_be_enumerat
 from dicewright.exact.procedures.solver import ProcedureSolver
 from dicewright.language.procedures.setups import procedure_of
 from dicewright.support.budget import budget
-from tests.procedures.conftest import by_rolling, by_sorted_throws, rule
+from tests.procedures.conftest import by_rolling, by_sorted_throws, give_the_states_no_time, rule
 from tests.procedures.test_unrolling import HEAD, generated
 
 
@@ -78,7 +78,7 @@ def test_notation_that_explodes_is_left_to_the_states(thrown):
 
 
 def test_a_roll_by_a_rule_with_steps_and_a_later_question_about_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
+    give_the_states_no_time(monkeypatch)
     (tmp_path / "inner.toml").write_text("""format = 1
         tallies = { high = "highest(h)", low = "lowest(h)" }
         [[steps]]
@@ -102,7 +102,7 @@ def test_a_roll_by_a_rule_with_steps_and_a_later_question_about_it(tmp_path, mon
 
 
 def test_a_fault_in_another_tally_does_not_stop_a_question(monkeypatch):
-    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
+    give_the_states_no_time(monkeypatch)
     odds = rule("""
         state = { k = 0, m = 0 }
         tallies = { x = "k", y = "m" }

@@ -13,7 +13,7 @@ from dicewright.exact.procedures.enumeration import Enumeration
 from dicewright.exact.procedures.solver import ProcedureSolver
 from dicewright.language.procedures.setups import procedure_of
 from dicewright.support.budget import budget
-from tests.procedures.conftest import by_rolling, by_sorted_throws, rule
+from tests.procedures.conftest import by_rolling, by_sorted_throws, give_the_states_no_time, rule
 from tests.procedures.test_enumeration import enumerated
 from tests.procedures.test_unrolling import HEAD, LOOPS, SETS, THROWS
 
@@ -92,7 +92,7 @@ def test_the_listed_play_is_that_of_the_states(monkeypatch):
         set = { purse = "purse - cost + haggle", bought = "bought + 1" }
     """)
     by_the_states = game.odds().policy()
-    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
+    give_the_states_no_time(monkeypatch)
     odds = game.odds()
     assert odds.policy() == by_the_states
     assert len(by_the_states) == 2
@@ -111,7 +111,7 @@ def test_a_tally_may_have_no_value_after_an_option_that_is_never_taken(monkeypat
         {last}
     """)
     wanted = dict(game.odds().joint("x"))
-    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
+    give_the_states_no_time(monkeypatch)
     assert dict(game.odds().joint("x")) == wanted
     assert sum(wanted.values()) == 1
 
@@ -132,7 +132,7 @@ def test_a_roll_is_advised_as_the_states_advise_it(monkeypatch):
     texts = list(map(generated, range(40)))
     by_the_states = list(map(advised, texts))
     assert sum(len(given) for _, given in by_the_states) > 40
-    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
+    give_the_states_no_time(monkeypatch)
     for text, wanted in zip(texts, by_the_states, strict=True):
         assert advised(text) == wanted, text
 
@@ -150,7 +150,7 @@ def test_a_choice_whose_condition_leaves_no_option():
 
 
 def test_a_tie_falls_as_in_a_roll_though_the_states_are_given_no_time(monkeypatch):
-    monkeypatch.setattr(ProcedureSolver, "_uncut", lambda *_: [])
+    give_the_states_no_time(monkeypatch)
     game = rule("""
         aim.lowest = "count(out, 2) > 1"
         tallies.twos = "count(out, 2)"

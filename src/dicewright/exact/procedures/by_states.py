@@ -14,7 +14,6 @@ from dicewright.exact.procedures.chain import UNSETTLED
 from dicewright.exact.procedures.endings import Endings, table_of
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph
-from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.moments import Moments, moments_of
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
 from dicewright.exact.procedures.refusals import blaming_the_states
@@ -24,7 +23,6 @@ from dicewright.exact.solver import Enough, is_bounded, reach_of, unsettled
 from dicewright.exact.weights import Weights
 from dicewright.language.binding.setup import Setup
 from dicewright.language.nodes import Node
-from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.procedure import Procedure
 from dicewright.support.budget import Allowance, attempt, spare_attempt, steps_left, too_big
 
@@ -76,10 +74,9 @@ class ByStates:
     def ways(self, procedure: Procedure) -> Ways:
         """For plain enumeration of these steps, or of others that make the same choices."""
         landings = self.explorer.landings[None]
-        return Ways(procedure, landings, self._solve_inner, self._chosen_by)
-
-    def _chosen_by(self, choice: do.Choose) -> Landings | None:
-        return self.best_play.chosen_by(choice) if self.procedure.plays_best else None
+        return Ways(
+            procedure, landings, self._solve_inner, lambda one: self.best_play.chosen_by(one)
+        )
 
     def aim(self, _: Sequence[Node]) -> Fraction | None:
         """Its mean under best play."""

@@ -17,7 +17,7 @@ from dicewright.exact.procedures.columns import ColumnEvaluator
 from dicewright.exact.procedures.estimating import FEW, Sample, extrapolated
 from dicewright.exact.procedures.following import MOST_CASES, Following
 from dicewright.exact.procedures.induction import Induction, Policy
-from dicewright.exact.procedures.liveness import is_played_best, live_keys, matters
+from dicewright.exact.procedures.liveness import live_keys, matters
 from dicewright.exact.procedures.sizes import may_be_endless
 from dicewright.exact.procedures.unrolling import loops_over_dice
 from dicewright.exact.procedures.ways import Ways
@@ -53,7 +53,7 @@ def can_be_enumerated(procedure: Procedure) -> bool:
         return False
     if any(isinstance(one, do.ByChance) for one in looped):
         return not rules.has_open_loop and bool(loops_over_dice(procedure))
-    return not (rules.has_open_loop and any(map(is_played_best, looped)))
+    return not (rules.has_open_loop and any(map(do.is_played_best, looped)))
 
 
 class Enumeration:
@@ -110,7 +110,7 @@ class Enumeration:
         keys = self._keys(asked)
         # A fault in what is not asked must not stop this question.
         with suppress(DicewrightError):
-            if self._is_little_more(keys | self._usual, keys):
+            if not self._usual <= keys and self._is_little_more(keys | self._usual, keys):
                 return self._followed(asked, keys | self._usual)
         return self._followed(asked, keys)
 
@@ -137,7 +137,7 @@ class Enumeration:
     def advice(self, at: AtChoice) -> Advice:
         choice, aim, best = self._code[at.place], self.procedure.aim, self._induction(at)
         assert aim
-        assert is_played_best(choice)
+        assert do.is_played_best(choice)
         self._find_worths(Following(self._columns, self._ways, self._for_aim, best), best, at)
         best.policy()
         worths = dict(zip(at.options, best.amounts, strict=False))
@@ -154,8 +154,8 @@ class Enumeration:
 
     def _is_little_more(self, more: Set[int], keys: Set[int]) -> bool:
         with attempt(_STEPS_TO_COMPARE):
-            costs = (self._sample(one, (), FEW).steps for one in (more, keys))
-            return more != keys and next(costs) < _LITTLE_MORE * next(costs)
+            with_more, alone = (self._sample(one, (), FEW).steps for one in (more, keys))
+            return with_more < _LITTLE_MORE * alone
         return False
 
     def _followed(self, asked: Sequence[Node], keys: set[int]) -> Weights:

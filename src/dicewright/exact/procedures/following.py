@@ -9,7 +9,7 @@ from typing import Any
 from dicewright.exact.procedures.cases import DOING, Cases, together
 from dicewright.exact.procedures.columns import ColumnEvaluator
 from dicewright.exact.procedures.induction import Induction, Policy
-from dicewright.exact.procedures.liveness import is_played_best, matters
+from dicewright.exact.procedures.liveness import matters
 from dicewright.exact.procedures.ways import Ways
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.running import within_limits
@@ -77,9 +77,9 @@ class Following:
         if isinstance(one, do.ByChance):
             return [(place + 1, self._thrown(place, cases.distinct(live[place])))]
         if isinstance(best := self._best, Induction):
-            if is_played_best(one):
+            if do.is_played_best(one):
                 return [(place + 1, self._with_every_option(place, one, cases, best))]
-            if is_played_best(last := self._code[place - 1]) and last.conditional:
+            if do.is_played_best(last := self._code[place - 1]) and last.conditional:
                 return self._allowed(place, cases, best)
         self._write(place, cases)
         return [(place + 1, cases)]
@@ -94,7 +94,7 @@ class Following:
         if isinstance(self._best, dict) and (decisions := self._best.get(one)):
             decisions.met.update(situations := list(cases.rows(decisions.keys)))
             rows = list(map(decisions.taken.__getitem__, situations))
-        elif is_played_best(one):  # It makes no difference to the aim.
+        elif do.is_played_best(one):  # It makes no difference to the aim.
             rows = self._for_each(one, cases, lambda inputs: self._ways.options(one, inputs)[0])
         else:
             rows = self.columns.one_by_one(one, cases, partial(self._results, one))

@@ -1,7 +1,6 @@
 """For plain enumeration: which values can still matter at each place, and so which steps do."""
 
 from collections.abc import Sequence, Set
-from typing import TypeGuard
 
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.procedure import Procedure
@@ -12,10 +11,6 @@ def matters(one: do.Instruction, live_after: Set[int]) -> bool:
     if isinstance(one, do.Jump | do.Check) or (isinstance(one, do.Choose) and one.conditional):
         return True
     return not live_after.isdisjoint(one.writes)
-
-
-def is_played_best(one: do.Instruction) -> TypeGuard[do.Choose]:
-    return isinstance(one, do.Choose) and not one.policy
 
 
 def live_keys(
@@ -33,6 +28,6 @@ def live_keys(
             live[place] = after.difference(one.writes)
             if matters(one, after):
                 live[place] |= reads[place]
-                if for_aim and is_played_best(one):
+                if for_aim and do.is_played_best(one):
                     live[place] |= for_aim[place]
     return live

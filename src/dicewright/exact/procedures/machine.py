@@ -138,8 +138,7 @@ class Machine:
                 for edge in {low, high - 1} - {-inf, inf}:
                     uses.widen({key: Limits(edge, edge + 1, period)})
             else:
-                is_played_best = isinstance(one, do.Choose) and not one.policy
-                decided = reduction.live[place] if is_played_best else ()
+                decided = reduction.live[place] if do.is_played_best(one) else ()
                 uses.update(dict.fromkeys((*one.writes, *reduction.needed[place], *decided), WHOLE))
             for to in map(self.next.__getitem__, self._readings.following[place]):
                 # Where no dice are lifted, a `Lift` also does the work of the `Land` after it.

@@ -93,9 +93,7 @@ class Reduction:
     def choices(self) -> dict[int, int]:
         """By place, a key that each choice writes, of those that are needed and played best."""
         needed = ((place, self._code[place]) for place in self.needed)
-        return {
-            at: one.writes[0] for at, one in needed if isinstance(one, do.Choose) and not one.policy
-        }
+        return {at: one.writes[0] for at, one in needed if do.is_played_best(one)}
 
     def signature(self, tolerance: Fraction) -> object:
         """Reductions that agree in this make the same graph."""

@@ -248,14 +248,14 @@ def divided(left: Ratio, right: Ratio) -> Ratio:
 def quotient(left: Ratio, right: Ratio) -> Ratio:
     """Rounded down."""
     if left.error or right.error:
-        return Ratio(floor(settled(divided(left, right))))
+        return Ratio(floor(divided(left, right)))
     return Ratio((left.top * right.bottom) // (left.bottom * right.top))
 
 
 def remainder(left: Ratio, right: Ratio, *, signed: bool) -> Ratio:
     """It has the sign of the divisor; if `signed`, that of the number divided."""
     if left.error or right.error:
-        times = (trunc if signed else floor)(settled(divided(left, right)))
+        times = (trunc if signed else floor)(divided(left, right))
         return added(left, "-", multiplied(Ratio(times), right))
     (one, other), bottom = over_one_denominator([left, right])
     if signed and min(one.low, other.low) < 0:
@@ -277,15 +277,17 @@ def extreme_of(name: str, parts: Sequence[Ratio]) -> Ratio:
 
 
 def floor(number: Ratio) -> Whole:
+    number = settled(number)
     return number.top // number.bottom
 
 
 def ceil(number: Ratio) -> Whole:
+    number = settled(number)
     return number.top if number.bottom.value == 1 else -(-number.top // number.bottom)
 
 
 def half_up(number: Ratio) -> Whole:
-    half = Ratio(ONE, TWO)
+    number, half = settled(number), Ratio(ONE, TWO)
     return number.top if number.bottom.value == 1 else floor(added(number, "+", half))
 
 
@@ -293,6 +295,7 @@ def _mirrored(rounding: Callable[[Ratio], Whole]) -> Callable[[Ratio], Whole]:
     """The rounding that is symmetric about 0: if 2.5 becomes 3, then -2.5 becomes -3."""
 
     def rounded(number: Ratio) -> Whole:
+        number = settled(number)
         if number.top.low >= 0 or number.bottom.value == 1:
             return rounding(number)
         return _sign(number.top) * rounding(absolute(number))

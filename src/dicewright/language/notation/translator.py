@@ -48,12 +48,12 @@ class Translator:
         value, words = self.number(tree)
         rounding, how = _ROUNDINGS["trunc" if self._has(Trait.TOWARDS_ZERO) else "floor"]
         if value.is_whole:
-            return rounding(numbers.settled(value)), words
+            return rounding(value), words
         self.draft.warn(
             f"The total could be a fraction, so it is {how}. To choose, put floor(...), "
             "ceil(...) or round(...) round it."
         )
-        return rounding(numbers.settled(value)), f"{words}; {how}"
+        return rounding(value), f"{words}; {how}"
 
     def apart(self) -> "Translator":
         """A translator for a part that is to be a rule by itself."""
@@ -135,7 +135,7 @@ class Translator:
             rounding, how = _ROUNDINGS[name]
             if name == "round" and self._has(Trait.HALF_AWAY):
                 rounding = numbers.half_away
-            return Number(Ratio(rounding(numbers.settled(values[0]))), f"({said[0]}, {how})")
+            return Number(Ratio(rounding(values[0])), f"({said[0]}, {how})")
         if name in TABULATED:
             value = tabulated(self.draft, name, values, tree.at)
             return Number(value, TABULATED[name][1].format(*words))
@@ -206,7 +206,7 @@ class Translator:
         rounding, how = _ROUNDINGS["round" if self._has(Trait.ROUNDS_COUNTS) else "floor"]
         if not value.is_whole:
             self.draft.warn(f"A number of dice or sides that is a fraction is {how}.")
-        return rounding(numbers.settled(value)), words
+        return rounding(value), words
 
     def _kind(self, tree: Syntax, count: Whole) -> DieKind:
         if tree.kind == "faces":

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import comb, prod
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeGuard
 
 from dicewright.dice.die import Face
 from dicewright.errors import DicewrightError, LimitError
@@ -227,6 +227,10 @@ class Choose(Instruction):
 
 
 ByChance = Throw | Land | Draw
+
+
+def is_played_best(one: Instruction) -> TypeGuard[Choose]:
+    return isinstance(one, Choose) and not one.policy
 
 
 def comes_round_again(code: Sequence[Instruction], end: int) -> bool:

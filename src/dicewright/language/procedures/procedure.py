@@ -52,7 +52,7 @@ class Procedure:
     @cached_property
     def plays_best(self) -> bool:
         code = self.code if self.aim else ()
-        return any(isinstance(one, do.Choose) and not one.policy for one in code)
+        return any(map(do.is_played_best, code))
 
     def read_at_end(self, setup: Setup) -> list[do.Expression]:
         program, aims = setup.program, [self.aim.node] if self.aim else []
