@@ -258,6 +258,7 @@ def test_dice_are_never_an_unknown_ruleset(cli, tmp_path, monkeypatch):
     Path("2d20-system.toml").write_text('format = 1\ndie = "d20"\n[tallies]\nx = "sum"', "utf-8")
     assert cli("roll", "2d20-system", 1).status == 0
     assert cli("roll", "/roll", "floor(2d6/3)").status == 0
+    assert cli("roll", "max(7-d6,2)").status == cli("roll", "abs(-d20)").status == 0
     assert "Cannot read this notation" in cli("roll", "attack 1d20 plus five").err
     assert "Unknown ruleset 'd20-chek'" in cli("roll", "d20-chek", 1).err
     with pytest.raises(DicewrightError, match="looks like dice"):
