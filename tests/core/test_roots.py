@@ -41,6 +41,13 @@ def powers_within(number, base):
         ("ceil(0+exp(-d20)^2+exp(-d20)^2)", (20, 20), lambda *_: 1),
         ("ceil(sqrt(d6)/10^13)", (6,), lambda _: 1),
         ("ceil(exp(-d25))", (25,), lambda _: 1),
+        ("floor(9*sqrt(d200/d200+1))", (200, 200), lambda a, b: isqrt(81 * (a + b) // b)),
+        (
+            "floor(9*sqrt(abs(d200/(2*d200-201)+1)))",
+            (200, 200),
+            lambda a, b: isqrt(abs(81 * (a + 2 * b - 201)) // abs(2 * b - 201)),
+        ),
+        ("floor(pow(d6/d6,d4/2))", (6, 6, 4), lambda a, b, c: isqrt(a**c // b**c)),
         ("floor(sqrt(d200*d200))", (200, 200), lambda a, b: isqrt(a * b)),
         ("floor(sqrt(d1000*d50))", (1000, 50), lambda a, b: isqrt(a * b)),
     ],
@@ -51,9 +58,31 @@ def test_a_whole_number_is_not_lost_to_rounding(text, sides, exactly):
     assert dicewright.notation(text).odds().distribution("total") == wanted
 
 
-def test_a_warning_where_places_are_lost():
-    assert "may be a little wrong" in str(dicewright.notation("floor(log(exp(-d20)))").warnings)
-    assert not dicewright.notation("floor(log(exp(-d6)))").warnings
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("floor(log(exp(-d{})))", "may be a little wrong"),
+        ("ceil(exp(-d{})^2+d6)", "too small"),
+        ("ceil(exp(-2*d{}))", "too small"),
+    ],
+)
+def test_a_warning_where_places_are_lost(text, warning):
+    assert warning in str(dicewright.notation(text.format(20)).warnings)
+    assert not dicewright.notation(text.format(6)).warnings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "floor(pow(d6/(d4-1),d6))",
+        "floor(pow(d6%(d4-1)/d6,d4))",
+        "floor(sqrt(d200/(d200-1)+1))",
+        "floor(sqrt(sqrt(d200-2)/d200+1))",
+    ],
+)
+def test_a_throw_that_has_no_value_inside_a_function_is_an_error(text):
+    with pytest.raises(dicewright.DicewrightError, match="no value"):
+        dicewright.notation(text).odds().distribution("total")
 
 
 def test_a_key_of_many_digits_can_still_be_a_word():

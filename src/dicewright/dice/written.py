@@ -29,8 +29,8 @@ def looks_like_dice(text: str) -> bool:
     die = r"[0-9]*d\s*([0-9%({\[]|c$|f(?![a-z]{2})|f[kdr]|fmin|fmax)"
     # W6 and T6 are a d6 in German and in Swedish.
     start = r"[-+\s]*[0-9({\[]|[wt][0-9]+(?![-\w])"
-    # A hyphen joins the words of a name, but after a bracket it is a minus: max(7-d6, 2).
-    return bool(re.match(start, text) or re.search(rf"(^-*|[^-\w]|\([^(]*-){die}", text))
+    # A hyphen joins the words of a name, but in a function it is a minus: max(7-d6, 2).
+    return bool(re.match(start, text) or re.search(rf"(^-*|[^-\w]|\w\([^(]*-){die}", text))
 
 
 def has_a_die(text: str) -> bool:

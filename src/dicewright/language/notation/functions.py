@@ -1,11 +1,11 @@
 """Powers, roots and the like, as a table of every number that the dice can give them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import product
-from typing import Any
+from itertools import compress, product
+from typing import Any, NamedTuple
 
 from dicewright.language.arithmetic import MAX_NUMBER
 from dicewright.language.notation.draft import Draft
@@ -25,6 +25,9 @@ _PLACES = 10**12
 _MOST_FACTORS = 16
 # Past this, a float no longer holds every whole number.
 _LARGEST_FLOAT = 2**53
+TOO_SMALL = (
+    "Part of this can be too small for the decimal places that are kept, so it may be wrong."
+)
 _NO_VALUE = "has no value there, or one that is too large."
 
 
@@ -55,18 +58,17 @@ def tabulated(draft: Draft, name: str, args: Sequence[Ratio], at: int) -> Ratio:
             found.top.made_by = pow, args[0].top, whole(times)
         return found
     parts = [part for arg in args for part in (arg.top, arg.bottom)]
-    keys = [part for part in parts if part.value is None]
-    spans = [key.possible(MAX_CELLS) or () for key in keys]
-    if len(keys) > 2 or not 0 < math.prod(map(len, spans)) <= MAX_CELLS:
+    if not (cases := _each_value(parts) or _each_throw(parts)):
         message = f"{name} can be worked out only if its dice give at most {MAX_CELLS:,} numbers."
         raise draft.error(message, at)
-    cells, carried = {}, 0.0
-    for key in product(*spans):
+    keys, cells, carried = cases.keys, {}, 0.0
+    for key, numbers in cases.rows:
         spend(10, f"Working out {name}")
-        given = iter(key)
-        numbers = [next(given) if part.value is None else part.value for part in parts]
         if (value := _value(name, numbers)) is not None:
             cells[key], carried = value, max(carried, _carried(name, args, numbers, value))
+            # Only a logarithm is truly 0 for any number but 0.
+            if not value and numbers[0] and name != "log":
+                draft.warn(TOO_SMALL)
     if not cells:
         raise draft.error(f"This {_NO_VALUE.replace(' there', '')}", at)
     found = _looked_up(draft, name, keys, cells) if keys else ratio(cells[()])
@@ -75,6 +77,41 @@ def tabulated(draft: Draft, name: str, args: Sequence[Ratio], at: int) -> Ratio:
     if carried > MOST_ERROR:
         draft.warn(f"{name} is given a rounded value here, so its result may be a little wrong.")
     return found._replace(error=0.5 / _PLACES + carried, has_true_sign=not carried)
+
+
+class _Cases(NamedTuple):
+    """What a table is looked up by, and for each of its cells the key and the parts' values."""
+
+    keys: list[Whole]
+    rows: Iterable[tuple[tuple[int, ...], Sequence[int]]]
+
+
+def _spans(numbers: Iterable[Whole]) -> list[Sequence[int]] | None:
+    """What each can be, unless together they are too many for a table."""
+    spans = [number.possible(MAX_CELLS) or () for number in numbers]
+    return spans if 0 < math.prod(map(len, spans)) <= MAX_CELLS else None
+
+
+def _each_value(parts: Sequence[Whole]) -> _Cases | None:
+    """Looked up by the parts that read dice. None if there are more than a table's two keys."""
+    varies = [part.value is None for part in parts]
+    if sum(varies) > 2 or (spans := _spans(parts)) is None:
+        return None
+    rows = ((tuple(compress(numbers, varies)), numbers) for numbers in product(*spans))
+    return _Cases(list(compress(parts, varies)), rows)
+
+
+def _each_throw(parts: Sequence[Whole]) -> _Cases | None:
+    """Looked up by the dice themselves, which the top and the bottom of d200/d200 + 1 share."""
+    inputs = {text: one for part in parts for text, one in part.inputs().items()}
+    if (spans := _spans(inputs.values())) is None:
+        return None
+    key, size = ZERO, math.prod(map(len, spans))
+    for one, span in zip(inputs.values(), spans, strict=True):
+        key = key * whole(len(span)) + (one - whole(span[0]))
+    throws = dict(zip(inputs, zip(*product(*spans), strict=True), strict=True))
+    rows = zip(*[part.column(throws, size) for part in parts], strict=True)
+    return _Cases([key], (((at,), row) for at, row in enumerate(rows) if None not in row))
 
 
 def _carried(name: str, args: Sequence[Ratio], numbers: Sequence[int], value: Fraction) -> float:
@@ -110,5 +147,5 @@ def _looked_up(
     call = f"{draft.add('tables', name, table)}({', '.join(key.text for key in keys)})"
     least, first, second = min(tops.values()), *(*keys, ZERO)[:2]
     found = Whole(call, least, max(tops.values()))
-    found.made_by = lambda *key: tops.get(key[: len(keys)], least), first, second
+    found.made_by = lambda *key: tops.get(key[: len(keys)]), first, second
     return Ratio(found, bottom)

@@ -4,11 +4,11 @@ A fraction is carried as two whole numbers, so `ceil(d8/2)` becomes `-(-sum(dice
 number knows its bounds, and one that reads no dice is worked out at once.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import product, starmap
 from math import gcd, inf, lcm, log10
-from operator import add, floordiv, mul, sub
+from operator import add, mul, sub
 from typing import NamedTuple
 
 from dicewright.errors import LimitError
@@ -21,6 +21,14 @@ _MOST_TEXT = 100_000
 MOST_ERROR = 4e-9
 _MOST_PLACES = 40
 _SUM, _PRODUCT, _ATOM = range(3)
+
+Operation = Callable[[int, int], int | None]
+"""None where it has no value, as in a division by zero."""
+_PRODUCTS: dict[str, Operation] = {
+    "*": mul,
+    "/": lambda top, bottom: top // bottom if bottom else None,
+    "%": lambda top, bottom: top % bottom if bottom else None,
+}
 
 
 class Whole:
@@ -35,7 +43,7 @@ class Whole:
         high: float,
         level: int = _ATOM,
         value: int | None = None,
-        made_by: "tuple[Callable[[int, int], int], Whole, Whole] | None" = None,
+        made_by: "tuple[Operation, Whole, Whole] | None" = None,
     ) -> None:
         if len(text) > _MOST_TEXT:
             raise LimitError("Written out as a rule, this notation is too long. Simplify it.")
@@ -55,12 +63,33 @@ class Whole:
         if not ((ours := left.possible(most)) and (theirs := right.possible(most))):
             return span
         if left.text == right.text:
-            return sorted({*map(operate, ours, theirs)})
-        if (pairs := len(ours) * len(theirs)) > 10 * most:
+            found = {*map(operate, ours, theirs)}
+        elif (pairs := len(ours) * len(theirs)) <= 10 * most:
+            spend(pairs / 10, "Listing the results")
+            found = {*starmap(operate, product(ours, theirs))}
+        else:
             return span
-        spend(pairs / 10, "Listing the results")
-        found = {*starmap(operate, product(ours, theirs))}
-        return sorted(found) if len(found) <= most else span
+        values = sorted(one for one in found if one is not None)
+        return values if 0 < len(values) <= most else span
+
+    def inputs(self) -> "dict[str, Whole]":
+        """By their text, the numbers that it is worked out from, such as each die's total."""
+        if self.value is not None:
+            return {}
+        if not self.made_by:
+            return {self.text: self}
+        return self.made_by[1].inputs() | self.made_by[2].inputs()
+
+    def column(self, inputs: Mapping[str, Sequence[int]], rows: int) -> Sequence[int | None]:
+        """Its value in each row, given those of its inputs. None is where it has none."""
+        if self.value is not None:
+            return [self.value] * rows
+        if not self.made_by:
+            return inputs[self.text]
+        spend(rows / 10, "Listing the results")
+        operate, left, right = self.made_by
+        pairs = zip(left.column(inputs, rows), right.column(inputs, rows), strict=True)
+        return [None if a is None or b is None else operate(a, b) for a, b in pairs]
 
     def __add__(self, other: "Whole") -> "Whole":
         if self.value is not None and other.value is not None:
@@ -91,9 +120,7 @@ class Whole:
         if 1 in (self.value, other.value):
             return other if self.value == 1 else self
         ends = [a and b and a * b for a in (self.low, self.high) for b in (other.low, other.high)]
-        found = self._by("*", other, min(ends), max(ends))
-        found.made_by = mul, self, other
-        return found
+        return self._by("*", other, min(ends), max(ends))
 
     def __floordiv__(self, other: "Whole") -> "Whole":
         if self.value is not None and other.value:
@@ -102,9 +129,7 @@ class Whole:
             return self
         if other.value and other.value > 0:
             low, high = (a if abs(a) == inf else a // other.value for a in (self.low, self.high))
-            found = self._by("/", other, low, high)
-            found.made_by = floordiv, self, other
-            return found
+            return self._by("/", other, low, high)
         most = max(-self.low, self.high)
         return self._by("/", other, 0 if min(self.low, other.low) >= 0 else -most, most)
 
@@ -114,7 +139,8 @@ class Whole:
         return self._by("%", other, min(0, other.low + 1), max(0, other.high - 1))
 
     def _by(self, sign: str, other: "Whole", low: float, high: float) -> "Whole":
-        return Whole(f"{self.at(_PRODUCT)} {sign} {other.at(_ATOM)}", low, high, _PRODUCT)
+        text = f"{self.at(_PRODUCT)} {sign} {other.at(_ATOM)}"
+        return Whole(text, low, high, _PRODUCT, None, (_PRODUCTS[sign], self, other))
 
 
 def whole(value: int) -> Whole:
@@ -144,13 +170,15 @@ def extreme(name: str, parts: Iterable[Whole]) -> Whole:
     if all(part.value is not None for part in found):
         return whole(int(low))
     text = f"{name}({', '.join(part.text for part in found)})"
-    return Whole(text, low, high) if len(found) > 1 else found[0]
+    made_by = (pick, found[0], found[1]) if len(found) == 2 else None
+    return Whole(text, low, high, made_by=made_by) if len(found) > 1 else found[0]
 
 
 def _absolute(number: Whole) -> Whole:
     if number.low >= 0 or number.value is not None:
         return number if number.low >= 0 else -number
-    return Whole(f"abs({number.text})", max(0, -number.high), max(-number.low, number.high))
+    low, high = max(0, -number.high), max(-number.low, number.high)
+    return Whole(f"abs({number.text})", low, high, made_by=(lambda a, _: abs(a), number, ZERO))
 
 
 def _sign(number: Whole) -> Whole:
@@ -171,6 +199,12 @@ class Ratio(NamedTuple):
     def size(self) -> float:
         """The most that it can be, without its sign."""
         return max(-self.top.low, self.top.high) / max(1, self.bottom.low)
+
+    @property
+    def may_be_lost(self) -> bool:
+        """Whether it is never 0, but can be too small to show in the places that are kept."""
+        least = max(self.top.low, -self.top.high)
+        return 0 < least < _scaled(20 * min(self.error, MOST_ERROR), self.bottom.high)
 
     @property
     def value(self) -> Fraction | None:

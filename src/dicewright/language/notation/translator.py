@@ -9,7 +9,7 @@ from dicewright.errors import LimitError
 from dicewright.language.notation import numbers
 from dicewright.language.notation.dialects import Meaning, Trait
 from dicewright.language.notation.draft import TESTS, DieKind, Draft
-from dicewright.language.notation.functions import TABULATED, tabulated
+from dicewright.language.notation.functions import TABULATED, TOO_SMALL, tabulated
 from dicewright.language.notation.grammar import Modifier, has_dice, is_dice
 from dicewright.language.notation.groups import modified_group, pool_of
 from dicewright.language.notation.modifiers import Modified, Number
@@ -63,7 +63,11 @@ class Translator:
 
     def number(self, tree: Syntax) -> Number:
         part = self.read(tree)
-        return part.scored(()) if isinstance(part, Modified) else part
+        if isinstance(part, Modified):
+            return part.scored(())
+        if part.value.may_be_lost:
+            self.draft.warn(TOO_SMALL)
+        return part
 
     def read(self, tree: Syntax) -> Number | Modified:
         spend(30, "Reading the notation")
