@@ -1,13 +1,16 @@
 """The engine, the roller and the sampler against brute force, over generated rules."""
 
 import json
+from fractions import Fraction
 
 import pytest
 
 import dicewright
 from dicewright.exact.methods import polynomials, powers
+from dicewright.exact.methods.enumeration import Enumeration
 from dicewright.exact.methods.walk import packing, transitions, vectors
 from dicewright.exact.weights import Weights
+from dicewright.support.budget import budget
 from tests.core import crosscheck
 from tests.core.brute_force import BruteForce
 from tests.core.generated import Reroll, Rules, call, chosen, constant
@@ -33,6 +36,31 @@ def test_enumeration_forgets_nothing_that_is_read_after_a_reroll(seed):
     with crosscheck.only_enumeration():
         for tally in rules.tallies.values():
             crosscheck.check_table(odds.setup, truth, [tally])
+
+
+@pytest.mark.parametrize("seed", range(3000, 3060))
+def test_figures_that_share_their_rerolls_equal_brute_force(seed):
+    rules, _, odds = solved(seed, steps=True)
+    truth, setup, followed = BruteForce(rules), odds.setup, {}
+    sizes = list(setup.kinds.values())
+    for tally in rules.tallies.values():
+        figure = Enumeration(list(setup.kinds), setup.rerolls, [setup.expression(tally)], followed)
+        figure.share(sizes)
+        rows, total, _ = figure.weights(sizes)
+        assert {row: Fraction(ways, total) for row, ways in rows.items()} == truth.joint(tally)
+
+
+def test_costly_figures_of_a_small_question_leave_steps_for_the_rest():
+    game = dicewright.loads("""format = 1
+        rerolls.a = { when = "largest_set <= 2", faces = "1..2", count = 2 }
+        rerolls.b = { when = "straight <= 2", faces = "1..3", count = 2 }
+        tallies.x = "sum"
+    """)
+    figures = ["sum", "largest_set", "straight", *(f"sum(best({n}))" for n in (1, 2, 3, 4))]
+    odds = game.odds("5d12")
+    with budget(1):
+        means = [odds.mean(figure) for figure in figures]
+    assert means == [game.odds("5d12").mean(figure) for figure in figures]
 
 
 def test_a_guarded_division_is_read_beside_a_tally_with_more_values():

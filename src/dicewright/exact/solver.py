@@ -8,6 +8,7 @@ from typing import assert_never
 from dicewright.errors import TooBigError
 from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.depths import Depths
+from dicewright.exact.methods.enumeration import Followed
 from dicewright.exact.plan.planner import Planner
 from dicewright.exact.plan.question import ADDED_DICE, Depth, Plan
 from dicewright.exact.weights import NEGLIGIBLE, Weights, check_total
@@ -58,6 +59,7 @@ class Solver:
             for kind, count in setup.runs:
                 sizes[places[id(kind)] if id(kind) in places else kinds.index(kind)] += count
         self._plans: dict[object, tuple[Sequence[Node], Planner, Plan, set[int]]] = {}
+        self._followed: Followed = {}
         self._lock = RLock()
         self.methods: set[str] = set()
 
@@ -100,7 +102,7 @@ class Solver:
         if (known := self._plans.get(key)) is None:
             if len(self._plans) >= _MOST_PLANS:
                 del self._plans[next(iter(self._plans))]
-            planner = Planner(self._kinds, self._rerolls, self._pools, depth)
+            planner = Planner(self._kinds, self._rerolls, self._pools, depth, self._followed)
             known = self._plans[key] = nodes, planner, planner.plan(nodes), set()
         _, planner, plan, served = known
         # A plan's working can be large, and is of no more use once every pool has been asked.

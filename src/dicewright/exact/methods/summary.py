@@ -81,11 +81,14 @@ class Summary:
         self,
         codes: FaceCodes,
         kinds: Sequence[Kind],
-        nodes: Sequence[Node],
+        nodes: Sequence[Node] | None,
         rerolls: Sequence[Reroll],
         landing: set[str],
     ) -> None:
-        """The `rerolls` are still to come, and dice of the groups in `landing` are in the air."""
+        """The `rerolls` are still to come, and dice of the groups in `landing` are in the air.
+
+        Without `nodes`, it serves any question about the dice as they finally lie.
+        """
         self._codes, self._kinds, self._taken = codes, kinds, groups_taken(rerolls)
         self._changing = self._taken | landing
         self._hands: dict[tuple[Stage, int], None] = {}
@@ -95,7 +98,9 @@ class Summary:
         for reroll in rerolls:
             self._keep_hands(sources(reroll.eligible))
             self._select(reroll.eligible, _Wanted(alike=inf))
-        for node in (*nodes, *(reroll.when for reroll in rerolls)):
+        if nodes is None:
+            self._keep_hands([Dice(kind.group) for kind in kinds])
+        for node in (*(nodes or ()), *(reroll.when for reroll in rerolls)):
             self._read(node)
         if not (self._hands or self._views or self._values):
             self._read(Total(()))  # A throw is never empty.

@@ -5,14 +5,14 @@ and algebra's only roughly. So where enumeration is well within the budget, alge
 it has cost about twice as much, and a small question is never refused.
 """
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Protocol
 
 from dicewright.errors import TooBigError
 from dicewright.exact.dice import Sizes
-from dicewright.exact.methods.enumeration import Enumeration
+from dicewright.exact.methods.enumeration import Enumeration, Followed
 from dicewright.exact.plan.either import Either
 from dicewright.exact.plan.one_throw import OneThrow
 from dicewright.exact.plan.question import Depth, Named, Plan, Question, dependencies
@@ -20,7 +20,7 @@ from dicewright.exact.weights import Weights, merged
 from dicewright.language.binding.program import Reroll
 from dicewright.language.binding.setup import Kind
 from dicewright.language.nodes import Node, is_plain
-from dicewright.support.budget import attempt, each_case, spare_attempt, steps_left
+from dicewright.support.budget import attempt, each_case, refund, spare_attempt, steps_left
 
 if TYPE_CHECKING:
     from dicewright.exact.plan.branch import BranchPlan
@@ -31,8 +31,6 @@ _PLANNING = 300
 _QUICK = 30_000
 _FAIR_TRY = 1_000_000
 _STEPS_A_VALUE = 150
-# With up to so many sorted throws a question is small, and enumeration's steps are kept for it.
-_SMALL = 50_000
 
 
 class Planner(Protocol):
@@ -42,6 +40,7 @@ class Planner(Protocol):
     pools: Sequence[Sizes]
     methods: set[str]
     depth: Depth
+    followed: Followed
 
     @property
     def links(self) -> "Links": ...
@@ -63,7 +62,7 @@ class LinkedDice:
         self._planner, self._rerolls, self._kinds = planner, planner.rerolls, kinds
         self._nodes, self._question, self._throw = nodes, question, throw
         endless = any(kind.explodes for kind in kinds)
-        self._enumeration = None if endless else _enumeration(kinds, self._rerolls, nodes)
+        self._enumeration = None if endless else _enumeration(kinds, planner, nodes)
         self._dependencies = set(dependencies(list(question.leaves)))
         self._all_by_algebra = len(planner.pools) > 1 and not (endless or self._dependencies)
 
@@ -79,28 +78,41 @@ class LinkedDice:
             return self._by_algebra(sizes)
         likely = enumeration.likely_cost(sizes) if self._rerolls else least
         # The first throws alone take over half the budget, so with re-rolls it will hardly fit.
-        if min(likely, 2 * least) > steps_left() and enumeration.first_throws(sizes) > _SMALL:
+        if min(likely, 2 * least) > steps_left() and not enumeration.is_small(sizes):
             return self._by_algebra_first(enumeration, sizes)
+        start = steps_left()
+        for trying, enumerates in self._tries(least, likely, enumeration.is_shared(sizes)):
+            in_vain, found = start - steps_left(), None
+            with trying:
+                if enumerates:
+                    found = self._enumerated(enumeration, sizes)
+                elif self._algebra_cost(sizes) < likely:
+                    found = self._by_algebra(sizes)
+            if found:
+                # A costly figure of a small question must leave steps for the other figures.
+                if start - steps_left() > 2 * max(least, _QUICK) and enumeration.is_small(sizes):
+                    refund(in_vain)
+                    enumeration.share(sizes)
+                return found
+        return self._by_algebra(sizes)
+
+    def _tries(
+        self, least: float, likely: float, is_shared: bool
+    ) -> Iterator[tuple[AbstractContextManager[object], bool]]:
+        """The tries in order, each with whether it enumerates. The arguments are enumeration's."""
         if likely * len(self._planner.pools) > _PLANNING:
             allowed = min(2 * likely + 5 * _PLANNING, (steps_left() - least) / 2)
-            short = max(_QUICK / 3, 2 * least)
             # Re-rolls may lead to far fewer throws than is likely, so each first gets a short try.
-            tries = [short, allowed] if self._rerolls and short < allowed / 4 else [allowed]
-            for allowance in tries:
-                with attempt(allowance):
-                    if self._algebra_cost(sizes) < likely:
-                        return self._by_algebra(sizes)
-                if allowance < allowed:
-                    with attempt(4 * short):
-                        return self._enumerated(enumeration, sizes)
+            short, for_all = max(_QUICK / 3, 2 * least), is_shared and likely < steps_left()
+            if for_all or (self._rerolls and short < allowed / 4):
+                yield attempt(min(short, allowed)), False
+                yield attempt(0.9 * steps_left() if for_all else 4 * short), True
+            yield attempt(min(allowed, steps_left())), False
             # Where enumeration needs nearly all the budget, algebra has had too short a try.
             if allowed < (fair := min(2 * likely, _FAIR_TRY)):
-                with spare_attempt(fair):
-                    if self._algebra_cost(sizes) < likely:
-                        return self._by_algebra(sizes)
-        with suppress(TooBigError):  # Its re-rolls may lead to far more throws than was likely.
-            return self._enumerated(enumeration, sizes)
-        return self._by_algebra(sizes)
+                yield spare_attempt(fair), False
+        # Its re-rolls may lead to far more throws than was likely.
+        yield suppress(TooBigError), True
 
     def _by_algebra_first(self, enumeration: Enumeration, sizes: Sizes) -> Weights:
         """If both are refused, algebra's refusal says best what is costly."""
@@ -145,9 +157,8 @@ class LinkedDice:
 
     def _by_branches(self, sizes: Sizes) -> Weights:
         branches = self._branches
-        tables = each_case(
-            lambda one: one.weights(sizes), branches, "cases of which re-rolls happen"
-        )
+        cases = "cases of which re-rolls happen, with all the throws of each"
+        tables = each_case(lambda one: one.weights(sizes), branches, cases)
         self._planner.methods.update(*[one.methods for one in branches])
         return merged(tables)
 
@@ -196,15 +207,13 @@ class LinkedDice:
         return [BranchPlan(branch, self._question, pools) for branch in found]
 
 
-def _enumeration(
-    kinds: Sequence[Kind], rerolls: Sequence[Reroll], nodes: Sequence[Node]
-) -> Enumeration:
-    if rerolls:
+def _enumeration(kinds: Sequence[Kind], planner: Planner, nodes: Sequence[Node]) -> Enumeration:
+    if rerolls := planner.rerolls:
         from dicewright.exact.methods.symmetry import Patterns, is_symmetric
 
         if is_symmetric(kinds, rerolls, nodes):
             return Patterns(kinds, rerolls, nodes)
-    return Enumeration(kinds, rerolls, nodes)
+    return Enumeration(kinds, rerolls, nodes, planner.followed)
 
 
 def unexploded(kind: Kind) -> Kind:

@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from dicewright.exact.dice import Sizes, has_final
+from dicewright.exact.methods.enumeration import Followed
 from dicewright.exact.plan.all_but_one import AllButOne
 from dicewright.exact.plan.either import Either
 from dicewright.exact.plan.linked import LinkedDice, unexploded
@@ -53,10 +54,16 @@ class Planner:
     """Plans for one roll, with explosions followed to one depth."""
 
     def __init__(
-        self, kinds: Sequence[Kind], rerolls: Sequence[Reroll], pools: Sequence[Sizes], depth: Depth
+        self,
+        kinds: Sequence[Kind],
+        rerolls: Sequence[Reroll],
+        pools: Sequence[Sizes],
+        depth: Depth,
+        followed: Followed,
     ) -> None:
         """`pools` lists the numbers of dice, kind by kind, that will be asked about."""
         self.kinds, self.rerolls, self.pools, self.depth = kinds, rerolls, pools, depth
+        self.followed = followed
         self.methods: set[str] = set()
         """The names of the methods that its plans have used."""
         self._explodes = any(kind.explodes for kind in kinds)
@@ -172,7 +179,7 @@ class Planner:
         self, kinds: Sequence[Kind], rerolls: Sequence[Reroll], pools: Sequence[Sizes]
     ) -> "Planner":
         """A planner for other dice, whose plans are parts of this one's."""
-        planner = Planner(kinds, rerolls, pools, self.depth)
+        planner = Planner(kinds, rerolls, pools, self.depth, self.followed)
         planner.methods = self.methods
         return planner
 
