@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from dicewright.cli.common import warn
-from dicewright.dice.written import begins_with_dice
+from dicewright.dice.written import begins_with_dice, looks_like_dice
 from dicewright.errors import DicewrightError
 from dicewright.support.names import fold, hint, plain, printable, shorten
 
@@ -54,6 +55,16 @@ class RulesetCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta["dicewright.words"] = list(args)
+        # Click would find -h within -2d20kh1. Notation reads the other minus sign alike.
+        valued = {
+            name for one in self.params if not getattr(one, "is_flag", 0) for name in one.opts
+        }
+        args = [
+            f"\N{MINUS SIGN}{word[1:]}"
+            if re.match(r"-[^-].*h", word) and before not in valued and looks_like_dice(word)
+            else word
+            for before, word in pairwise(["", *args])
+        ]
         return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
