@@ -253,6 +253,25 @@ def test_a_negative_count_is_refused_in_the_notations_own_words(cli):
     assert cli("odds", "(d6-3)d6").err.strip() == "Error: A number of dice cannot be -2."
 
 
+@pytest.mark.parametrize(
+    "words", [["-2d20kh1"], ["--fractions", "- 2d20kh1"], ["-0-2d20kh1 [hex]"]]
+)
+def test_a_leading_minus_never_asks_for_help(words, cli):
+    assert "mean -553/40" in cli("odds", *words, "--fractions").out
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "advice", "clear"),
+    [
+        ("d20>=10+d4", "write sum(d20)>=10+d4", ["d20+5>=10+d4", "5d10>=8+2", "d6>=4 + d8>=4"]),
+        ("d100^(1/2)", "put floor(...)", ["floor(d100^(1/2))", "2^(d6/2)"]),
+    ],
+)
+def test_arithmetic_that_is_easily_misread_has_a_warning(doubtful, advice, clear):
+    assert advice in str(dicewright.notation(doubtful).warnings)
+    assert not any(dicewright.notation(text).warnings for text in clear)
+
+
 def test_dice_are_never_an_unknown_ruleset(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("2d20-system.toml").write_text('format = 1\ndie = "d20"\n[tallies]\nx = "sum"', "utf-8")

@@ -48,6 +48,15 @@ def powers_within(number, base):
             lambda a, b: isqrt(abs(81 * (a + 2 * b - 201)) // abs(2 * b - 201)),
         ),
         ("floor(pow(d6/d6,d4/2))", (6, 6, 4), lambda a, b, c: isqrt(a**c // b**c)),
+        ("floor(10000*sqrt(d20)*sqrt(d20))", (20, 20), lambda a, b: isqrt(10**8 * a * b)),
+        ("floor(sqrt(d20)^11)", (20,), lambda a: isqrt(a**11)),
+        ("floor(sqrt(sqrt(d100)^6))", (100,), lambda a: isqrt(a**3)),
+        ("floor(sqrt(d6)^d20)", (6, 20), lambda a, b: isqrt(a**b)),
+        ("floor(1.05^d1000)", (1000,), lambda a: 21**a // 20**a),
+        ("floor(exp(3*log(d100)))", (100,), lambda a: a**3),
+        ("floor(log(exp(-d20)))", (20,), lambda a: -a),
+        ("ceil(exp(-d20)^2+d6)", (20, 6), lambda _, b: b + 1),
+        ("ceil(exp(-d20)^5)", (20,), lambda _: 1),
         ("floor(sqrt(d200*d200))", (200, 200), lambda a, b: isqrt(a * b)),
         ("floor(sqrt(d1000*d50))", (1000, 50), lambda a, b: isqrt(a * b)),
     ],
@@ -61,9 +70,11 @@ def test_a_whole_number_is_not_lost_to_rounding(text, sides, exactly):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        ("floor(log(exp(-d{})))", "may be a little wrong"),
-        ("ceil(exp(-d{})^2+d6)", "too small"),
-        ("ceil(exp(-2*d{}))", "too small"),
+        ("floor(log(exp(-2*d{})))", "may be a little wrong"),
+        ("floor(sin(d6)^2*{}^3)", "may be a little wrong"),
+        ("ceil(exp(-d{})^3+d6)", "too small"),
+        ("ceil(exp(-3*d{}))", "too small"),
+        ("ceil(exp(6-d6-1000*({}-6)))", "too small"),
     ],
 )
 def test_a_warning_where_places_are_lost(text, warning):

@@ -16,7 +16,7 @@ from dicewright.support.descent import UnexpectedError, bracket_depth
 from dicewright.support.names import plain, shorten
 from dicewright.support.toml import caret
 
-_SECONDS = 1.0
+_SECONDS = 2
 
 
 def translate(written: str, dialect: str | None = None) -> Document:

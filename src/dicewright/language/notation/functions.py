@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Context, Decimal, InvalidOperation, Underflow
 from fractions import Fraction
 from functools import reduce
 from itertools import compress, product
@@ -11,6 +12,7 @@ from dicewright.language.arithmetic import MAX_NUMBER
 from dicewright.language.notation.draft import Draft
 from dicewright.language.notation.numbers import (
     MOST_ERROR,
+    PLACES,
     ZERO,
     Ratio,
     Whole,
@@ -21,29 +23,42 @@ from dicewright.language.notation.numbers import (
 from dicewright.language.rulefile.model import MAX_CELLS
 from dicewright.support.budget import spend
 
-_PLACES = 10**12
+Key = tuple[int, ...]
+Value = Fraction | Decimal | float
+"""Only a fraction is exact."""
+
 _MOST_FACTORS = 16
-# Past this, a float no longer holds every whole number.
-_LARGEST_FLOAT = 2**53
+_LARGEST_DIGITS = 28
+# A narrow range of exponents keeps a value such as exp(-100000) short as a fraction.
+_DECIMALS = Context(
+    prec=_LARGEST_DIGITS + PLACES + 2, Emin=-999, traps=[InvalidOperation, Underflow]
+)
+_FLOAT_PLACES = 12
 TOO_SMALL = (
     "Part of this can be too small for the decimal places that are kept, so it may be wrong."
 )
-_NO_VALUE = "has no value there, or one that is too large."
+_NO_VALUE = f"has no value there, or one of over {_LARGEST_DIGITS} digits."
 
 
-def _power(base: Fraction, exponent: Fraction) -> Fraction | float:
-    if exponent.denominator > 1:
-        return math.pow(base, exponent)
-    if base not in (-1, 0, 1) and abs(exponent) > MAX_NUMBER.bit_length():
-        raise OverflowError
-    return base**exponent.numerator
+def _in_decimals(function: Callable[..., Decimal]) -> Callable[..., Decimal]:
+    return lambda *given: function(*(_DECIMALS.divide(*one.as_integer_ratio()) for one in given))
 
 
-TABULATED: dict[str, tuple[Callable[..., Fraction | float], str]] = {
+def _power(base: Fraction, exponent: Fraction) -> Value:
+    if exponent.denominator == 1 and (
+        base in (-1, 0, 1) or abs(exponent) <= MAX_NUMBER.bit_length()
+    ):
+        exact = base**exponent.numerator
+        if max(abs(exact.numerator), exact.denominator) <= MAX_NUMBER:
+            return exact
+    return _in_decimals(_DECIMALS.power)(base, exponent)
+
+
+TABULATED: dict[str, tuple[Callable[..., Value], str]] = {
     "pow": (_power, "{} to the power of {}"),
-    "sqrt": (math.sqrt, "the square root of {}"),
-    "exp": (math.exp, "e to the power of {}"),
-    "log": (math.log, "the natural logarithm of {}"),
+    "sqrt": (_in_decimals(_DECIMALS.sqrt), "the square root of {}"),
+    "exp": (_in_decimals(_DECIMALS.exp), "e to the power of {}"),
+    "log": (_in_decimals(_DECIMALS.ln), "the natural logarithm of {}"),
     "sin": (math.sin, "the sine of {}"),
     "cos": (math.cos, "the cosine of {}"),
     "tan": (math.tan, "the tangent of {}"),
@@ -51,39 +66,53 @@ TABULATED: dict[str, tuple[Callable[..., Fraction | float], str]] = {
 
 
 def tabulated(draft: Draft, name: str, args: Sequence[Ratio], at: int) -> Ratio:
-    """A value that is not a plain fraction is taken to 12 decimal places."""
     if name == "pow" and args[0].value is None and args[1].value in range(1, _MOST_FACTORS + 1):
         found = reduce(multiplied, [args[0]] * (times := int(args[1].value or 0)))
-        if times > 1 and found.top.value is None:  # Its factors are one number, and not several.
+        # Its factors are one number, and not several. An inexact one may have been shortened.
+        if times > 1 and found.top.value is None and not found.error:
             found.top.made_by = pow, args[0].top, whole(times)
         return found
     parts = [part for arg in args for part in (arg.top, arg.bottom)]
     if not (cases := _each_value(parts) or _each_throw(parts)):
         message = f"{name} can be worked out only if its dice give at most {MAX_CELLS:,} numbers."
         raise draft.error(message, at)
-    keys, cells, carried = cases.keys, {}, 0.0
+    values, carried = {}, 0.0
     for key, numbers in cases.rows:
-        spend(10, f"Working out {name}")
+        spend(30, f"Working out {name}")
         if (value := _value(name, numbers)) is not None:
-            cells[key], carried = value, max(carried, _carried(name, args, numbers, value))
-            # Only a logarithm is truly 0 for any number but 0.
-            if not value and numbers[0] and name != "log":
-                draft.warn(TOO_SMALL)
-    if not cells:
+            values[key], carried = value, max(carried, _carried(name, args, numbers, value))
+    if not values:
         raise draft.error(f"This {_NO_VALUE.replace(' there', '')}", at)
-    found = _looked_up(draft, name, keys, cells) if keys else ratio(cells[()])
-    if found.bottom.value == 1 or (name == "pow" and args[1].is_whole and not args[0].error):
+    cells, error = _as_fractions(values)
+    if any(value and not cells[key] for key, value in values.items()):
+        draft.warn(TOO_SMALL)
+    found = _looked_up(draft, name, cases.keys, cells) if cases.keys else ratio(cells[()])
+    if found.bottom.value == 1:
         return found
     if carried > MOST_ERROR:
         draft.warn(f"{name} is given a rounded value here, so its result may be a little wrong.")
-    return found._replace(error=0.5 / _PLACES + carried, has_true_sign=not carried)
+    return found._replace(error=error + carried, has_true_sign=not carried)
+
+
+def _as_fractions(values: dict[Key, Value]) -> tuple[dict[Key, Fraction], float]:
+    """With their error. They are rounded unless they are exact, and short over one denominator."""
+    cells, kinds = (
+        {key: Fraction(one) for key, one in values.items()},
+        {*map(type, values.values())},
+    )
+    if kinds == {Fraction}:
+        bottom = math.lcm(*{one.denominator for one in cells.values()})
+        if bottom <= MAX_NUMBER and all(abs(one) * bottom <= MAX_NUMBER for one in cells.values()):
+            return cells, 0
+    unit = 10 ** (_FLOAT_PLACES if float in kinds else PLACES)
+    return {key: Fraction(round(one * unit), unit) for key, one in cells.items()}, 0.5 / unit
 
 
 class _Cases(NamedTuple):
     """What a table is looked up by, and for each of its cells the key and the parts' values."""
 
     keys: list[Whole]
-    rows: Iterable[tuple[tuple[int, ...], Sequence[int]]]
+    rows: Iterable[tuple[Key, Sequence[int]]]
 
 
 def _spans(numbers: Iterable[Whole]) -> list[Sequence[int]] | None:
@@ -114,31 +143,29 @@ def _each_throw(parts: Sequence[Whole]) -> _Cases | None:
     return _Cases([key], (((at,), row) for at, row in enumerate(rows) if None not in row))
 
 
-def _carried(name: str, args: Sequence[Ratio], numbers: Sequence[int], value: Fraction) -> float:
+def _carried(name: str, args: Sequence[Ratio], numbers: Sequence[int], value: Value) -> float:
     """How far the errors in what a function is given can move its value."""
     if not any(arg.error for arg in args):
         return 0
     given = map(Fraction, numbers[::2], numbers[1::2])
     moved = (one + Fraction(min(arg.error, 1)) for one, arg in zip(given, args, strict=True))
     other = _value(name, [part for one in moved for part in one.as_integer_ratio()])
-    return math.inf if other is None else float(abs(other - value)) + 1 / _PLACES
-
-
-def _value(name: str, numbers: Sequence[int]) -> Fraction | None:
-    try:
-        value = TABULATED[name][0](*map(Fraction, numbers[::2], numbers[1::2]))
-    except (ArithmeticError, ValueError):
-        return None
-    if isinstance(value, Fraction):
-        return value if max(abs(value.numerator), value.denominator) <= MAX_NUMBER else None
     return (
-        Fraction(round(Fraction(value) * _PLACES), _PLACES) if abs(value) < _LARGEST_FLOAT else None
+        math.inf if other is None else float(abs(Fraction(other) - Fraction(value))) + 10**-PLACES
     )
 
 
-def _looked_up(
-    draft: Draft, name: str, keys: Sequence[Whole], cells: dict[tuple[int, ...], Fraction]
-) -> Ratio:
+def _value(name: str, numbers: Sequence[int]) -> Value | None:
+    try:
+        value = TABULATED[name][0](*map(Fraction, numbers[::2], numbers[1::2]))
+    except Underflow:
+        return Decimal(f"1e{_DECIMALS.Emin}")
+    except (ArithmeticError, ValueError):
+        return None
+    return value if isinstance(value, Fraction) or abs(value) < 10**_LARGEST_DIGITS else None
+
+
+def _looked_up(draft: Draft, name: str, keys: Sequence[Whole], cells: dict[Key, Fraction]) -> Ratio:
     bottom = whole(math.lcm(*(value.denominator for value in cells.values())))
     tops = {key: int(value * (bottom.value or 1)) for key, value in cells.items()}
     table: dict[str, Any] = {"missing": f"It {_NO_VALUE}"}

@@ -19,7 +19,10 @@ _MOST_TEXT = 100_000
 # An error is a bound over all throws, and is often far too large for most of them.
 # So no more than this is rounded away.
 MOST_ERROR = 4e-9
+# Roots and the like are taken to so many decimal places.
+PLACES = 20
 _MOST_PLACES = 40
+_LONG_BOTTOM = 10**45
 _SUM, _PRODUCT, _ATOM = range(3)
 
 Operation = Callable[[int, int], int | None]
@@ -225,7 +228,24 @@ def settled(number: Ratio) -> Ratio:
     if not number.error:
         return number
     places = -log10(2 * min(number.error, MOST_ERROR))
-    unit = whole(10 ** int(min(places, _MOST_PLACES)))
+    return _to_places(number, int(min(places, _MOST_PLACES)))
+
+
+def _shortened(left: Ratio, right: Ratio) -> list[Ratio]:
+    """With fewer places, if they are inexact anyway and would be too long to combine."""
+    if not (left.error or right.error) or left.bottom.high * right.bottom.high <= _LONG_BOTTOM:
+        return [left, right]
+    return [
+        Ratio(*_to_places(one, PLACES)[:2], one.error + 10**-PLACES, one.has_true_sign)
+        if one.error and one.bottom.high > 10**PLACES
+        else one
+        for one in (left, right)
+    ]
+
+
+def _to_places(number: Ratio, places: int) -> Ratio:
+    """What is too small to show keeps its sign, if that is sure."""
+    unit = whole(10**places)
     common = whole(gcd(unit.value or 1, number.bottom.value or 1))
     if common.value == number.bottom.value:
         return number._replace(error=0)
@@ -252,6 +272,8 @@ def negated(number: Ratio) -> Ratio:
 
 
 def added(left: Ratio, sign: str, right: Ratio) -> Ratio:
+    if not (left.bottom.value and right.bottom.value):
+        left, right = _shortened(left, right)
     (one, other), bottom = over_one_denominator([left, right])
     error = left.error + right.error
     low, high = (other.low, other.high) if sign == "+" else (-other.high, -other.low)
@@ -261,6 +283,7 @@ def added(left: Ratio, sign: str, right: Ratio) -> Ratio:
 
 
 def multiplied(left: Ratio, right: Ratio) -> Ratio:
+    left, right = _shortened(left, right)
     error = _scaled(left.error, right.size) + _scaled(right.error, left.size)
     is_true = left.has_true_sign and right.has_true_sign
     return Ratio(left.top * right.top, left.bottom * right.bottom, error, is_true)
@@ -271,6 +294,7 @@ def _scaled(error: float, factor: float) -> float:
 
 
 def divided(left: Ratio, right: Ratio) -> Ratio:
+    left, right = _shortened(left, right)
     # Exactly 1 or -1, and a division by zero in any throw where the divisor is 0.
     sign = ONE if right.top.low > 0 else _absolute(right.top) // right.top
     bottom = extreme("max", [ONE, _absolute(right.top)]) if sign is not ONE else right.top

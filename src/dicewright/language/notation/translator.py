@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from math import inf
 
 from dicewright.dice.die import FUDGE, MAX_SIDES, custom, standard
 from dicewright.dice.pool import check_size
@@ -16,7 +17,13 @@ from dicewright.language.notation.modifiers import Modified, Number
 from dicewright.language.notation.numbers import Ratio, Whole, ratio
 from dicewright.language.notation.throws import Throwing
 from dicewright.language.notation.values import among, between
-from dicewright.language.notation.warnings import doubt_count, doubt_die, doubt_times
+from dicewright.language.notation.warnings import (
+    doubt_count,
+    doubt_die,
+    doubt_exponent,
+    doubt_target,
+    doubt_times,
+)
 from dicewright.support.budget import spend
 from dicewright.support.descent import Syntax
 from dicewright.support.names import counted, listed, shorten
@@ -67,6 +74,8 @@ class Translator:
             return part.scored(())
         if part.value.may_be_lost:
             self.draft.warn(TOO_SMALL)
+        elif numbers.MOST_ERROR < part.value.error < inf:
+            self.draft.warn("Few decimal places of this are sure, so it may be a little wrong.")
         return part
 
     def read(self, tree: Syntax) -> Number | Modified:
@@ -89,6 +98,7 @@ class Translator:
 
     def _sum(self, tree: Syntax) -> Number:
         doubt_count(self.draft, tree)
+        doubt_target(self.draft, tree)
         value, words = self.number(tree.args[0])
         for (sign, _), part in zip(tree.text, map(self.number, tree.args[1:]), strict=True):
             value = numbers.added(value, sign, part.value)
@@ -140,6 +150,8 @@ class Translator:
             if name == "round" and self._has(Trait.HALF_AWAY):
                 rounding = numbers.half_away
             return Number(Ratio(rounding(values[0])), f"({said[0]}, {how})")
+        if name == "pow" and not outer:
+            doubt_exponent(self.draft, tree.args[1])
         if name in TABULATED:
             value = tabulated(self.draft, name, values, tree.at)
             return Number(value, TABULATED[name][1].format(*words))

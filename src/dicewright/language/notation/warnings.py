@@ -72,6 +72,27 @@ def doubt_count(draft: Draft, chain: Syntax) -> None:
     draft.warn(f"The test counts only the last dice. To compare the whole sum, write {whole}")
 
 
+def doubt_target(draft: Draft, chain: Syntax) -> None:
+    """In `d20>=10+d4` the d4 is added to the result of the test, and not to its target."""
+    first, *others = chain.args
+    at = _test_at(first)
+    if at is None or draft.dialect.chosen or any(map(_test_at, others)) or not _is_one_die(first):
+        return
+    whole = draft.respelt(chain.at, at, f"sum({draft.text[chain.at : at].strip()})")
+    draft.warn(
+        f"The test is of the first number alone. To compare with the whole sum, write {whole}"
+    )
+
+
+def doubt_exponent(draft: Draft, exponent: Syntax) -> None:
+    while exponent.kind == "bracket":
+        exponent = exponent.args[0]
+    if exponent.kind == "product" and not has_dice(exponent) and "/" in dict(exponent.text):
+        draft.warn(
+            "'/' rounds down, even in a power. For a root, put floor(...) round the whole power."
+        )
+
+
 def _test_at(tree: Syntax) -> int | None:
     bare = (one.at for one in tree.text if not one.word) if tree.kind == "modified" else iter(())
     return next(bare, None)
