@@ -260,11 +260,20 @@ def test_a_leading_minus_never_asks_for_help(words, cli):
     assert "mean -553/40" in cli("odds", *words, "--fractions").out
 
 
+def test_a_word_that_begins_with_a_minus_goes_on_with_the_roll(cli):
+    assert cli("odds", "d20", "-2d4kh1").out == cli("odds", "d20-2d4kh1").out
+
+
 @pytest.mark.parametrize(
     ("doubtful", "advice", "clear"),
     [
-        ("d20>=10+d4", "write sum(d20)>=10+d4", ["d20+5>=10+d4", "5d10>=8+2", "d6>=4 + d8>=4"]),
-        ("d100^(1/2)", "put floor(...)", ["floor(d100^(1/2))", "2^(d6/2)"]),
+        (
+            "d20>=10+d4",
+            "write sum(d20)>=10+d4",
+            ["d20+5>=10+d4", "5d10>=8+2", "d10>=8f1+2", "d6>=4 + d8>=4"],
+        ),
+        ("2d20kh1>=10+d4", "write sum(2d20kh1)>=10+d4", ["4d20kh2>=10+d4"]),
+        ("d100^(1+1/2)", "put floor(...)", ["floor(d100^(1/2))", "2^(d6/2)", "d6^(4/2)"]),
     ],
 )
 def test_arithmetic_that_is_easily_misread_has_a_warning(doubtful, advice, clear):
@@ -277,7 +286,7 @@ def test_dice_are_never_an_unknown_ruleset(cli, tmp_path, monkeypatch):
     Path("2d20-system.toml").write_text('format = 1\ndie = "d20"\n[tallies]\nx = "sum"', "utf-8")
     assert cli("roll", "2d20-system", 1).status == 0
     assert cli("roll", "/roll", "floor(2d6/3)").status == 0
-    assert cli("roll", "max(7-d6,2)").status == cli("roll", "abs(-d20)").status == 0
+    assert cli("roll", "max(7-d6,2)").status == cli("roll", "floor((7-d6)/2)").status == 0
     assert "Cannot read this notation" in cli("roll", "attack 1d20 plus five").err
     assert "Unknown ruleset 'd20-chek'" in cli("roll", "d20-chek", 1).err
     with pytest.raises(DicewrightError, match="looks like dice"):

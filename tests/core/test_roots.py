@@ -51,6 +51,12 @@ def powers_within(number, base):
         ("floor(10000*sqrt(d20)*sqrt(d20))", (20, 20), lambda a, b: isqrt(10**8 * a * b)),
         ("floor(sqrt(d20)^11)", (20,), lambda a: isqrt(a**11)),
         ("floor(sqrt(sqrt(d100)^6))", (100,), lambda a: isqrt(a**3)),
+        ("floor(d100^(-2)*sqrt(d6)*100)", (100, 6), lambda a, b: isqrt(10**4 * b // a**4)),
+        (
+            "floor(max(sqrt(d2)/sqrt(d2),sqrt(d2)/sqrt(d2),sqrt(d2)/sqrt(d2)))",
+            (2,) * 6,
+            lambda *two: any(a >= b for a, b in zip(two[::2], two[1::2], strict=True)),
+        ),
         ("floor(sqrt(d6)^d20)", (6, 20), lambda a, b: isqrt(a**b)),
         ("floor(1.05^d1000)", (1000,), lambda a: 21**a // 20**a),
         ("floor(exp(3*log(d100)))", (100,), lambda a: a**3),
@@ -71,6 +77,7 @@ def test_a_whole_number_is_not_lost_to_rounding(text, sides, exactly):
     ("text", "warning"),
     [
         ("floor(log(exp(-2*d{})))", "may be a little wrong"),
+        ("floor(1/-exp(-d{}))", "may be a little wrong"),
         ("floor(sin(d6)^2*{}^3)", "may be a little wrong"),
         ("ceil(exp(-d{})^3+d6)", "too small"),
         ("ceil(exp(-3*d{}))", "too small"),
@@ -94,6 +101,11 @@ def test_a_warning_where_places_are_lost(text, warning):
 def test_a_throw_that_has_no_value_inside_a_function_is_an_error(text):
     with pytest.raises(dicewright.DicewrightError, match="no value"):
         dicewright.notation(text).odds().distribution("total")
+
+
+def test_roots_that_cancel_are_a_division_by_zero():
+    with pytest.raises(dicewright.DicewrightError, match="Division by zero"):
+        dicewright.notation("floor(d6/(sqrt(2)^2-d2))").odds().distribution("total")
 
 
 def test_a_key_of_many_digits_can_still_be_a_word():

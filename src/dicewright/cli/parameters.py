@@ -55,7 +55,7 @@ class RulesetCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta["dicewright.words"] = list(args)
-        # Click would find -h within -2d20kh1. Notation reads the other minus sign alike.
+        # Click would find -h within -2d20kh1, so such a word gets Unicode's minus for its hyphen.
         valued = {
             name for one in self.params if not getattr(one, "is_flag", 0) for name in one.opts
         }

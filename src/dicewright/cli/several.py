@@ -10,6 +10,7 @@ import click
 from dicewright.cli.parameters import dialect_given
 from dicewright.dice.written import begins_with_dice
 from dicewright.errors import DicewrightError
+from dicewright.support.names import plain
 
 if TYPE_CHECKING:
     from dicewright.ruleset import Ruleset
@@ -35,7 +36,7 @@ def several_rolls(words: Sequence[str]) -> list[str]:
                 word = ":".join([f"{name} {word}", *settings])
             rolls.append(word)
         return rolls
-    if any(word.startswith(("+", "-")) for word in named[1:]):
+    if any(plain(word).startswith(("+", "-")) for word in named[1:]):
         return []
     # If one roll cannot be read, its own fault is the one to report.
     alike = all(map(begins_with_dice, named)) and not _is_dice(" ".join(named))

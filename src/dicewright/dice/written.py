@@ -30,7 +30,7 @@ def looks_like_dice(text: str) -> bool:
     # W6 and T6 are a d6 in German and in Swedish.
     start = r"[-+\s]*[0-9({\[]|[wt][0-9]+(?![-\w])"
     # A hyphen joins the words of a name, but in a function it is a minus: max(7-d6, 2).
-    return bool(re.match(start, text) or re.search(rf"(^-*|[^-\w]|\w\([^(]*-){die}", text))
+    return bool(re.match(start, text) or re.search(rf"(^-*|[^-\w]|\w\(.*-){die}", text))
 
 
 def has_a_die(text: str) -> bool:

@@ -99,7 +99,7 @@ class Enumeration:
         return self.first_throws(sizes) <= _SMALL
 
     def share(self, sizes: Sizes) -> None:
-        """From now on, follow these re-rolls once for all the question's figures."""
+        """Follow these re-rolls once for all later figures. Only the last few pools are kept."""
         if key := self._key(sizes):
             self._followed.setdefault(key, None)
             if len(self._followed) > _MOST_KEPT:

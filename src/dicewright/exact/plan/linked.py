@@ -99,7 +99,11 @@ class LinkedDice:
     def _tries(
         self, least: float, likely: float, is_shared: bool
     ) -> Iterator[tuple[AbstractContextManager[object], bool]]:
-        """The tries in order, each with whether it enumerates. The arguments are enumeration's."""
+        """The tries in order, each with whether it enumerates or uses algebra.
+
+        Enumeration takes at `least` so many steps, and `likely` so many. If it `is_shared`, it
+        serves the later figures too, and so is allowed nearly all the steps that are left.
+        """
         if likely * len(self._planner.pools) > _PLANNING:
             allowed = min(2 * likely + 5 * _PLANNING, (steps_left() - least) / 2)
             # Re-rolls may lead to far fewer throws than is likely, so each first gets a short try.

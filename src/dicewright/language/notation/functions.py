@@ -4,14 +4,13 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Context, Decimal, InvalidOperation, Underflow
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import compress, product
 from typing import Any, NamedTuple
 
 from dicewright.language.arithmetic import MAX_NUMBER
 from dicewright.language.notation.draft import Draft
 from dicewright.language.notation.numbers import (
-    MOST_ERROR,
     PLACES,
     ZERO,
     Ratio,
@@ -30,9 +29,8 @@ Value = Fraction | Decimal | float
 _MOST_FACTORS = 16
 _LARGEST_DIGITS = 28
 # A narrow range of exponents keeps a value such as exp(-100000) short as a fraction.
-_DECIMALS = Context(
-    prec=_LARGEST_DIGITS + PLACES + 2, Emin=-999, traps=[InvalidOperation, Underflow]
-)
+_DECIMALS = Context(prec=60, Emin=-999, traps=[InvalidOperation, Underflow])
+_whole_logarithm = lru_cache(maxsize=2_000)(_DECIMALS.ln)
 _FLOAT_PLACES = 12
 TOO_SMALL = (
     "Part of this can be too small for the decimal places that are kept, so it may be wrong."
@@ -40,8 +38,15 @@ TOO_SMALL = (
 _NO_VALUE = f"has no value there, or one of over {_LARGEST_DIGITS} digits."
 
 
-def _in_decimals(function: Callable[..., Decimal]) -> Callable[..., Decimal]:
-    return lambda *given: function(*(_DECIMALS.divide(*one.as_integer_ratio()) for one in given))
+def _decimal(number: Fraction) -> Decimal:
+    return _DECIMALS.divide(number.numerator, number.denominator)
+
+
+def _logarithm(number: Fraction) -> Decimal:
+    """Of its top and its bottom apart, since those repeat and a logarithm is slow."""
+    return _DECIMALS.subtract(
+        _whole_logarithm(number.numerator), _whole_logarithm(number.denominator)
+    )
 
 
 def _power(base: Fraction, exponent: Fraction) -> Value:
@@ -51,14 +56,16 @@ def _power(base: Fraction, exponent: Fraction) -> Value:
         exact = base**exponent.numerator
         if max(abs(exact.numerator), exact.denominator) <= MAX_NUMBER:
             return exact
-    return _in_decimals(_DECIMALS.power)(base, exponent)
+    if base <= 0:
+        return _DECIMALS.power(_decimal(base), _decimal(exponent))
+    return _DECIMALS.exp(_DECIMALS.multiply(_logarithm(base), _decimal(exponent)))
 
 
 TABULATED: dict[str, tuple[Callable[..., Value], str]] = {
     "pow": (_power, "{} to the power of {}"),
-    "sqrt": (_in_decimals(_DECIMALS.sqrt), "the square root of {}"),
-    "exp": (_in_decimals(_DECIMALS.exp), "e to the power of {}"),
-    "log": (_in_decimals(_DECIMALS.ln), "the natural logarithm of {}"),
+    "sqrt": (lambda number: _DECIMALS.sqrt(_decimal(number)), "the square root of {}"),
+    "exp": (lambda number: _DECIMALS.exp(_decimal(number)), "e to the power of {}"),
+    "log": (_logarithm, "the natural logarithm of {}"),
     "sin": (math.sin, "the sine of {}"),
     "cos": (math.cos, "the cosine of {}"),
     "tan": (math.tan, "the tangent of {}"),
@@ -78,7 +85,7 @@ def tabulated(draft: Draft, name: str, args: Sequence[Ratio], at: int) -> Ratio:
         raise draft.error(message, at)
     values, carried = {}, 0.0
     for key, numbers in cases.rows:
-        spend(30, f"Working out {name}")
+        spend(20, f"Working out {name}")
         if (value := _value(name, numbers)) is not None:
             values[key], carried = value, max(carried, _carried(name, args, numbers, value))
     if not values:
@@ -89,18 +96,13 @@ def tabulated(draft: Draft, name: str, args: Sequence[Ratio], at: int) -> Ratio:
     found = _looked_up(draft, name, cases.keys, cells) if cases.keys else ratio(cells[()])
     if found.bottom.value == 1:
         return found
-    if carried > MOST_ERROR:
-        draft.warn(f"{name} is given a rounded value here, so its result may be a little wrong.")
     return found._replace(error=error + carried, has_true_sign=not carried)
 
 
 def _as_fractions(values: dict[Key, Value]) -> tuple[dict[Key, Fraction], float]:
     """With their error. They are rounded unless they are exact, and short over one denominator."""
-    cells, kinds = (
-        {key: Fraction(one) for key, one in values.items()},
-        {*map(type, values.values())},
-    )
-    if kinds == {Fraction}:
+    cells = {key: Fraction(one) for key, one in values.items()}
+    if (kinds := set(map(type, values.values()))) == {Fraction}:
         bottom = math.lcm(*{one.denominator for one in cells.values()})
         if bottom <= MAX_NUMBER and all(abs(one) * bottom <= MAX_NUMBER for one in cells.values()):
             return cells, 0

@@ -22,7 +22,8 @@ MOST_ERROR = 4e-9
 # Roots and the like are taken to so many decimal places.
 PLACES = 20
 _MOST_PLACES = 40
-_LONG_BOTTOM = 10**45
+_FEW_VALUES = 50_000
+_MOST_DIGITS_BELOW = 45
 _SUM, _PRODUCT, _ATOM = range(3)
 
 Operation = Callable[[int, int], int | None]
@@ -134,6 +135,8 @@ class Whole:
             low, high = (a if abs(a) == inf else a // other.value for a in (self.low, self.high))
             return self._by("/", other, low, high)
         most = max(-self.low, self.high)
+        if other.low > 0 and most < inf:
+            most = -(-most // other.low)
         return self._by("/", other, 0 if min(self.low, other.low) >= 0 else -most, most)
 
     def __mod__(self, other: "Whole") -> "Whole":
@@ -231,15 +234,16 @@ def settled(number: Ratio) -> Ratio:
     return _to_places(number, int(min(places, _MOST_PLACES)))
 
 
-def _shortened(left: Ratio, right: Ratio) -> list[Ratio]:
-    """With fewer places, if they are inexact anyway and would be too long to combine."""
-    if not (left.error or right.error) or left.bottom.high * right.bottom.high <= _LONG_BOTTOM:
-        return [left, right]
+def _shortened(*parts: Ratio) -> Sequence[Ratio]:
+    """With fewer places, if they would be too long to combine, and the result is inexact anyway."""
+    is_long = sum(log10(max(1, one.bottom.high)) for one in parts) > _MOST_DIGITS_BELOW
+    if not (is_long and any(one.error for one in parts)):
+        return parts
     return [
         Ratio(*_to_places(one, PLACES)[:2], one.error + 10**-PLACES, one.has_true_sign)
-        if one.error and one.bottom.high > 10**PLACES
+        if one.bottom.high > 10**PLACES
         else one
-        for one in (left, right)
+        for one in parts
     ]
 
 
@@ -272,8 +276,7 @@ def negated(number: Ratio) -> Ratio:
 
 
 def added(left: Ratio, sign: str, right: Ratio) -> Ratio:
-    if not (left.bottom.value and right.bottom.value):
-        left, right = _shortened(left, right)
+    left, right = _shortened(left, right)
     (one, other), bottom = over_one_denominator([left, right])
     error = left.error + right.error
     low, high = (other.low, other.high) if sign == "+" else (-other.high, -other.low)
@@ -293,12 +296,21 @@ def _scaled(error: float, factor: float) -> float:
     return error and factor and error * factor
 
 
+def _least_size(number: Whole) -> float:
+    """The least that it can be without its sign, when it is not 0."""
+    least = max(1, number.low, -number.high)
+    values = number.possible(_FEW_VALUES) if least == 1 else None
+    return min((abs(one) for one in values or () if one), default=least)
+
+
 def divided(left: Ratio, right: Ratio) -> Ratio:
+    if not right.has_true_sign:  # What should be 0 must be, so that it is a division by zero.
+        right = settled(right)._replace(error=_scaled(right.error, 20))
     left, right = _shortened(left, right)
     # Exactly 1 or -1, and a division by zero in any throw where the divisor is 0.
     sign = ONE if right.top.low > 0 else _absolute(right.top) // right.top
     bottom = extreme("max", [ONE, _absolute(right.top)]) if sign is not ONE else right.top
-    inverse = right.bottom.high / right.top.low if 0 < right.top.low < inf else inf
+    inverse = right.bottom.high / _least_size(right.top) if left.error or right.error else 0
     error = _scaled(left.error + _scaled(right.error, _scaled(left.size, inverse)), inverse)
     return Ratio(left.top * right.bottom * sign, left.bottom * bottom, error, left.has_true_sign)
 
@@ -329,7 +341,7 @@ def compared(left: Ratio, sign: str, right: Ratio) -> Ratio:
 
 
 def extreme_of(name: str, parts: Sequence[Ratio]) -> Ratio:
-    tops, bottom = over_one_denominator(parts)
+    tops, bottom = over_one_denominator(parts := _shortened(*parts))
     is_true = all(part.has_true_sign for part in parts)
     return Ratio(extreme(name, tops), bottom, max(part.error for part in parts), is_true)
 

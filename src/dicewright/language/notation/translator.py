@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import inf
 
 from dicewright.dice.die import FUDGE, MAX_SIDES, custom, standard
 from dicewright.dice.pool import check_size
@@ -20,7 +19,6 @@ from dicewright.language.notation.values import among, between
 from dicewright.language.notation.warnings import (
     doubt_count,
     doubt_die,
-    doubt_exponent,
     doubt_target,
     doubt_times,
 )
@@ -74,7 +72,7 @@ class Translator:
             return part.scored(())
         if part.value.may_be_lost:
             self.draft.warn(TOO_SMALL)
-        elif numbers.MOST_ERROR < part.value.error < inf:
+        elif part.value.error > numbers.MOST_ERROR:
             self.draft.warn("Few decimal places of this are sure, so it may be a little wrong.")
         return part
 
@@ -143,6 +141,12 @@ class Translator:
             raise self.draft.error(f"{name}(...) takes {takes}.{advice}", tree.at)
         self._exact = outer or name in _ROUNDINGS
         values, said = zip(*map(self.number, tree.args), strict=True)
+        if name == "pow" and not outer and not has_dice(tree.args[1]):
+            self._exact = True
+            if self.number(tree.args[1]).value.value != values[1].value:
+                self.draft.warn(
+                    "'/' rounds down, even in a power. For a root, put floor(...) round the power."
+                )
         self._exact = outer
         words = [f"({text})" if " " in text else text for text in said]
         if name in _ROUNDINGS:
@@ -150,8 +154,6 @@ class Translator:
             if name == "round" and self._has(Trait.HALF_AWAY):
                 rounding = numbers.half_away
             return Number(Ratio(rounding(values[0])), f"({said[0]}, {how})")
-        if name == "pow" and not outer:
-            doubt_exponent(self.draft, tree.args[1])
         if name in TABULATED:
             value = tabulated(self.draft, name, values, tree.at)
             return Number(value, TABULATED[name][1].format(*words))

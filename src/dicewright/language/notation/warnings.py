@@ -1,5 +1,7 @@
 """Spellings that other rollers read another way. Each warning ends with the other spelling."""
 
+import re
+
 from dicewright.language.notation.dialects import Meaning
 from dicewright.language.notation.draft import Draft
 from dicewright.language.notation.grammar import SHOWN_ONLY, has_dice, is_dice
@@ -75,22 +77,12 @@ def doubt_count(draft: Draft, chain: Syntax) -> None:
 def doubt_target(draft: Draft, chain: Syntax) -> None:
     """In `d20>=10+d4` the d4 is added to the result of the test, and not to its target."""
     first, *others = chain.args
-    at = _test_at(first)
-    if at is None or draft.dialect.chosen or any(map(_test_at, others)) or not _is_one_die(first):
+    if (at := _test_at(first)) is None or draft.dialect.chosen or any(map(_test_at, others)):
         return
-    whole = draft.respelt(chain.at, at, f"sum({draft.text[chain.at : at].strip()})")
-    draft.warn(
-        f"The test is of the first number alone. To compare with the whole sum, write {whole}"
-    )
-
-
-def doubt_exponent(draft: Draft, exponent: Syntax) -> None:
-    while exponent.kind == "bracket":
-        exponent = exponent.args[0]
-    if exponent.kind == "product" and not has_dice(exponent) and "/" in dict(exponent.text):
-        draft.warn(
-            "'/' rounds down, even in a power. For a root, put floor(...) round the whole power."
-        )
+    keeps_one = re.search(r"(?i)k[hl]?1?\s*$", draft.text[chain.at : at])
+    if first.text[-1].at == at and (keeps_one or _is_one_die(first)):
+        whole = draft.respelt(chain.at, at, f"sum({draft.text[chain.at : at].strip()})")
+        draft.warn(f"The target is only the number after the sign. For all the rest, write {whole}")
 
 
 def _test_at(tree: Syntax) -> int | None:
