@@ -36,6 +36,15 @@ def test_a_diverged_copy_put_over_an_open_campaign_keeps_its_move(table, tmp_pat
     assert table.campaign.replacements == 1
 
 
+@pytest.mark.parametrize(("sync", "may_be_saved"), [("FSYNC", False), ("DIR_FSYNC", True)])
+def test_a_move_that_may_be_saved_is_not_said_to_have_changed_nothing(sync, may_be_saved):
+    error = sqlite3.OperationalError("disk I/O error")
+    error.sqlite_errorname = f"SQLITE_IOERR_{sync}"
+    with pytest.raises(StorageError) as raised, database.reporting(Path("bridge.table")):
+        raise error
+    assert ("Nothing was changed" not in raised.value.message) == may_be_saved
+
+
 def test_another_writer_is_no_replacement(table):
     with Campaign.open(table.campaign.path) as other:
         Table(other).note("From the terminal")

@@ -94,6 +94,8 @@ def reporting(path: Path) -> Iterator[None]:
             message = f"Another program has held it for {_WAIT_SECONDS} seconds. Try again."
         elif code == "SQLITE_READONLY_DBMOVED":
             message = "It was moved or replaced while open. Nothing was changed. Open it again."
+        elif code == "SQLITE_IOERR_DIR_FSYNC":  # This sync comes after the commit.
+            message = "The disk failed as the move was saved. See the log before you make it again."
         elif isinstance(error, sqlite3.ProgrammingError) or code.startswith(
             ("SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_PERM")
         ):
