@@ -109,11 +109,14 @@ class Enumeration:
         return self._key(sizes) in self._followed
 
     def _key(self, sizes: Sizes) -> object:
-        """None if the throws are too many to keep, or would not serve every figure."""
-        if not self._rerolls or not self.is_small(sizes) or _reads_earlier(self._nodes):
-            return None
+        """None if the throws are too many to keep, or would not serve this figure."""
+        is_kept = self._can_share and self.is_small(sizes)
+        return (*self._kinds, *self._rerolls, *sizes) if is_kept else None
+
+    @cached_property
+    def _can_share(self) -> bool:
         grows = any(reroll.keep_old for reroll in self._rerolls)
-        return None if grows else (*self._kinds, *self._rerolls, *sizes)
+        return bool(self._rerolls) and not (grows or _reads_earlier(self._nodes))
 
     def weights(self, sizes: Sizes) -> Weights:
         key, followed, nodes = self._key(sizes), self._followed, self._nodes

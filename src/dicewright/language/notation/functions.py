@@ -119,7 +119,7 @@ class _Cases(NamedTuple):
 
 def _spans(numbers: Iterable[Whole]) -> list[Sequence[int]] | None:
     """What each can be, unless together they are too many for a table."""
-    spans = [number.possible(MAX_CELLS) or () for number in numbers]
+    spans = [number.possible() or () for number in numbers]
     return spans if 0 < math.prod(map(len, spans)) <= MAX_CELLS else None
 
 
@@ -174,7 +174,7 @@ def _looked_up(draft: Draft, name: str, keys: Sequence[Whole], cells: dict[Key, 
     for (*row, column), top in tops.items():
         (table.setdefault(str(row[0]), {}) if row else table)[str(column)] = top
     call = f"{draft.add('tables', name, table)}({', '.join(key.text for key in keys)})"
-    least, first, second = min(tops.values()), *(*keys, ZERO)[:2]
-    found = Whole(call, least, max(tops.values()))
+    first, second = (*keys, ZERO)[:2]
+    found = Whole(call, min(tops.values()), max(tops.values()))
     found.made_by = lambda *key: tops.get(key[: len(keys)]), first, second
     return Ratio(found, bottom)

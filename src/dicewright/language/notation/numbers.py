@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from dicewright.errors import LimitError
 from dicewright.language.arithmetic import COMPARISONS, MAX_NUMBER, bounded
+from dicewright.language.rulefile.model import MAX_CELLS
 from dicewright.support.budget import spend
 
 _MOST_TEXT = 100_000
@@ -22,7 +23,8 @@ MOST_ERROR = 4e-9
 # Roots and the like are taken to so many decimal places.
 PLACES = 20
 _MOST_PLACES = 40
-_FEW_VALUES = 50_000
+# What `settled` leaves as its last place is at most so many times the error.
+_LAST_PLACE = 20
 _MOST_DIGITS_BELOW = 45
 _SUM, _PRODUCT, _ATOM = range(3)
 
@@ -58,23 +60,33 @@ class Whole:
     def at(self, level: int) -> str:
         return self.text if self.level >= level else f"({self.text})"
 
-    def possible(self, most: int) -> Sequence[int] | None:
-        """All that it can be, and perhaps more. None if that seems to be over so many numbers."""
-        span = range(int(self.low), int(self.high) + 1) if self.high - self.low < most else None
+    @property
+    def size(self) -> float:
+        """The most that it can be, without its sign."""
+        return max(-self.low, self.high)
+
+    @property
+    def least_size(self) -> float:
+        return max(0, self.low, -self.high)
+
+    def possible(self) -> Sequence[int] | None:
+        """All that it can be, and perhaps more. None if that seems to be too much for a table."""
+        is_short = self.high - self.low < MAX_CELLS
+        span = range(int(self.low), int(self.high) + 1) if is_short else None
         if not self.made_by:
             return span
         operate, left, right = self.made_by
-        if not ((ours := left.possible(most)) and (theirs := right.possible(most))):
+        if not ((ours := left.possible()) and (theirs := right.possible())):
             return span
         if left.text == right.text:
             found = {*map(operate, ours, theirs)}
-        elif (pairs := len(ours) * len(theirs)) <= 10 * most:
+        elif (pairs := len(ours) * len(theirs)) <= 10 * MAX_CELLS:
             spend(pairs / 10, "Listing the results")
             found = {*starmap(operate, product(ours, theirs))}
         else:
             return span
         values = sorted(one for one in found if one is not None)
-        return values if 0 < len(values) <= most else span
+        return values if 0 < len(values) <= MAX_CELLS else span
 
     def inputs(self) -> "dict[str, Whole]":
         """By their text, the numbers that it is worked out from, such as each die's total."""
@@ -134,7 +146,7 @@ class Whole:
         if other.value and other.value > 0:
             low, high = (a if abs(a) == inf else a // other.value for a in (self.low, self.high))
             return self._by("/", other, low, high)
-        most = max(-self.low, self.high)
+        most = self.size
         if other.low > 0 and most < inf:
             most = -(-most // other.low)
         return self._by("/", other, 0 if min(self.low, other.low) >= 0 else -most, most)
@@ -183,8 +195,9 @@ def extreme(name: str, parts: Iterable[Whole]) -> Whole:
 def _absolute(number: Whole) -> Whole:
     if number.low >= 0 or number.value is not None:
         return number if number.low >= 0 else -number
-    low, high = max(0, -number.high), max(-number.low, number.high)
-    return Whole(f"abs({number.text})", low, high, made_by=(lambda a, _: abs(a), number, ZERO))
+    found = Whole(f"abs({number.text})", number.least_size, number.size)
+    found.made_by = lambda value, _: abs(value), number, ZERO
+    return found
 
 
 def _sign(number: Whole) -> Whole:
@@ -204,13 +217,13 @@ class Ratio(NamedTuple):
     @property
     def size(self) -> float:
         """The most that it can be, without its sign."""
-        return max(-self.top.low, self.top.high) / max(1, self.bottom.low)
+        return self.top.size / max(1, self.bottom.low)
 
     @property
     def may_be_lost(self) -> bool:
         """Whether it is never 0, but can be too small to show in the places that are kept."""
-        least = max(self.top.low, -self.top.high)
-        return 0 < least < _scaled(20 * min(self.error, MOST_ERROR), self.bottom.high)
+        last_place = _LAST_PLACE * min(self.error, MOST_ERROR)
+        return 0 < self.top.least_size < _scaled(last_place, self.bottom.high)
 
     @property
     def value(self) -> Fraction | None:
@@ -236,8 +249,8 @@ def settled(number: Ratio) -> Ratio:
 
 def _shortened(*parts: Ratio) -> Sequence[Ratio]:
     """With fewer places, if they would be too long to combine, and the result is inexact anyway."""
-    is_long = sum(log10(max(1, one.bottom.high)) for one in parts) > _MOST_DIGITS_BELOW
-    if not (is_long and any(one.error for one in parts)):
+    digits = (log10(max(1, one.bottom.high)) for one in parts)
+    if not any(one.error for one in parts) or sum(digits) <= _MOST_DIGITS_BELOW:
         return parts
     return [
         Ratio(*_to_places(one, PLACES)[:2], one.error + 10**-PLACES, one.has_true_sign)
@@ -254,7 +267,7 @@ def _to_places(number: Ratio, places: int) -> Ratio:
     if common.value == number.bottom.value:
         return number._replace(error=0)
     units = half_up(Ratio(number.top * (unit // common), number.bottom // common))
-    if not number.has_true_sign or units.low > 0 or units.high < 0:
+    if not number.has_true_sign or units.least_size:
         return Ratio(units, unit)
     return Ratio(units * TWO + _sign(number.top) * holds(units, "==", ZERO), unit * TWO)
 
@@ -296,21 +309,21 @@ def _scaled(error: float, factor: float) -> float:
     return error and factor and error * factor
 
 
-def _least_size(number: Whole) -> float:
+def _least_divisor(number: Whole) -> float:
     """The least that it can be without its sign, when it is not 0."""
-    least = max(1, number.low, -number.high)
-    values = number.possible(_FEW_VALUES) if least == 1 else None
+    least = max(1, number.least_size)
+    values = number.possible() if least == 1 else None
     return min((abs(one) for one in values or () if one), default=least)
 
 
 def divided(left: Ratio, right: Ratio) -> Ratio:
     if not right.has_true_sign:  # What should be 0 must be, so that it is a division by zero.
-        right = settled(right)._replace(error=_scaled(right.error, 20))
+        right = settled(right)._replace(error=_scaled(right.error, _LAST_PLACE))
     left, right = _shortened(left, right)
     # Exactly 1 or -1, and a division by zero in any throw where the divisor is 0.
     sign = ONE if right.top.low > 0 else _absolute(right.top) // right.top
     bottom = extreme("max", [ONE, _absolute(right.top)]) if sign is not ONE else right.top
-    inverse = right.bottom.high / _least_size(right.top) if left.error or right.error else 0
+    inverse = right.bottom.high / _least_divisor(right.top) if left.error or right.error else 0
     error = _scaled(left.error + _scaled(right.error, _scaled(left.size, inverse)), inverse)
     return Ratio(left.top * right.bottom * sign, left.bottom * bottom, error, left.has_true_sign)
 

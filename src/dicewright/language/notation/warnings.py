@@ -67,22 +67,30 @@ def _is_one_die(tree: Syntax) -> bool:
 def doubt_count(draft: Draft, chain: Syntax) -> None:
     """In `5+d20>=15` the test is of the last dice alone."""
     *others, last = chain.args
-    if _test_at(last) is None or draft.dialect.chosen or any(map(_test_at, others)):
+    if (at := _only_test(draft, last, others)) is None:
         return
-    at = _test_at(last) or 0
-    whole = draft.respelt(chain.at, at, f"sum({draft.text[chain.at : at].strip()})")
+    whole = _with_sum(draft, chain, at)
     draft.warn(f"The test counts only the last dice. To compare the whole sum, write {whole}")
 
 
 def doubt_target(draft: Draft, chain: Syntax) -> None:
     """In `d20>=10+d4` the d4 is added to the result of the test, and not to its target."""
     first, *others = chain.args
-    if (at := _test_at(first)) is None or draft.dialect.chosen or any(map(_test_at, others)):
+    if (at := _only_test(draft, first, others)) is None:
         return
     keeps_one = re.search(r"(?i)k[hl]?1?\s*$", draft.text[chain.at : at])
     if first.text[-1].at == at and (keeps_one or _is_one_die(first)):
-        whole = draft.respelt(chain.at, at, f"sum({draft.text[chain.at : at].strip()})")
+        whole = _with_sum(draft, chain, at)
         draft.warn(f"The target is only the number after the sign. For all the rest, write {whole}")
+
+
+def _only_test(draft: Draft, part: Syntax, others: list[Syntax]) -> int | None:
+    """Where this part's test is, unless a dialect or another test leaves no doubt."""
+    return None if draft.dialect.chosen or any(map(_test_at, others)) else _test_at(part)
+
+
+def _with_sum(draft: Draft, chain: Syntax, test_at: int) -> str:
+    return draft.respelt(chain.at, test_at, f"sum({draft.text[chain.at : test_at].strip()})")
 
 
 def _test_at(tree: Syntax) -> int | None:
