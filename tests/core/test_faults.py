@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import dicewright
+from dicewright.results.exports import odds_json
 from dicewright.support.budget import budget
 from tests.core.crosscheck import LARGE
 from tests.core.generated import Rules
@@ -94,6 +95,23 @@ def test_json_marks_a_tally_that_is_too_big_and_keeps_the_rest(cli, tmp_path):
     assert (large["tallies"]["sixes"]["mean"], large["tallies"]["ones"]["mean"]) == ("2", "2")
     assert Fraction(large["where"]["ones == 0"]) == Fraction(99, 100) ** 200
     assert cli("odds", str(path), "200", "--tally", "huge", "--json").status == 2
+
+
+@pytest.mark.parametrize("outcomes", ["", 'outcomes = { odd = "hard % 2 == 1", even = "true" }'])
+def test_figures_that_use_up_the_budget_leave_the_cheap_ones_in_every_row(outcomes):
+    rules = dicewright.loads(f"""format = 1
+        die = "d10"
+        pool.explode = 10
+        tallies.hard = "sum(unmatched) * straight + sum(unique) * set_face"
+        tallies.harder = "hard + largest_set"
+        tallies.hits = "count(>= 8)"
+        {outcomes}""")
+    with budget(0.5):
+        rows = odds_json(rules.sweep(range(3, 10)), ["hits == 0"])["rows"]
+    for dice, row in enumerate(rows, 3):
+        assert Fraction(row["tallies"]["hits"]["mean"]) == Fraction(dice, 3)
+        assert Fraction(row["where"]["hits == 0"]) == Fraction(7, 10) ** dice
+    assert "if asked for alone" in rows[-1]["tallies"]["harder"]["too_big"]
 
 
 def test_outcomes_that_are_too_big_do_not_take_the_rest_with_them(cli, tmp_path):

@@ -199,15 +199,15 @@ def test_a_walk_ends_once_no_face_that_is_left_can_score():
     assert boons[59] == Fraction(1, 6) ** 60 * Fraction(5, 6) ** 60
 
 
-def test_a_tally_that_uses_up_its_share_leaves_enough_for_the_next():
+def test_tallies_that_use_up_their_shares_leave_enough_for_the_next():
     def work(name):
-        spend(steps_left() + 1 if name == "costly" else 1_000, "Working")
+        spend({"cheap": 100_000, "just": steps_left()}.get(name, steps_left() + 1), "Working")
         return name
 
     with budget():
-        tallies = Tallies(["costly", "cheap"], optional=True)
-        assert tallies.each(work) == {"cheap": "cheap"}
-    assert list(tallies.refusals) == ["costly"]
+        tallies = Tallies(["just", *"abcde", "cheap"], optional=True)
+        assert tallies.each(work) == {"just": "just", "cheap": "cheap"}
+    assert list(tallies.refusals) == [*"abcde"]
 
 
 @pytest.mark.parametrize("dice", [2, 40, 400])

@@ -1,12 +1,14 @@
 """Odds as JSON and as CSV."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from dicewright.errors import TooBigError
 from dicewright.results.asked import FORMAT, Asked, how_read, texts, written
 from dicewright.results.figure import Figure
-from dicewright.results.too_big import Tallies, refuse_early
+from dicewright.results.too_big import Shares, Tallies, refuse_early
 from dicewright.support.budget import budget
 from dicewright.support.figures import decimal, ratio
 from dicewright.support.grid import Grid
@@ -33,25 +35,31 @@ def exact_json(
     rows: Sequence[Any], where: Iterable[str], tallies: Iterable[str] | None
 ) -> list[dict[str, Any]]:
     """What is too big is marked, unless it was asked for by name or nothing else can be given."""
-    conditions, refusals = texts(where), list[TooBigError]()
-    named = [] if tallies is None else texts(tallies)
-    found = [row._json(conditions, named, refusals) for row in rows]
-
-    def add(name: str) -> None:
-        """It is marked row by row, since it may be too big only for the larger pools."""
-        for row, data in zip(rows, found, strict=True):
-            try:
-                if name in row.tallies:
-                    data["tallies"][name] = row._tally(name).to_json()
-            except TooBigError as error:
-                data["tallies"][name] = {"too_big": error.message}
-                refusals.append(error)
-
-    if tallies is None:
-        Tallies(list(dict.fromkeys(n for row in rows for n in row.tallies)), True).each(add)
+    conditions, named = texts(where), [] if tallies is None else texts(tallies)
+    # What was asked for by name comes first, so that nothing which may be left out can cost it.
+    chances = [{text: row.bounds(text) for text in conditions} for row in rows]
+    listed = [{name: row._tally(name).to_json() for name in named} for row in rows]
+    shares = Shares()
+    outcomes = shares.for_rows(attrgetter("outcome_bounds"), rows)
+    refusals = [one for one in outcomes if isinstance(one, TooBigError)]
+    for error in refusals:
+        if not error.can_be_sampled:  # It is best play, which every figure needs.
+            raise error
+    for name in dict.fromkeys(n for row in rows for n in row.tallies) if tallies is None else ():
+        for own, one in zip(listed, shares.for_rows(partial(_tally, name), rows), strict=True):
+            if isinstance(one, TooBigError):
+                own[name] = {"too_big": one.message}
+                refusals.append(one)
+            elif one:
+                own[name] = one
+    found = [row._json(*own) for row, *own in zip(rows, outcomes, listed, chances, strict=True)]
     if refusals and not (named or any(map(_has_figures, found))):
         raise refusals[0]
     return [data | row._unending_json() for row, data in zip(rows, found, strict=True)]
+
+
+def _tally(name: str, row: Any) -> dict[str, Any] | None:
+    return row._tally(name).to_json() if name in row.tallies else None
 
 
 def _has_figures(data: dict[str, Any]) -> bool:

@@ -319,18 +319,15 @@ class Odds(Tabled):
             return exact_json([self], where, tallies)[0]
 
     def _json(
-        self, where: Sequence[str], tallies: Sequence[str], refusals: list[TooBigError]
+        self,
+        outcomes: Mapping[str, Bounds] | TooBigError,
+        tallies: Mapping[str, Any],
+        where: Mapping[str, Bounds],
     ) -> dict[str, Any]:
-        """Outcomes that are too big are marked, and added to the `refusals`."""
-        asked = {"outcomes": dict[str, Bounds](), "where": {t: self.bounds(t) for t in where}}
-        listed, marks = {name: self._tally(name).to_json() for name in tallies}, {}
-        try:
-            asked["outcomes"] |= self.outcome_bounds
-        except TooBigError as error:
-            if not error.can_be_sampled:  # It is best play, which every figure needs.
-                raise
-            marks["outcomes_too_big"] = error.message
-            refusals.append(error)
+        marks = {}
+        if isinstance(outcomes, TooBigError):
+            marks, outcomes = {"outcomes_too_big": outcomes.message}, {}
+        asked = {"outcomes": outcomes, "where": where}
         exact, bounded = (
             {
                 key: {name: b for name, b in found.items() if (b[0] == b[1]) == wanted}
@@ -341,7 +338,7 @@ class Odds(Tabled):
         data = self._heading() | {
             "outcomes": {name: ratio(b[0]) for name, b in exact["outcomes"].items()},
             **marks,
-            "tallies": listed,
+            "tallies": tallies,
             "where": {name: ratio(b[0]) for name, b in exact["where"].items()},
         }
         if any(bounded.values()):

@@ -1,20 +1,60 @@
 """Finding early which of a question's figures are too big, and going on without some."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.results.asked import Asked
-from dicewright.support.budget import begin, budget
+from dicewright.support.budget import begin, budget, steps_left
 from dicewright.support.grid import Grid
 from dicewright.support.names import listed
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _MOST_BEGUN = 6
-# A tally that uses up the whole budget in vain still leaves some for the others.
-_MOST_CHARGED = 0.85
+_KEPT_BACK = 0.15
+_ASK_ALONE = " Other figures had used most of the limit, so it may be answered if asked for alone."
+
+
+class Shares:
+    """Figures that share a budget. One that uses it all up still leaves some for those after it.
+
+    The second to do so leaves half as much, and the third a third, so that the whole stays short.
+    """
+
+    def __init__(self) -> None:
+        self._at_first, self._overruns = steps_left(), 0
+
+    @contextmanager
+    def one(self) -> Iterator[None]:
+        with budget() as own:
+            try:
+                yield
+            except TooBigError as error:
+                if own.steps < self._at_first / 2 and _ASK_ALONE not in error.message:
+                    error.message += _ASK_ALONE
+                raise
+            finally:
+                kept = self._at_first * _KEPT_BACK / (self._overruns + 1)
+                if own.spent > (most := max(0, own.steps - kept)):
+                    own.spent, self._overruns = most, self._overruns + 1
+
+    def for_rows(self, work: Callable[[U], T], rows: Iterable[U]) -> list[T | TooBigError]:
+        """One figure of several rows, for only some of which it may be too big."""
+        found: list[T | TooBigError] = []
+        with self.one():
+            own = Shares()
+            for row in rows:
+                try:
+                    with own.one():
+                        found.append(work(row))
+                except TooBigError as error:
+                    # Its traceback would keep the refused work in memory.
+                    found.append(error.with_traceback(None))
+        return found
 
 
 class Tallies:
@@ -23,18 +63,18 @@ class Tallies:
     def __init__(self, names: Sequence[str], optional: bool) -> None:
         self.names, self._optional = names, optional
         self.refusals: dict[str, TooBigError] = {}
+        self._shares = Shares()
 
     def each(self, work: Callable[[str], T], most: int | None = None) -> dict[str, T]:
         found, names = {}, [name for name in self.names if name not in self.refusals][:most]
         for name in names:
-            with budget() as own:
-                try:
+            try:
+                with self._shares.one():
                     found[name] = work(name)
-                except TooBigError as error:
-                    if not self._optional:
-                        raise
-                    self.refusals[name] = error
-                    own.spent = min(own.spent, own.steps * _MOST_CHARGED)
+            except TooBigError as error:
+                if not self._optional:
+                    raise
+                self.refusals[name] = error
         return found
 
     def left_out(self, anything_else: bool) -> dict[str, TooBigError]:
