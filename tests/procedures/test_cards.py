@@ -11,6 +11,7 @@ import icepool
 import pytest
 
 from dicewright import DicewrightError, loads
+from dicewright.support.budget import budget
 from tests.procedures.conftest import by_rolling, example, rule
 
 POKER = {
@@ -365,3 +366,18 @@ def test_each_part_of_a_name_is_a_part_of_the_card():
 @pytest.mark.parametrize("deck", ["-1 0 1 null x2", "0 bless curse x2 x0"])
 def test_a_card_can_be_called_x2(deck):
     assert drawing(f'"{deck}"', "card == 'x2'").mean("x") == Fraction(1, 5)
+
+
+def test_cards_that_are_drawn_one_at_a_time():
+    game = rule("""
+        decks.deck = { faces = "2..14", suits = "clubs diamonds hearts spades" }
+        outcomes = { win = "flush(a + b) == 2 and b > a", lose = "true" }
+        steps = [
+            { draw.a = "deck" },
+            { draw.b = "deck" },
+            { when = "flush(a + b) < 2", draw.b = "deck" },
+        ]
+    """)
+    suited = Fraction(12, 51) + Fraction(39, 51) * Fraction(12, 50)
+    with budget(3):
+        assert game.odds().chance("win") == suited / 2

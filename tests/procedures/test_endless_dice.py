@@ -2,9 +2,11 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from operator import eq, gt
 
+import icepool
 import pytest
 
 from dicewright.errors import DicewrightError, InexactError, TooBigError
@@ -141,3 +143,62 @@ def test_a_far_target_for_two_endless_totals_is_still_exact():
     die = {n: Fraction(1, 4 ** (n // 4 + 1)) for n in range(300) if n % 4}
     below = sum(die[a] * die[b] for a in die for b in die if a * b < 300)
     assert game.odds().chance("t >= 300") == 1 - below
+
+
+def exploding(sides):
+    return {n: sides ** -(n // sides + 1) for n in range(25 * sides) if n % sides}
+
+
+@pytest.mark.parametrize(
+    ("health", "throw", "harm"),
+    [(10, 'x = "max(0, d8! - d4!)"', "x"), (30, 'x = "d8!", y = "d4!"', "max(0, x - y)")],
+)
+def test_a_duel_of_exploding_harm_against_exploding_armour(health, throw, harm):
+    game = rule(f"""
+        state = {{ a = {health}, b = {health} }}
+        repeat.until = "a <= 0 or b <= 0"
+        outcomes = {{ win = "b <= 0", loss = "true" }}
+        steps = [
+            {{ throw = {{ {throw} }}, set.b = "b - {harm}" }},
+            {{ when = "b > 0", throw = {{ {throw} }}, set.a = "a - {harm}" }},
+        ]
+    """)
+    harms = Counter()
+    for (x, p), (y, q) in product(exploding(8).items(), exploding(4).items()):
+        harms[min(max(0, x - y), health)] += p * q
+    miss = harms.pop(0)
+
+    @cache
+    def wins(ours, theirs):
+        """For whoever strikes next."""
+        if ours <= 0:
+            return 0
+
+        def by_hitting(one, other):
+            return sum(p * (1 - wins(other - n, one)) for n, p in harms.items())
+
+        after_a_miss = 1 - miss - by_hitting(theirs, ours)
+        return (by_hitting(ours, theirs) + miss * after_a_miss) / (1 - miss**2)
+
+    assert game.odds().bounds("win") == pytest.approx([wins(health, health)] * 2, abs=1e-12)
+
+
+def test_rounds_are_not_counted_past_what_explosions_leave_open():
+    game = rule("""
+        state = { health = 3, rounds = 0 }
+        tallies.rounds = "rounds"
+        [[steps]]
+        throw.attack = { die = "d10", count = 5, explode = 10 }
+        throw.harm = { die = "d10", count = "count(attack, >= 8)", explode = 10 }
+        set = { health = "health - count(harm, >= 6)", rounds = "rounds + 1" }
+        until = "health <= 0"
+    """)
+    # What one die of each throw comes to with its explosions, as far as matters.
+    die = [Fraction(7, 10), *(Fraction(27, 10 ** (n + 1)) for n in range(1, 30))]
+    hits = icepool.Die({n: int(p * 10**30) for n, p in enumerate(die)})
+    harm = icepool.Die({0: 5_000, 1: 4_500, 2: 450, 3: 50})
+    first = ((5 @ hits).clip(None, 40) @ harm >= 3).probability(True)
+    with budget() as work:
+        found = game.odds().spread("rounds").bounds[1]
+    assert found == pytest.approx([first] * 2, abs=1e-12)
+    assert work.spent < 1_000_000

@@ -31,6 +31,7 @@ STEPS_TO_SETTLE = 300_000
 _STEPS_TO_TRY = 30_000
 # Explosions that are left unsettled less than once in so many rolls are rare.
 _RARE = 1_000
+_LITTLE = Fraction(1, 100)
 
 
 class Inner(Protocol):
@@ -91,12 +92,13 @@ class ByStates:
                 break
             try:
                 with Allowance(steps_left() / 3) as work:
-                    _, table = self._answer(query, tolerance, enough)
+                    graph, table = self._answer(query, tolerance, enough)
             except TooBigError:
                 break
             # One endless total leaves about the tolerance open. Far less is left only where two
             # are open at once, as in a tie, which no depth settles.
-            is_tie = unsettled(table) < tolerance * TOLERANCES[1]
+            left_open = graph.machine.reduction.corrections.left_open or unsettled(table)
+            is_tie = left_open < tolerance * TOLERANCES[1]
             if is_tie and not enough and work.spent > STEPS_TO_SETTLE:
                 break
         return table
@@ -167,6 +169,10 @@ class ByStates:
         for tries, endings in enumerate(counting.ever_more_endings(graph)):
             ended = _of_those_ended(table := self._table(graph, endings, query))
             if table.whole or steps_left() < kept_back or (enough and enough(ended)):
+                break
+            # Further rounds would add little to what the explosions leave open.
+            open_ = Fraction(sum(endings.weights.get(UNSETTLED, {}).values()), endings.denominator)
+            if unsettled(table) <= open_ * (1 + _LITTLE):
                 break
             # By then, a comparison with a constant has been settled if it ever can be.
             if not enough and is_bounded(ended) and (tries > 30 or _is_past(graph, endings, reach)):

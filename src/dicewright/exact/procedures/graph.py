@@ -37,6 +37,7 @@ MAX_STATES = 600_000
 # The rest of the budget is kept for solving the graph.
 _SHARE_OF_BUDGET = 0.7
 _STEPS_BEFORE_CUTTING = 250_000
+_STEPS_WITH_BOUNDS = 100_000
 
 
 @dataclass
@@ -86,9 +87,11 @@ class Graph:
 class _Search:
     """`numbers` gives each new state the next number, with no call."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, may_drop_bounds: bool) -> None:
         self._machine, self._at_first, self._look_ahead_at = machine, steps_left(), 12_000
-        self._work = 0.0
+        self._work = self._all_work = 0.0
+        self._may_drop_bounds = may_drop_bounds and machine.reduction.corrections.holds_bounds
+        self._left_open = Fraction()
         known = {NEVER_STATE: NEVER, UNSETTLED_STATE: UNSETTLED}
         self.numbers = defaultdict(count(len(known)).__next__, known)
 
@@ -96,7 +99,10 @@ class _Search:
         self._work += steps
         if (steps := self._work) < 1_000:
             return
-        self._work = 0
+        self._work, self._all_work = 0, self._all_work + steps
+        if self._left_open and self._all_work > _STEPS_WITH_BOUNDS:
+            corrections = self._machine.reduction.corrections
+            raise ReductionError(corrections._replace(left_open=self._left_open))
         used = (self._at_first - steps_left() + steps) / (self._at_first * _SHARE_OF_BUDGET or 1)
         if used > 1 or (found := len(self.numbers)) > MAX_STATES:
             raise too_many(self._machine, self.numbers)
@@ -150,6 +156,9 @@ class _Search:
                 if len(targets) == 1 and gains:
                     targets *= len(gains)
                 rows.append(Row(targets, weights, total, gains))
+                if self._may_drop_bounds and UNSETTLED in targets:
+                    share = Fraction(weights[targets.index(UNSETTLED)], total) if total else 1
+                    self._left_open = max(self._left_open, Fraction(share))
                 if (work := work + 10 + len(edges)) > 5_000:
                     self._spend(0.3 * work)
                     work = 0
@@ -189,6 +198,7 @@ class Explorer:
     ) -> Graph:
         """Where following the steps shows the reduction to be wrong, it is made again."""
         place, values, has_readings = start or (0, self.procedure.first_values(), False)
+        corrections = corrections._replace(left_open=None)
         while True:
             reduction = Reduction(self.readings, query, corrections)
             if known and (graph := known.get(reduction.signature(tolerance))):
@@ -196,7 +206,7 @@ class Explorer:
             machine = self.machine(reduction, tolerance, decide)
             try:
                 entered = machine.entered(place, values, has_readings)
-                return _Search(machine).graph_from(place, entered)
+                return _Search(machine, may_drop_bounds=not start).graph_from(place, entered)
             except ReductionError as error:
                 corrections = error.corrections
             except TooWideError:

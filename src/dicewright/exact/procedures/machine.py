@@ -52,9 +52,12 @@ class Machine:
         self.reduction, self._decide, self._readings = reduction, decide, reduction.readings
         self._procedure = procedure = reduction.readings.procedure
         self._code, self.end = procedure.code, len(procedure.code)
+        # A table may be made from values between bounds, even if no state is to hold them.
         evaluator = BoundsEvaluator if reduction.corrections.uncertain else StateEvaluator
-        self.evaluator = evaluator(reduction.readings)
-        self.tables = Tables(reduction, self.evaluator, landings, solve_inner, tolerance)
+        self.evaluator = for_tables = evaluator(reduction.readings)
+        if reduction.corrections.left_open:
+            self.evaluator = StateEvaluator(reduction.readings)
+        self.tables = Tables(reduction, for_tables, landings, solve_inner, tolerance)
         self.inputs = Memo(self._inputs)
         self._stops = {self.end, *filter(self._is_stop, reduction.needed)}
         self.next = [self.end] * (self.end + 1)
@@ -88,7 +91,7 @@ class Machine:
         variables = self._procedure.names.variables
         numbers |= {one.key for one in variables if one.hidden and one.kind == "number"}
         keys = {place: reduction.live[place].difference(constants) for place in places}
-        fits = not (reduction.corrections.uncertain or reduction.corrections.wide)
+        fits = not (reduction.corrections.holds_bounds or reduction.corrections.wide)
         return States(keys, numbers if fits else (), others)
 
     def _find_renamings(self) -> Iterator[Renaming]:
@@ -207,7 +210,7 @@ class Machine:
         if place not in self._readings.changes:
             write = self.writer(place)
             return lambda values: write(values, (within_limits(value(values), assign),))
-        may_grow = not self.reduction.corrections.uncertain and isinstance(node, Sum)
+        may_grow = not self.reduction.corrections.holds_bounds and isinstance(node, Sum)
 
         def set_number(values: list[Any]) -> int:
             values[key] = number = value(values)
@@ -224,7 +227,7 @@ class Machine:
         if is_constant and key not in counters:
             return lambda _: after
         change, anew = self._readings.changes[place]
-        gain, uncertain = self.evaluator.function(change, assign.written), corrections.uncertain
+        gain, uncertain = self.evaluator.function(change, assign.written), corrections.holds_bounds
         if is_constant:
             counter = counters.index(key), len(counters)
             unit = packed(1, *counter)

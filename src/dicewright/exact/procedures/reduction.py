@@ -55,6 +55,15 @@ class Corrections(NamedTuple):
     """Whether some number is too large for a field of a state."""
     kinds: frozenset[Kind] = frozenset()
     """The dice that are thrown into hands whose faces are only matched."""
+    left_open: Fraction | None = None
+    """If holding values between bounds did not settle every throw, the most that it left of one.
+
+    Such values are slow to follow, so the throws that give them are then left unsettled at once.
+    """
+
+    @property
+    def holds_bounds(self) -> bool:
+        return self.uncertain and self.left_open is None
 
 
 class ReductionError(Exception):

@@ -1,9 +1,11 @@
 """A table of weights for one throw, draw or choice, made by reading each way that it can go."""
 
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from math import gcd
 from typing import Any, NamedTuple
 
+from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.explosions import UNFOLLOWED
 from dicewright.language.procedures.evaluation import Function
 from dicewright.language.procedures.instructions import Values
@@ -14,7 +16,7 @@ class Table(NamedTuple):
     """`weights` add up to less than `total` if a roll within may never end.
 
     A choice has a total of 0, and in place of each weight the first option that gives the row.
-    Where exploding dice are listed, one row is `UNFOLLOWED`.
+    Where explosions are left unsettled, one row is `UNFOLLOWED`.
     """
 
     rows: list[Values]
@@ -36,6 +38,18 @@ def table_with(rows: Mapping[Values, int], total: int) -> Table:
     if (common := gcd(total, *weights)) > 1:
         weights = [weight // common for weight in weights]
     return Table(list(rows), weights, total // common)
+
+
+def without_bounds(table: Table) -> Table:
+    """With one row, `UNFOLLOWED`, for all those that have a value between bounds."""
+    if not table.total:
+        return table
+    rows: dict[Values, int] = {}
+    for row, weight in zip(table.rows, table.weights, strict=True):
+        is_sure = not any(map(isinstance, row, repeat(ValueBounds)))
+        key = row if is_sure else UNFOLLOWED
+        rows[key] = rows.get(key, 0) + weight
+    return table_with(rows, table.total)
 
 
 def crossed(left: Factor, right: Factor) -> Factor:

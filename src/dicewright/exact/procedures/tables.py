@@ -20,7 +20,14 @@ from dicewright.exact.procedures.faces import FaceClasses
 from dicewright.exact.procedures.in_order import Unthrown
 from dicewright.exact.procedures.landings import Landings, endless
 from dicewright.exact.procedures.reduction import Reduction, ReductionError
-from dicewright.exact.procedures.rows import Factor, Table, crossed, table_read, table_with
+from dicewright.exact.procedures.rows import (
+    Factor,
+    Table,
+    crossed,
+    table_read,
+    table_with,
+    without_bounds,
+)
 from dicewright.exact.procedures.small_throws import small_throw
 from dicewright.exact.procedures.subsets import Subsets
 from dicewright.exact.procedures.uncertain import Expected, StateEvaluator
@@ -82,6 +89,12 @@ class Tables:
 
     def maker(self, place: int, given: Mapping[int, Any]) -> Callable[[Values], Table]:
         """Makes a table from the instruction's inputs, with the values that its readings use."""
+        make = self._maker(place, given)
+        if self.reduction.corrections.left_open is None:
+            return make
+        return lambda inputs: without_bounds(make(inputs))
+
+    def _maker(self, place: int, given: Mapping[int, Any]) -> Callable[[Values], Table]:
         instruction, hands = self._procedure.code[place], self._procedure.hands
         readings = {
             key: self.reduction.readings.by_key[key].node for key in self.reduction.needed[place]
@@ -261,7 +274,8 @@ class Tables:
         names, hands, (deck, *dealt) = self._procedure.names, self._procedure.hands, draw.writes
         counts, nodes = dict(zip(dealt, inputs[1:], strict=True)), list(readings.values())
         deciding = names.reads(*names.deciding(nodes)).hands
-        if draw.weights or deck in deciding or deciding.issuperset(dealt):
+        # For one card, listing the deck is quicker.
+        if draw.weights or sum(inputs[1:]) == 1 or deck in deciding or deciding.issuperset(dealt):
             return None
         first = {key: counts.pop(key) for key in dealt if key in deciding}
         read = names.reads(*nodes).hands

@@ -124,7 +124,7 @@ class Transitions:
         if len(table.rows) > _MANY_ROWS and not self._gain:
             rows = paced(table.rows, "ways that one throw can go")
         edges = [known.get(row) or self._edge(state, start, row, known) for row in rows]
-        cost = 5 if self._machine.reduction.corrections.uncertain else 3
+        cost = 5 if self._machine.reduction.corrections.holds_bounds else 3
         self._spend(6 + len(table.rows) / 3 + cost * (len(known) - before))
         if self._has_stepped_further:
             self._cases.allow_for_steps()
