@@ -1,6 +1,7 @@
 """Explosions have no hidden depth: answers are exact, or say that they are bounds."""
 
 from fractions import Fraction
+from math import isqrt
 
 import icepool
 import pytest
@@ -316,3 +317,27 @@ def test_both_ways_to_keep_uneven_dice_equal_icepool(costs, monkeypatch):
     ]:
         for target in (5, 14, 29):
             assert notation(text).odds().chance(f"total >= {target}") == chance(die >= target)
+
+
+def test_a_table_of_a_capped_explosion_has_close_bounds_on_its_mean():
+    die = {n: Fraction(1, 6 ** (n // 6 + 1)) for n in range(100) if n % 6}
+    mean = sum(isqrt(n) * p for n, p in die.items()) + 10 * (1 - sum(die.values()))
+    low, high, *_ = notation("floor(sqrt(min(d6!, 100)))").odds().statistics("total").mean
+    assert low <= mean <= high < low + Fraction(1, 10**5)
+
+
+def test_a_gap_in_a_table_is_not_hidden_by_cells_that_agree_around_it():
+    cells = "\n".join(f"{n} = 1" for n in range(1, 81) if n != 77)
+    game = dicewright.loads(f"""format = 1
+        groups.a = {{ die = "d6", compound = 6 }}
+        tallies.x = "one(min(sum(a), 80))"
+        [tables.one]
+        {cells}""")
+    with pytest.raises(DicewrightError, match="no entry"):
+        game.odds().chance("x == 1")
+
+
+def test_a_short_list_with_no_end_either_way_leaves_out_no_chance():
+    lines = notation("d100!>=96 - d100!>=96").odds().value_lines("total", short=True)
+    assert (lines[0].low, lines[-1].high) == (None, None)
+    assert sum(line.chance.low for line in lines) > 1 - Fraction(1, 10**6)

@@ -160,8 +160,11 @@ def _with_some_unended(table: Weights, ended: int) -> Spread:
     return Spread(listed, tail, among.tail_from, None, None, among.tail_to)
 
 
-def bounded_lines(table: Weights, bounds: Mapping[int, Bounds]) -> list[Line]:
-    """The likely values of a tally that has no exact list, with bounds on each side's chance."""
+def bounded_lines(table: Weights, bounds: Mapping[int, Bounds], short: bool) -> list[Line]:
+    """The likely values of a tally that has no exact list, with bounds on each side's chance.
+
+    A `short` list joins the rare values, where a long one leaves them out.
+    """
     known = sorted(
         (v, weight) for (v,), weight in table.rows.items() if not isinstance(v, ValueBounds)
     )
@@ -169,6 +172,6 @@ def bounded_lines(table: Weights, bounds: Mapping[int, Bounds]) -> list[Line]:
     lines = lines_of(
         [Run(value, value, weight) for value, weight in known],
         lambda weight: Figure(*bounds_of(weight, unsure, table.denominator)),
-        short=False,
+        short and bool(known),
     )
-    return [line for line in lines if line.low in bounds]
+    return lines if short else [line for line in lines if line.low in bounds]

@@ -144,10 +144,6 @@ def lines_of(runs: Sequence[Run], figure: Callable[[int], Figure], short: bool) 
     return lines
 
 
-def is_rare(chance: Fraction) -> bool:
-    return chance * _RARE < 1
-
-
 def _shortened(runs: Sequence[Run], total: int) -> Sequence[Run]:
     if len(runs) <= _LONG and None not in (runs[0].low, runs[-1].high):
         return runs

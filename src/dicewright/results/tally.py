@@ -26,7 +26,7 @@ from dicewright.results.distribution import (
     by_value,
     spread_of,
 )
-from dicewright.results.figure import PERCENTILES, Figure, Line, Run, Statistics, is_rare, lines_of
+from dicewright.results.figure import PERCENTILES, Figure, Line, Run, Statistics, lines_of
 from dicewright.results.given import Enough
 from dicewright.results.moments import (
     deviation_between,
@@ -117,8 +117,7 @@ class Tally:
     def lines(self, *, short: bool = False) -> list[Line]:
         spread = self.spread
         if not isinstance(listed := spread.distribution, Chances):
-            lines = bounded_lines(self._table, spread.bounds)
-            return [line for line in lines if not (short and is_rare(line.chance.low))]
+            return bounded_lines(self._table, spread.bounds, short)
         total = listed.denominator
         runs = [Run(value, value, weight) for value, weight in sorted(listed.weights.items())]
         if spread.tail:

@@ -4,9 +4,9 @@ A d6 that has shown 6 and 6, and is still exploding, totals from 13 up. That is 
 `total >= 10` is 1, but `total >= 20` is only known to be from 0 to 1.
 """
 
-from collections.abc import Sequence
-from itertools import repeat
-from math import inf
+from collections.abc import Mapping, Sequence
+from itertools import product, repeat
+from math import inf, prod
 from typing import Any
 
 from dicewright.language.arithmetic import COMPARISONS, apply_to_values
@@ -17,6 +17,7 @@ Directions = frozenset[tuple[int, int]]
 """Pairs of a reading's place and a way that it could move: 1 for up, -1 for down."""
 
 SETTLED: Directions = frozenset()
+_MOST_CELLS = 200
 
 
 @quick_record
@@ -76,7 +77,18 @@ def apply_to_bounds(node: Op, values: Sequence[Any]) -> Any:
     lows, highs = zip(*map(ends, values), strict=True)
     if name in COMPARISONS:
         return _compare(name, lows[0] - highs[1], highs[0] - lows[1])
+    if node.cells is not None:
+        return _looked_up(node.cells, lows, highs)
     return _arithmetic(name, lows, highs)
+
+
+def _looked_up(cells: Mapping[Any, int], lows: Sequence[Any], highs: Sequence[Any]) -> Any:
+    """Nothing is known if some key between the bounds has no cell, since that would be a fault."""
+    if prod(high - low + 1 for low, high in zip(lows, highs, strict=True)) > _MOST_CELLS:
+        return ANY
+    keys = product(*(range(low, high + 1) for low, high in zip(lows, highs, strict=True)))
+    found = list(map(cells.get, keys))
+    return ANY if None in found else _hull(found)
 
 
 def _in_turn(name: str, values: Sequence[Any]) -> Any:

@@ -187,6 +187,10 @@ class Setups:
     ) -> list[Setup]:
         rules = self._rules
         setups: list[Setup] = []
+        if against is not None and rules.from_notation:
+            raise DicewrightError(
+                "Dice notation has no contests. Compare rolls, as in '3d6 > 2d8'."
+            )
         if against is not None and rules.contest is None:
             raise DicewrightError(
                 f"{rules.name} has no contests. A rule file allows them by naming the tally "

@@ -61,6 +61,7 @@ _ADVICE = {
     r"^t\d+\s*f\d": "Start with the dice. For 10d10 t7 f1, write 10d10>=7f<=1",
     r"^[^({]*d\d[^({]*[,;]\s*\d*d\d": "This makes one roll: give each roll by itself.",
     r"\d\s*x\s*\d": "To multiply, write *.",
+    r"^\d+\s*\.\.\s*\d+d": "A range of pools needs a ruleset. Give each roll, as in 1d6 2d6 3d6.",
 }
 
 

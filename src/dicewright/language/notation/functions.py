@@ -82,6 +82,8 @@ def tabulated(draft: Draft, name: str, args: Sequence[Ratio], at: int) -> Ratio:
     parts = [part for arg in args for part in (arg.top, arg.bottom)]
     if not (cases := _each_value(parts) or _each_throw(parts)):
         message = f"{name} can be worked out only if its dice give at most {MAX_CELLS:,} numbers."
+        if any(math.isinf(part.high - part.low) for part in parts):
+            message += " Cap dice that explode, as in min(d6!, 30)."
         raise draft.error(message, at)
     values, carried = {}, 0.0
     for key, numbers in cases.rows:
