@@ -111,7 +111,7 @@ def test_figures_that_use_up_the_budget_leave_the_cheap_ones_in_every_row(outcom
     for dice, row in enumerate(rows, 3):
         assert Fraction(row["tallies"]["hits"]["mean"]) == Fraction(dice, 3)
         assert Fraction(row["where"]["hits == 0"]) == Fraction(7, 10) ** dice
-    assert "if asked for alone" in rows[-1]["tallies"]["harder"]["too_big"]
+    assert "used most of the limit" in rows[-1]["tallies"]["harder"]["too_big"]
 
 
 def test_outcomes_that_are_too_big_do_not_take_the_rest_with_them(cli, tmp_path):

@@ -45,7 +45,8 @@ def exact_json(
     for error in refusals:
         if not error.can_be_sampled:  # It is best play, which every figure needs.
             raise error
-    for name in dict.fromkeys(n for row in rows for n in row.tallies) if tallies is None else ():
+    others = [name for row in rows for name in row.tallies] if tallies is None else []
+    for name in dict.fromkeys(others):
         for own, one in zip(listed, shares.for_rows(partial(_tally, name), rows), strict=True):
             if isinstance(one, TooBigError):
                 own[name] = {"too_big": one.message}

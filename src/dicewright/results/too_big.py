@@ -15,8 +15,9 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 _MOST_BEGUN = 6
-_KEPT_BACK = 0.15
-_ASK_ALONE = " Other figures had used most of the limit, so it may be answered if asked for alone."
+# The part of the budget that a figure leaves for later figures, and a row for later rows.
+_FOR_FIGURES, _FOR_ROWS = 0.15, 0.02
+_LITTLE_LEFT = " Other figures had already used most of the limit."
 
 
 class Shares:
@@ -25,8 +26,8 @@ class Shares:
     The second to do so leaves half as much, and the third a third, so that the whole stays short.
     """
 
-    def __init__(self) -> None:
-        self._at_first, self._overruns = steps_left(), 0
+    def __init__(self, kept: float = _FOR_FIGURES) -> None:
+        self._at_first, self._kept, self._overruns = steps_left(), kept, 0
 
     @contextmanager
     def one(self) -> Iterator[None]:
@@ -34,11 +35,11 @@ class Shares:
             try:
                 yield
             except TooBigError as error:
-                if own.steps < self._at_first / 2 and _ASK_ALONE not in error.message:
-                    error.message += _ASK_ALONE
+                if own.steps < self._at_first / 2:
+                    error.message = error.message.removesuffix(_LITTLE_LEFT) + _LITTLE_LEFT
                 raise
             finally:
-                kept = self._at_first * _KEPT_BACK / (self._overruns + 1)
+                kept = self._at_first * self._kept / (self._overruns + 1)
                 if own.spent > (most := max(0, own.steps - kept)):
                     own.spent, self._overruns = most, self._overruns + 1
 
@@ -46,7 +47,7 @@ class Shares:
         """One figure of several rows, for only some of which it may be too big."""
         found: list[T | TooBigError] = []
         with self.one():
-            own = Shares()
+            own = Shares(_FOR_ROWS)
             for row in rows:
                 try:
                     with own.one():
