@@ -202,3 +202,44 @@ def test_rounds_are_not_counted_past_what_explosions_leave_open():
         found = game.odds().spread("rounds").bounds[1]
     assert found == pytest.approx([first] * 2, abs=1e-12)
     assert work.spent < 1_000_000
+
+
+def test_a_duel_whose_explosions_all_end_it_needs_no_state_between_bounds():
+    game = rule("""
+        state = { a = 60, b = 60 }
+        repeat.until = "a <= 0 or b <= 0"
+        outcomes = { win = "b <= 0", loss = "true" }
+        steps = [
+            { throw.x = "d10!", set.b = "b - x" },
+            { when = "b > 0", throw.x = "d10!", set.a = "a - x" },
+        ]
+    """)
+    die = {n: Fraction(1, 10 ** (n // 10 + 1)) for n in range(60) if n % 10}
+
+    @cache
+    def survives(blows, health):
+        return (
+            sum(p * survives(blows - 1, health - n) for n, p in die.items() if n < health)
+            if blows
+            else 1
+        )
+
+    wins = sum((survives(n, 60) - survives(n + 1, 60)) * survives(n, 60) for n in range(60))
+    with budget(1):
+        assert game.odds().chance("win") == wins
+
+
+def test_a_count_that_is_cut_short_does_not_blur_the_rounds_before():
+    game = rule("""
+        state.n = 0
+        tallies.n = "n"
+        [[steps]]
+        throw = { tie = "d6! == d6!", stop = "d1000" }
+        set.n = "n + 1"
+        until = "tie == 1 and stop == 1"
+    """)
+    with budget(0.5):
+        odds = game.odds()
+        first, last = odds.spread("n").bounds[1], odds.value_lines("n", short=True)[-1]
+    assert first == pytest.approx([1 / 7_000] * 2, abs=1e-4)
+    assert last.high is None and last.chance.low > Fraction(1, 2)

@@ -136,15 +136,23 @@ def spread_of(table: Weights, mean: Fraction | None) -> Spread:
         if (tail := Fraction(left, denominator)) <= most_left or cut_short:
             above, below = (edge, None) if way > 0 else (None, edge)
             return Spread(Chances(weights, denominator), tail, above, mean, least, below)
-    unsure = sum(
-        weight for (value,), weight in table.rows.items() if isinstance(value, ValueBounds)
-    )
+    runs, unsure = _sure_runs(table)
     bounds = {
         value: bounds_of(weight, unsure, denominator)
-        for (value,), weight in table.rows.items()
-        if not isinstance(value, ValueBounds) and weight * LISTED_TO.denominator >= denominator
+        for _, value, weight in runs
+        if value is not None and weight * LISTED_TO.denominator >= denominator
     }
-    return Spread({}, Fraction(1), None, mean, least, None, dict(sorted(bounds.items())))
+    return Spread({}, Fraction(1), None, mean, least, None, bounds)
+
+
+def _sure_runs(table: Weights) -> tuple[list[Run], int]:
+    """The known values in order, then any tail that lies past them all; and the other weight."""
+    runs = sorted(Run(v, v, w) for (v,), w in table.rows.items() if not isinstance(v, ValueBounds))
+    spans = [(v, w) for (v,), w in table.rows.items() if isinstance(v, ValueBounds)]
+    past = [(v.low, w) for v, w in spans if runs and v.low > runs[-1].high]
+    if past:
+        runs.append(Run(min(past)[0], None, sum(weight for _, weight in past)))
+    return runs, sum(table.rows.values()) - sum(run.weight for run in runs)
 
 
 def _with_some_unended(table: Weights, ended: int) -> Spread:
@@ -165,13 +173,10 @@ def bounded_lines(table: Weights, bounds: Mapping[int, Bounds], short: bool) -> 
 
     A `short` list joins the rare values, where a long one leaves them out.
     """
-    known = sorted(
-        (v, weight) for (v,), weight in table.rows.items() if not isinstance(v, ValueBounds)
-    )
-    unsure = sum(table.rows.values()) - sum(weight for _, weight in known)
+    runs, unsure = _sure_runs(table)
     lines = lines_of(
-        [Run(value, value, weight) for value, weight in known],
+        runs,
         lambda weight: Figure(*bounds_of(weight, unsure, table.denominator)),
-        short and bool(known),
+        short and bool(runs),
     )
     return lines if short else [line for line in lines if line.low in bounds]

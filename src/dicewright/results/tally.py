@@ -35,12 +35,13 @@ from dicewright.results.moments import (
     root_between,
     variance_of,
 )
-from dicewright.support.budget import afford, budget, reserve, spend
+from dicewright.support.budget import afford, attempt, budget, reserve, spend, steps_left
 from dicewright.support.figures import decimal, ratio
 from dicewright.support.names import shorten
 from dicewright.support.records import mutable_record
 
 _SECONDS_TO_NARROW = 0.5
+_SHARE_FOR_MEAN = 0.9
 
 
 class Throws(Protocol):
@@ -87,7 +88,11 @@ class Tally:
     def spread(self) -> Spread:
         if self._known.spread is None:
             with budget():
-                mean = None if self._table.whole else self._throws._exact_mean(self._node, True)
+                mean = None
+                if not self._table.whole:
+                    # Without it there are still the chances, and a bound on the mean.
+                    with attempt(steps_left() * _SHARE_FOR_MEAN):
+                        mean = self._throws._exact_mean(self._node, True)
                 self._known.spread = spread_of(self._table, mean)
         return self._known.spread
 

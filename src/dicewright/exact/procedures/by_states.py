@@ -10,7 +10,6 @@ from dicewright.errors import InexactError, LimitError, TooBigError
 from dicewright.exact.bounds.intervals import ANY, ValueBounds
 from dicewright.exact.procedures import counting
 from dicewright.exact.procedures.best_play import BestPlay
-from dicewright.exact.procedures.chain import UNSETTLED
 from dicewright.exact.procedures.endings import Endings, table_of
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph
@@ -92,12 +91,16 @@ class ByStates:
                 break
             try:
                 with Allowance(steps_left() / 3) as work:
-                    graph, table = self._answer(query, tolerance, enough)
+                    graph, deeper = self._answer(query, tolerance, enough)
             except TooBigError:
                 break
+            # With its longer numbers, an endless count may have been followed less far.
+            if unsettled(deeper) > unsettled(table):
+                break
+            table = deeper
             # One endless total leaves about the tolerance open. Far less is left only where two
             # are open at once, as in a tie, which no depth settles.
-            left_open = graph.machine.reduction.corrections.left_open or unsettled(table)
+            left_open = min(graph.machine.reduction.corrections.left_open or 1, unsettled(table))
             is_tie = left_open < tolerance * TOLERANCES[1]
             if is_tie and not enough and work.spent > STEPS_TO_SETTLE:
                 break
@@ -171,8 +174,7 @@ class ByStates:
             if table.whole or steps_left() < kept_back or (enough and enough(ended)):
                 break
             # Further rounds would add little to what the explosions leave open.
-            open_ = Fraction(sum(endings.weights.get(UNSETTLED, {}).values()), endings.denominator)
-            if unsettled(table) <= open_ * (1 + _LITTLE):
+            if unsettled(table) <= endings.unsettled * (1 + _LITTLE):
                 break
             # By then, a comparison with a constant has been settled if it ever can be.
             if not enough and is_bounded(ended) and (tries > 30 or _is_past(graph, endings, reach)):
@@ -182,11 +184,10 @@ class ByStates:
     def _table(self, graph: Graph, endings: Endings, query: Query) -> Weights:
         self.is_cut |= graph.is_cut
         if self.never is None or not self.never[1]:
-            never, whole = endings.never, endings.denominator
-            open_ = sum(endings.weights.get(UNSETTLED, {}).values())
+            never, open_ = Fraction(endings.never, endings.denominator), endings.unsettled
             # Where no endless loop has been found, the rare long explosion is taken to end too.
-            is_exact = not open_ or (not never and open_ * _RARE < whole)
-            self.never = Fraction(never, whole), is_exact and not self.is_cut
+            is_exact = not open_ or (not never and open_ * _RARE < 1)
+            self.never = never, is_exact and not self.is_cut
         with blaming_the_states(graph.machine, graph.states):
             return table_of(graph, endings, query.asked)
 

@@ -1,6 +1,7 @@
 """A question's values, read from each last state and what the counters gained on the way to it."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -25,6 +26,11 @@ class Endings(NamedTuple):
     @property
     def never(self) -> int:
         return sum(self.weights.get(NEVER, {}).values())
+
+    @property
+    def unsettled(self) -> Fraction:
+        """The chance of the rolls that were not followed to an end."""
+        return Fraction(sum(self.weights.get(UNSETTLED, {}).values()), self.denominator)
 
 
 def table_of(graph: Graph, endings: Endings, nodes: Sequence[Node]) -> Weights:

@@ -18,9 +18,9 @@ from dicewright.exact.procedures.machine import Decide, Machine
 from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction, ReductionError
 from dicewright.exact.procedures.refusals import blaming_the_states, refuse_if_hopeless, too_many
-from dicewright.exact.procedures.states import FIELD, TooWideError
-from dicewright.exact.procedures.tables import SolveInner
+from dicewright.exact.procedures.states import FIELD, BetweenBoundsError, TooWideError
 from dicewright.exact.procedures.tails import is_running_away, likely_rows
+from dicewright.exact.procedures.throws import SolveInner, Throws
 from dicewright.exact.procedures.transitions import NEVER_STATE, UNSETTLED_STATE, Transitions
 from dicewright.exact.procedures.uncertain import UnsettledError
 from dicewright.language.procedures.evaluation import Memo
@@ -87,10 +87,9 @@ class Graph:
 class _Search:
     """`numbers` gives each new state the next number, with no call."""
 
-    def __init__(self, machine: Machine, may_drop_bounds: bool) -> None:
+    def __init__(self, machine: Machine) -> None:
         self._machine, self._at_first, self._look_ahead_at = machine, steps_left(), 12_000
         self._work = self._all_work = 0.0
-        self._may_drop_bounds = may_drop_bounds and machine.reduction.corrections.holds_bounds
         self._left_open = Fraction()
         known = {NEVER_STATE: NEVER, UNSETTLED_STATE: UNSETTLED}
         self.numbers = defaultdict(count(len(known)).__next__, known)
@@ -102,7 +101,7 @@ class _Search:
         self._work, self._all_work = 0, self._all_work + steps
         if self._left_open and self._all_work > _STEPS_WITH_BOUNDS:
             corrections = self._machine.reduction.corrections
-            raise ReductionError(corrections._replace(left_open=self._left_open))
+            raise ReductionError(corrections._replace(bounds="dropped", left_open=self._left_open))
         used = (self._at_first - steps_left() + steps) / (self._at_first * _SHARE_OF_BUDGET or 1)
         if used > 1 or (found := len(self.numbers)) > MAX_STATES:
             raise too_many(self._machine, self.numbers)
@@ -140,6 +139,7 @@ class _Search:
         """Lists every state and its row. If they seem endless, it gives the likely rows instead."""
         machine, numbers, end, work = self._machine, self.numbers, self._machine.end, 0
         transitions_at = Memo(lambda at: Transitions(machine, at, self._spend).of)
+        follows_bounds, is_in_vain = machine.reduction.corrections.follows_bounds, False
         cut_from: float = _STEPS_BEFORE_CUTTING
         while new := len(numbers) - len(states):
             states += reversed(list(islice(reversed(numbers), new)))
@@ -151,19 +151,31 @@ class _Search:
                 if state & FIELD == end:
                     rows.append(END)
                     continue
+                if is_in_vain:
+                    rows.append(Row([UNSETTLED], [1], 1))
+                    continue
                 edges, weights, total, gains = transitions_at[state & FIELD](state)
                 targets = [numbers[(state & kept) + more] for kept, more, _ in edges]
                 if len(targets) == 1 and gains:
                     targets *= len(gains)
                 rows.append(Row(targets, weights, total, gains))
-                if self._may_drop_bounds and UNSETTLED in targets:
-                    share = Fraction(weights[targets.index(UNSETTLED)], total) if total else 1
-                    self._left_open = max(self._left_open, Fraction(share))
+                if follows_bounds and UNSETTLED in targets:
+                    is_in_vain = self._met_unsettled(rows[-1])
                 if (work := work + 10 + len(edges)) > 5_000:
                     self._spend(0.3 * work)
                     work = 0
         spend(self._work + 0.3 * work, "Following the steps")
         return None
+
+    def _met_unsettled(self, row: Row) -> bool:
+        """Whether the search is now in vain, as an exact mean and best play allow nothing open."""
+        query = self._machine.reduction.query
+        if query.for_mean or query.for_aim:
+            return True
+        edges = zip(row.targets, row.weights, strict=True)
+        share = Fraction(sum(weight for to, weight in edges if to == UNSETTLED), row.total)
+        self._left_open = max(self._left_open, share)
+        return False
 
     def _likely(self, rows: list[Row], root: int) -> list[Row] | None:
         machine, reduction = self._machine, self._machine.reduction
@@ -180,12 +192,12 @@ class Explorer:
     def __init__(self, procedure: Procedure, solve_inner: SolveInner) -> None:
         self.procedure, self.readings = procedure, Readings(procedure)
         self.landings = Memo(partial(Landings, procedure.hands))
-        self._solve_inner = solve_inner
+        self._throws = Throws(solve_inner)
 
     def machine(
         self, reduction: Reduction, tolerance: Fraction, decide: Decide | None = None
     ) -> Machine:
-        return Machine(reduction, self.landings, self._solve_inner, tolerance, decide)
+        return Machine(reduction, self.landings, self._throws, tolerance, decide)
 
     def explore(
         self,
@@ -198,7 +210,8 @@ class Explorer:
     ) -> Graph:
         """Where following the steps shows the reduction to be wrong, it is made again."""
         place, values, has_readings = start or (0, self.procedure.first_values(), False)
-        corrections = corrections._replace(left_open=None)
+        # Another question, or another tolerance, may settle what the last could not.
+        corrections = corrections._replace(bounds="passing", left_open=Fraction())
         while True:
             reduction = Reduction(self.readings, query, corrections)
             if known and (graph := known.get(reduction.signature(tolerance))):
@@ -206,8 +219,10 @@ class Explorer:
             machine = self.machine(reduction, tolerance, decide)
             try:
                 entered = machine.entered(place, values, has_readings)
-                return _Search(machine, may_drop_bounds=not start).graph_from(place, entered)
+                return _Search(machine).graph_from(place, entered)
             except ReductionError as error:
                 corrections = error.corrections
+            except BetweenBoundsError:
+                corrections = corrections._replace(bounds="held")
             except TooWideError:
                 corrections = corrections._replace(wide=True)

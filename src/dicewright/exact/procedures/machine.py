@@ -19,7 +19,8 @@ from dicewright.exact.procedures.matching import Renaming, alike_faces
 from dicewright.exact.procedures.reduction import Reduction, ReductionError
 from dicewright.exact.procedures.rows import Table
 from dicewright.exact.procedures.states import States
-from dicewright.exact.procedures.tables import SolveInner, Tables
+from dicewright.exact.procedures.tables import Tables
+from dicewright.exact.procedures.throws import Throws
 from dicewright.exact.procedures.uncertain import BoundsEvaluator, StateEvaluator, UnsettledError
 from dicewright.exact.procedures.uses import WHOLE, Limits, Uses
 from dicewright.language.arithmetic import MAX_NUMBER
@@ -45,7 +46,7 @@ class Machine:
         self,
         reduction: Reduction,
         landings: Mapping[FaceClasses | None, Landings],
-        solve_inner: SolveInner,
+        throws: Throws,
         tolerance: Fraction,
         decide: Decide | None,
     ) -> None:
@@ -55,9 +56,9 @@ class Machine:
         # A table may be made from values between bounds, even if no state is to hold them.
         evaluator = BoundsEvaluator if reduction.corrections.uncertain else StateEvaluator
         self.evaluator = for_tables = evaluator(reduction.readings)
-        if reduction.corrections.left_open:
+        if reduction.corrections.bounds == "dropped":
             self.evaluator = StateEvaluator(reduction.readings)
-        self.tables = Tables(reduction, for_tables, landings, solve_inner, tolerance)
+        self.tables = Tables(reduction, for_tables, landings, throws, tolerance)
         self.inputs = Memo(self._inputs)
         self._stops = {self.end, *filter(self._is_stop, reduction.needed)}
         self.next = [self.end] * (self.end + 1)
@@ -91,7 +92,7 @@ class Machine:
         variables = self._procedure.names.variables
         numbers |= {one.key for one in variables if one.hidden and one.kind == "number"}
         keys = {place: reduction.live[place].difference(constants) for place in places}
-        fits = not (reduction.corrections.holds_bounds or reduction.corrections.wide)
+        fits = not (reduction.corrections.bounds == "held" or reduction.corrections.wide)
         return States(keys, numbers if fits else (), others)
 
     def _find_renamings(self) -> Iterator[Renaming]:
@@ -210,7 +211,7 @@ class Machine:
         if place not in self._readings.changes:
             write = self.writer(place)
             return lambda values: write(values, (within_limits(value(values), assign),))
-        may_grow = not self.reduction.corrections.holds_bounds and isinstance(node, Sum)
+        may_grow = not self.reduction.corrections.follows_bounds and isinstance(node, Sum)
 
         def set_number(values: list[Any]) -> int:
             values[key] = number = value(values)
@@ -227,7 +228,10 @@ class Machine:
         if is_constant and key not in counters:
             return lambda _: after
         change, anew = self._readings.changes[place]
-        gain, uncertain = self.evaluator.function(change, assign.written), corrections.holds_bounds
+        gain, uncertain = (
+            self.evaluator.function(change, assign.written),
+            corrections.follows_bounds,
+        )
         if is_constant:
             counter = counters.index(key), len(counters)
             unit = packed(1, *counter)

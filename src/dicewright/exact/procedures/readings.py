@@ -238,7 +238,7 @@ class Readings:
                 if part.key >= 0:
                     return False
             elif type(part) in (Fault, Dependent) and (
-                not self._is_number(part) or any(map(_may_fail, self.names.deciding([part])))
+                not self._is_number(part) or any(map(may_fail, self.names.deciding([part])))
             ):
                 return False
         return True
@@ -262,10 +262,10 @@ def is_risky(node: Op) -> bool:
     return bool(node.fault) and not (type(divisor) is Const and divisor.value)
 
 
-def _may_fail(node: Node) -> bool:
+def may_fail(node: Node) -> bool:
     if isinstance(node, Sum):
-        return any(_may_fail(term) for _, term in node.terms)
-    return isinstance(node, Op) and (is_risky(node) or any(map(_may_fail, node.args)))
+        return any(may_fail(term) for _, term in node.terms)
+    return isinstance(node, Op) and (is_risky(node) or any(map(may_fail, node.args)))
 
 
 def _deals_several(one: do.Instruction) -> bool:

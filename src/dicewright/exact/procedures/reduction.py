@@ -8,7 +8,7 @@ such as `rounds`, is a *counter*: what it gains is written on the edges, and is 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import inf
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dicewright.exact.procedures.faces import FaceClasses, face_classes, keeping_order, linked_hands
 from dicewright.exact.procedures.matching import matching
@@ -55,15 +55,17 @@ class Corrections(NamedTuple):
     """Whether some number is too large for a field of a state."""
     kinds: frozenset[Kind] = frozenset()
     """The dice that are thrown into hands whose faces are only matched."""
-    left_open: Fraction | None = None
-    """If holding values between bounds did not settle every throw, the most that it left of one.
+    bounds: Literal["passing", "held", "dropped"] = "passing"
+    """Whether such values are all settled on the way to the next state, or some are held there.
 
-    Such values are slow to follow, so the throws that give them are then left unsettled at once.
+    Those are slow to follow. If they cannot settle every throw in any case, they are dropped.
     """
+    left_open: Fraction = Fraction()
+    """The most that holding them had left unsettled of any one throw, before they were dropped."""
 
     @property
-    def holds_bounds(self) -> bool:
-        return self.uncertain and self.left_open is None
+    def follows_bounds(self) -> bool:
+        return self.uncertain and self.bounds != "dropped"
 
 
 class ReductionError(Exception):

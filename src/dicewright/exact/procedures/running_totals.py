@@ -10,7 +10,6 @@ For `best(first + second + third, 2)`, one hand gathers the best two so far.
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
-from copy import copy
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import count, repeat
@@ -153,8 +152,7 @@ class _Rewriting:
 
     def __init__(self, readings: Readings) -> None:
         self._readings, self._code = readings, readings.code[:]
-        self._names = names = copy(readings.names)
-        names.variables, names.by_group = names.variables[:], names.by_group.copy()
+        self._names = names = readings.names.copied()
         self._start, self._first_new = dict(readings.procedure.start), len(names.variables)
         self._jumps = [
             (at, one.target) for at, one in enumerate(self._code) if type(one) is do.Jump

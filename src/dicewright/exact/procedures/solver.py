@@ -16,6 +16,7 @@ from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.procedures.around_loops import around_loops, filled
 from dicewright.exact.procedures.best_play import BestPlay, Listed
 from dicewright.exact.procedures.by_states import STEPS_TO_SETTLE, ByStates
+from dicewright.exact.procedures.early_tests import with_early_tests
 from dicewright.exact.procedures.enumeration import Advice, AtChoice, Enumeration, can_be_enumerated
 from dicewright.exact.procedures.gathering import gathered_at_once
 from dicewright.exact.procedures.merging import merged
@@ -58,7 +59,8 @@ class ProcedureSolver:
     """The chance of never ending is in no row, so a table's rows may add up to less than 1."""
 
     def __init__(self, procedure: Procedure) -> None:
-        self.procedure, self._last_sets = around_loops(merged(procedure))
+        procedure, self._last_sets = around_loops(merged(procedure))
+        self.procedure = with_early_tests(procedure)
         self.methods: set[str] = set()
         self.is_cut = False
         """Whether endless states have been cut off, here or in a rule that this one rolls by."""

@@ -6,6 +6,8 @@ Taking 3 from `theirs` is then the same subtraction in every state, whatever els
 from collections.abc import Collection, Container, Mapping
 from typing import Any
 
+from dicewright.exact.bounds.intervals import ValueBounds
+
 # Python hashes a number modulo 2^61 - 1, and multiples of this width are far apart modulo 61.
 WIDTH = 38
 FIELD = (1 << WIDTH) - 1
@@ -15,6 +17,10 @@ ZERO = 1 << (WIDTH - 1)
 
 class TooWideError(Exception):
     """A number does not fit in its field."""
+
+
+class BetweenBoundsError(TooWideError):
+    """A number's field cannot hold a value that is known only between bounds."""
 
 
 class Field(dict[Any, int]):
@@ -28,6 +34,8 @@ class Field(dict[Any, int]):
         if not self.is_number:
             bits = self[value] = len(self.values) << self.shift
             self.values.append(value)
+        elif isinstance(value, ValueBounds):
+            raise BetweenBoundsError
         elif -ZERO < 2 * value < ZERO:
             bits = self[value] = (value + ZERO) << self.shift
         else:

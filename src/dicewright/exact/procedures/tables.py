@@ -28,11 +28,10 @@ from dicewright.exact.procedures.rows import (
     table_with,
     without_bounds,
 )
-from dicewright.exact.procedures.small_throws import small_throw
 from dicewright.exact.procedures.subsets import Subsets
+from dicewright.exact.procedures.throws import Throws
 from dicewright.exact.procedures.uncertain import Expected, StateEvaluator
 from dicewright.exact.procedures.unthrown import UnthrownHands
-from dicewright.exact.solver import Enough, Solver, unsettled
 from dicewright.exact.weights import Weights, merged
 from dicewright.language.binding.setup import Setup
 from dicewright.language.nodes import (
@@ -52,11 +51,7 @@ from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.hands import Cast, Hand, Hands
 from dicewright.language.procedures.instructions import Values
 from dicewright.language.procedures.names import OWN, folded
-from dicewright.language.procedures.throwables import loose_dice
 from dicewright.support.budget import paced, spend
-
-SolveInner = Callable[[Setup, Sequence[Node], Enough], Weights]
-"""Joint weights for a roll that is a procedure of its own."""
 
 _PLAIN_DICE = -1
 
@@ -68,7 +63,7 @@ class Tables:
     reduction: Reduction
     evaluator: StateEvaluator
     landings: Mapping[FaceClasses | None, Landings]
-    solve_inner: SolveInner
+    throws: Throws
     tolerance: Fraction
 
     def __post_init__(self) -> None:
@@ -90,7 +85,7 @@ class Tables:
     def maker(self, place: int, given: Mapping[int, Any]) -> Callable[[Values], Table]:
         """Makes a table from the instruction's inputs, with the values that its readings use."""
         make = self._maker(place, given)
-        if self.reduction.corrections.left_open is None:
+        if self.reduction.corrections.bounds != "dropped":
             return make
         return lambda inputs: without_bounds(make(inputs))
 
@@ -251,15 +246,7 @@ class Tables:
         setup, asks = casts[0].setup, self._procedure.names.asks
         if unit != _PLAIN_DICE and unit != OWN:
             nodes = [folded(node, partial(_as_named, setup, asks)) for node in nodes]
-        elif len(casts) > 1:
-            runs = [run for one in casts for run in one.setup.runs]
-            rerolls = tuple([reroll for one in casts for reroll in one.setup.rerolls])
-            setup = loose_dice(setup.program.scope, runs, rerolls)
-
-        def enough(table: Weights) -> bool:
-            return unsettled(table) <= self.tolerance
-
-        if (table := weights_of(setup, nodes, enough, self.solve_inner)).whole:
+        if (table := self.throws.weights(casts, nodes, self.tolerance)).whole:
             return table
         self._allow_for_bounds()
         if self.reduction.query.for_mean and len(nodes) == 1 and not setup.has_steps:
@@ -305,12 +292,6 @@ class Tables:
             rows = {row: weight * ways[deal] for row, weight in table.rows.items()}
             tables.append(Weights(rows, table.denominator * total))
         return table_with(*merged(tables)[:2])
-
-
-def weights_of(setup: Setup, nodes: list[Node], enough: Enough, solve_inner: SolveInner) -> Weights:
-    if setup.has_steps:
-        return solve_inner(setup, nodes, enough)
-    return small_throw(setup, nodes) or Solver([setup]).weights(0, nodes, enough)
 
 
 def _as_named(setup: Setup, asks: Sequence[tuple[int, str]], leaf: Node) -> Node:

@@ -10,6 +10,7 @@ from itertools import compress
 from math import inf
 from typing import Any, NamedTuple, cast
 
+from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.explosions import UNFOLLOWED
 from dicewright.exact.procedures.machine import GAIN, Machine
 from dicewright.exact.procedures.rows import Table
@@ -17,7 +18,7 @@ from dicewright.exact.procedures.shortcuts.common import ShortCut, only_counted
 from dicewright.exact.procedures.shortcuts.hits import by_hits
 from dicewright.exact.procedures.shortcuts.keeping import by_scores
 from dicewright.exact.procedures.shortcuts.thinning import thinned
-from dicewright.exact.procedures.states import Field
+from dicewright.exact.procedures.states import BetweenBoundsError, Field
 from dicewright.exact.procedures.uncertain import UnsettledError
 from dicewright.exact.procedures.uses import UNREAD, WHOLE, Uses
 from dicewright.language.procedures import instructions as do
@@ -124,7 +125,7 @@ class Transitions:
         if len(table.rows) > _MANY_ROWS and not self._gain:
             rows = paced(table.rows, "ways that one throw can go")
         edges = [known.get(row) or self._edge(state, start, row, known) for row in rows]
-        cost = 5 if self._machine.reduction.corrections.holds_bounds else 3
+        cost = 5 if self._machine.reduction.corrections.follows_bounds else 3
         self._spend(6 + len(table.rows) / 3 + cost * (len(known) - before))
         if self._has_stepped_further:
             self._cases.allow_for_steps()
@@ -172,6 +173,8 @@ class Transitions:
             kept = states.masks[at] & self._kept
             edge = kept, self._machine.packed(at, values) - (state & kept), values[GAIN]
         for key, longest in self._cases.steps.items():
+            if isinstance(values[key], ValueBounds):
+                raise BetweenBoundsError
             if (taken := abs(values[key] - start[key])) > longest:
                 self._cases.steps[key], self._has_stepped_further = taken, True
         known[row] = edge

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from dicewright.exact.procedures.decks import deals
 from dicewright.exact.procedures.landings import Landings, endless
 from dicewright.exact.procedures.rows import Factor, crossed
-from dicewright.exact.procedures.tables import SolveInner, weights_of
+from dicewright.exact.procedures.throws import SolveInner, weights_of
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.hands import Cast

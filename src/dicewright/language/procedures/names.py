@@ -6,6 +6,7 @@ A word is held as a number: its place among all the words that its name can be g
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple
@@ -87,6 +88,12 @@ class Names:
 
     def __post_init__(self) -> None:
         self.declare("dice", "roll", Formula("", "the pool"), self.rules, hidden=True)
+
+    def copied(self) -> "Names":
+        """To be given more variables. It shares the `asks`, which later questions add to."""
+        names = copy(self)
+        names.variables, names.by_group = self.variables[:], self.by_group.copy()
+        return names
 
     def declare(
         self,

@@ -1,0 +1,135 @@
+"""Testing a thrown number as it is thrown, so that no state need hold it.
+
+After `throw.attack = "d12! + d10!"`, later steps may ask only whether `attack >= 10` and whether
+`attack >= 15`. Each test becomes a value of its own, set along with `attack`. Hundreds of totals
+are then three states, and the endless ones are settled.
+"""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+from functools import cache
+from itertools import accumulate
+
+from dicewright.exact.procedures.around_loops import filled
+from dicewright.exact.procedures.readings import may_fail
+from dicewright.language.arithmetic import CONDITIONS, plain_sum
+from dicewright.language.nodes import Column, Const, Node, Op, Sum, leaves
+from dicewright.language.procedures import instructions as do
+from dicewright.language.procedures.procedure import Procedure
+
+Values = dict[int, Node]
+"""What some numbers are set to, by key."""
+
+
+def with_early_tests(procedure: Procedure) -> Procedure:
+    """Best play is left alone, since it knows its choices by their places."""
+    names, code = procedure.names, procedure.code
+    sets = [one for one in code if type(one) is do.Assign and names.reads(*one.inputs).hands]
+    keys = {one.writes[0] for one in sets if names.variables[one.writes[0]].kind == "number"}
+    # A number that is also read whole must be held in any case.
+    while keys and not procedure.plays_best:
+        tests = _Tests(procedure, keys)
+        if not tests.found:
+            break
+        whole = names.reads(*(read for one in tests.code for read in one.inputs)).numbers
+        if keys.isdisjoint(whole):
+            return tests.procedure()
+        keys -= whole
+    return procedure
+
+
+class _Tests:
+    """`code` reads the tests of these numbers that were `found`, but does not yet set them."""
+
+    def __init__(self, procedure: Procedure, keys: Set[int]) -> None:
+        self._procedure, self._keys = procedure, keys
+        self._targets = {one.target for one in procedure.code if type(one) is do.Jump}
+        self._set_together = cache(self._places_that_set)
+        self.found: dict[Node, Column] = {}
+        self.code = [self._changed(one) for one in procedure.code]
+
+    def _changed(self, one: do.Instruction) -> do.Instruction:
+        if self._procedure.names.reads(*one.inputs).numbers.isdisjoint(self._keys):
+            return one
+        inputs = [self._tested(read) if isinstance(read, Node) else read for read in one.inputs]
+        return replace(one, inputs=tuple(inputs))
+
+    def _tested(self, node: Node) -> Node:
+        if isinstance(node, Op | Sum) and self._is_test(node):
+            key = len(self._procedure.names.variables) + len(self.found)
+            return self.found.setdefault(node, Column(key))
+        if isinstance(node, Op):
+            return replace(node, args=tuple(map(self._tested, node.args)))
+        if not isinstance(node, Sum):
+            return node
+        terms = list(node.terms)
+        own = [term for term in terms if self._numbers_in(term[1])]
+        if 1 < len(own) < len(terms) and self._is_test(together := Sum(tuple(own))):
+            terms = [(1, together), *(term for term in terms if term not in own)]
+        return plain_sum([(times, self._tested(term)) for times, term in terms], node.constant)
+
+    def _numbers_in(self, node: Node) -> frozenset[int]:
+        """Empty unless it reads nothing but the thrown numbers."""
+        found = [one.key if isinstance(one, Column) else -1 for one in leaves(node)]
+        return frozenset(found) if self._keys >= set(found) else frozenset()
+
+    def _is_test(self, node: Op | Sum) -> bool:
+        """What can fail is left where it stands, as a condition there may guard it."""
+        if not (keys := self._numbers_in(node)) or may_fail(node):
+            return False
+        is_whole = isinstance(node, Sum) and [term for _, term in node.terms] == [Column(min(keys))]
+        return not is_whole and bool(self._set_together(keys))
+
+    def _places_that_set(self, keys: frozenset[int]) -> list[Sequence[int]]:
+        """Empty unless the numbers are always set anew, all in one unbroken row of sets."""
+        code, reads = self._procedure.code, self._procedure.names.reads
+        places = [at for at, one in enumerate(code) if not keys.isdisjoint(one.writes)]
+        found: list[Sequence[int]] = []
+        for start in range(0, len(places), len(keys)):
+            own = places[start : start + len(keys)]
+            row = code[own[0] : own[-1] + 1]
+            written = {key for one in row for key in one.writes}
+            if (
+                any(type(one) is not do.Assign for one in row)
+                or {code[at].writes[0] for at in own} != keys
+                or not self._targets.isdisjoint(range(own[0] + 1, own[-1] + 1))
+                or not written.isdisjoint(reads(*(one.inputs[0] for one in row)).keys)
+            ):
+                return []
+            found.append(own)
+        return found if len({key in self._procedure.start for key in keys}) == 1 else []
+
+    def _values(self, keys: frozenset[int]) -> Iterator[tuple[int, Values]]:
+        """The last place of each row of sets, with what it sets the numbers to."""
+        for places in self._set_together(keys):
+            sets = [self.code[at] for at in places]
+            yield places[-1], {one.writes[0]: read for one in sets for read in _nodes(one.inputs)}
+
+    def procedure(self) -> Procedure:
+        old = self._procedure
+        names, start = old.names.copied(), dict(old.start)
+        after: list[list[do.Instruction]] = [[one] for one in self.code]
+        for test, column in self.found.items():
+            keys = self._numbers_in(test)
+            # It has the number's name, for the fault of reading that before it is set.
+            is_flag = isinstance(test, Op) and test.name in CONDITIONS
+            variable = names.variables[min(keys)]._replace(key=column.key)
+            names.variables.append(variable._replace(kind="flag") if is_flag else variable)
+            if keys <= start.keys():
+                first = filled(test, {key: Const(start[key]) for key in keys})
+                assert isinstance(first, Const)
+                start[column.key] = first.value
+            for place, values in self._values(keys):
+                written = self.code[place].written
+                after[place].append(do.Assign(written, (filled(test, values),), (column.key,)))
+        starts = list(accumulate(map(len, after), initial=0))
+        code = [
+            replace(one, target=starts[one.target]) if type(one) is do.Jump else one
+            for some in after
+            for one in some
+        ]
+        return replace(old, names=names, code=code, start=start)
+
+
+def _nodes(inputs: Sequence[do.Expression]) -> list[Node]:
+    return [one for one in inputs if isinstance(one, Node)]
