@@ -27,6 +27,18 @@ PICKED = """
     [[steps]]
 """
 DOUBTS = [
+    *(
+        (
+            "In a throw, 'df' is a die",
+            f"""
+            {value}.df = 2
+            tallies.x = "x + d6"
+            steps = [{{ throw = {{ d6 = "d6", x = "{text}" }} }}] # here
+            """,
+            ("df", "defence"),
+        )
+        for value, text in [("state", "d6 + df"), ("parameters", "(df + 1)d6")]
+    ),
     (
         "'deck' has no 11+spades to take out. Write a card in full, as 11+ace+spades",
         """

@@ -219,6 +219,8 @@ class Selection:
 class Throws:
     written: Formula
     dice: Mapping[str, GroupRule | RollRule]
+    texts: Mapping[str, Formula]
+    """As they are written, for those that are not tables."""
 
 
 @record

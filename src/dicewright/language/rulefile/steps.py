@@ -183,7 +183,10 @@ class _Reader:
         names, key = list(table.data), action_of(key)
         if key == "throw":
             thrown = {name: self.dice.thrown(table, name, self.usual) for name in names}
-            yield model.Throws(table.mark("", "the throw"), thrown)
+            texts = {
+                n: table.mark(t, "the throw", n) for n, t in table.data.items() if type(t) is str
+            }
+            yield model.Throws(table.mark("", "the throw"), thrown, texts)
         elif key == "set":
             yield model.Sets(table.each_required("setting"))
         elif key == "draw":
