@@ -87,3 +87,31 @@ def test_an_exploding_attack_that_a_later_step_tests_twice():
         rounds[harm] = (1 + sum(after) / 6) / hit
     with budget(0.1):
         assert game.odds().mean("rounds") == rounds[0]
+
+
+@pytest.mark.parametrize("start", ["", "state.attack = 15"])
+def test_a_fault_that_a_parameter_makes_stays_behind_its_guard(start):
+    game = rule(f"""
+        {start}
+        parameters.armour = 0
+        state.harm = 1
+        tallies.harm = "harm"
+        steps = [
+            {{ throw.attack = "d20 + 2" }},
+            {{ when = "harm > 1", set.harm = "if attack >= 10 then 12 / armour else 0" }},
+        ]
+    """)
+    assert game.odds().mean("harm") == 1
+
+
+def test_an_endless_number_that_is_tested_and_added_up_has_an_exact_mean():
+    odds = rule("""
+        state.harm = 0
+        tallies = { harm = "harm", attack = "attack" }
+        steps = [
+            { throw = { attack = "d6! + 1", armour = "d4! + 1" } },
+            { when = "attack >= 4", set.harm = "harm + attack - armour" },
+        ]
+    """).odds()
+    assert odds.mean("attack") == Fraction(26, 5)
+    assert odds.mean("harm") == Fraction(26, 5) - Fraction(2 + 3, 6) - Fraction(13, 3) * 2 / 3

@@ -243,3 +243,19 @@ def test_a_count_that_is_cut_short_does_not_blur_the_rounds_before():
         first, last = odds.spread("n").bounds[1], odds.value_lines("n", short=True)[-1]
     assert first == pytest.approx([1 / 7_000] * 2, abs=1e-4)
     assert last.high is None and last.chance.low > Fraction(1, 2)
+
+
+def test_an_unread_choice_whose_options_an_explosion_leaves_open():
+    game = rule("""
+        parameters.policy = "low"
+        policies.low.side = "0"
+        aim.highest = "coin"
+        tallies.coin = "coin"
+        steps = [
+            { throw.luck = "d6! + 1" },
+            { choose.bet = "0..1" },
+            { choose.side = "0..(luck + bet) % 2" },
+            { throw.coin = "d2" },
+        ]
+    """)
+    assert game.odds().mean("coin") == Fraction(3, 2)

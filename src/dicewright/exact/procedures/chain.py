@@ -14,7 +14,7 @@ from itertools import compress, count, repeat
 from math import gcd
 from typing import Any, NamedTuple
 
-from dicewright.support.budget import reserve, spend
+from dicewright.support.budget import afford, reserve, spend
 
 NEVER, UNSETTLED = 0, 1
 """Where the chance goes that never ends, and that which explosions have left unknown."""
@@ -120,6 +120,9 @@ def eliminate(equations: dict[int, Equation]) -> bool:
             return False
         steps += 3 + work * (0.2 + (total.bit_length() / 700) ** 1.6)
         if steps > 1_000:
+            afford(
+                steps, f"a loop in which {len(members):,} states can each lead back to the others"
+            )
             spend(steps, "Solving a loop")
             steps = 0
         equations[state], done[state] = _in_lowest_terms(row, total), len(done)
@@ -245,10 +248,14 @@ class CountedFlow(Denominator):
 
     def push(self, rows: Sequence[tuple[int, Row]]) -> None:
         mass, made = self.amounts, 0
+        # With more than a few counters, what has been gained is a long number too.
+        gained_most = (abs(gain) for _, row in rows for gain in row.gains or ())
+        for_gains = max(0, int(max(gained_most, default=0)).bit_length() - 800) / 3_000
         for state, (targets, weights, total, gains) in rows:
             if not (split := mass[state]):
                 continue
-            spend(2 + len(split) * (len(targets) + 2) * self.cost(0.2), "Adding up the chances")
+            each = self.cost(0.2) + for_gains
+            spend(2 + len(split) * (len(targets) + 2) * each, "Adding up the chances")
             if (common := gcd(total, *split.values())) < total:
                 self.grow(total // common)
             shares, mass[state] = [(gained, w // total) for gained, w in split.items()], None
@@ -266,4 +273,4 @@ class CountedFlow(Denominator):
     def _check_memory(self, gained: int) -> None:
         held = sum(map(len, filter(None, self.amounts)))
         each = 150 + (gained.bit_length() + self.denominator.bit_length()) // 8
-        reserve(held * each / 2, f"over {held:,} different totals")
+        reserve(held * each / 2, f"over {held:,} combinations of totals")

@@ -3,6 +3,9 @@
 After `throw.attack = "d12! + d10!"`, later steps may ask only whether `attack >= 10` and whether
 `attack >= 15`. Each test becomes a value of its own, set along with `attack`. Hundreds of totals
 are then three states, and the endless ones are settled.
+
+A *test* here is any arithmetic on thrown numbers alone that can tell less than they do, such as
+`attack / 4` or `attack - defence`.
 """
 
 from collections.abc import Iterator, Sequence, Set
@@ -11,7 +14,7 @@ from functools import cache
 from itertools import accumulate
 
 from dicewright.exact.procedures.around_loops import filled
-from dicewright.exact.procedures.readings import may_fail
+from dicewright.exact.procedures.readings import may_be_a_fault
 from dicewright.language.arithmetic import CONDITIONS, plain_sum
 from dicewright.language.nodes import Column, Const, Node, Op, Sum, leaves
 from dicewright.language.procedures import instructions as do
@@ -74,30 +77,28 @@ class _Tests:
         return frozenset(found) if self._keys >= set(found) else frozenset()
 
     def _is_test(self, node: Op | Sum) -> bool:
-        """What can fail is left where it stands, as a condition there may guard it."""
-        if not (keys := self._numbers_in(node)) or may_fail(node):
+        # What can fail is left where it stands, as a condition there may guard it.
+        if not (keys := self._numbers_in(node)) or may_be_a_fault(node):
             return False
         is_whole = isinstance(node, Sum) and [term for _, term in node.terms] == [Column(min(keys))]
         return not is_whole and bool(self._set_together(keys))
 
     def _places_that_set(self, keys: frozenset[int]) -> list[Sequence[int]]:
         """Empty unless the numbers are always set anew, all in one unbroken row of sets."""
-        code, reads = self._procedure.code, self._procedure.names.reads
+        code, started = self._procedure.code, keys & self._procedure.start.keys()
+        if started and started != keys:
+            return []
         places = [at for at, one in enumerate(code) if not keys.isdisjoint(one.writes)]
-        found: list[Sequence[int]] = []
-        for start in range(0, len(places), len(keys)):
-            own = places[start : start + len(keys)]
-            row = code[own[0] : own[-1] + 1]
-            written = {key for one in row for key in one.writes}
-            if (
-                any(type(one) is not do.Assign for one in row)
-                or {code[at].writes[0] for at in own} != keys
-                or not self._targets.isdisjoint(range(own[0] + 1, own[-1] + 1))
-                or not written.isdisjoint(reads(*(one.inputs[0] for one in row)).keys)
-            ):
-                return []
-            found.append(own)
-        return found if len({key in self._procedure.start for key in keys}) == 1 else []
+        rows = [places[start : start + len(keys)] for start in range(0, len(places), len(keys))]
+        sets_each = all({key for at in row for key in code[at].writes} == keys for row in rows)
+        return [*rows] if sets_each and all(self._is_unbroken(r[0], r[-1]) for r in rows) else []
+
+    def _is_unbroken(self, first: int, last: int) -> bool:
+        """Whether these places are sets that are always done together, and read none of them."""
+        row, names = self._procedure.code[first : last + 1], self._procedure.names
+        read = names.reads(*(part for one in row for part in one.inputs)).keys
+        is_entered = not self._targets.isdisjoint(range(first + 1, last + 1))
+        return not is_entered and all(type(s) is do.Assign and s.writes[0] not in read for s in row)
 
     def _values(self, keys: frozenset[int]) -> Iterator[tuple[int, Values]]:
         """The last place of each row of sets, with what it sets the numbers to."""

@@ -14,7 +14,7 @@ from dicewright.exact.procedures.uncertain import BoundsEvaluator, UnsettledErro
 from dicewright.exact.weights import Weights
 from dicewright.language.nodes import Column, Const, Node
 from dicewright.language.procedures.instructions import Values
-from dicewright.support.budget import spend
+from dicewright.support.budget import afford, spend
 
 
 class Endings(NamedTuple):
@@ -35,9 +35,11 @@ class Endings(NamedTuple):
 
 def table_of(graph: Graph, endings: Endings, nodes: Sequence[Node]) -> Weights:
     """The chance of never ending is in no row."""
-    spend(2 * sum(map(len, endings.weights.values())), "Reading the results")
     reduction, first, rows = graph.machine.reduction, graph.first_gain, dict[Values, int]()
     counters, read, read_bounds = reduction.counters, graph.machine.evaluator.together(nodes), None
+    size = sum(map(len, endings.weights.values()))
+    afford(steps := size * max(2, len(counters)), f"{size:,} combinations of totals")
+    spend(steps, "Reading the results")
     unsettled: Values = ()
     if graph.is_cut or reduction.corrections.uncertain:
         bounds = zip(nodes, bounds_at_end(reduction.readings, nodes), strict=True)

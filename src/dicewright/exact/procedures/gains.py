@@ -12,7 +12,7 @@ from dicewright.exact.procedures.uncertain import Expected
 
 # Wide enough for a great many numbers of the language's 100 digits.
 _WIDTH = 400
-_HALF = 1 << (_WIDTH - 1)
+_HALF, _MASK = 1 << (_WIDTH - 1), (1 << _WIDTH) - 1
 
 
 def packed(amount: ValueBounds | int, counter: int, counters: int) -> Any:
@@ -37,9 +37,11 @@ def unpacked(gain: int, counters: int) -> tuple[Any, ...]:
     """Each counter's gain: a number, or its bounds."""
     if counters == 1 and is_plain(gain):
         return (gain,)
-    digits, gain = [], int(gain)
-    for _ in range(3 * counters):
-        digits.append((gain + _HALF) % (2 * _HALF) - _HALF)
+    digits, gain = list[int](), int(gain)
+    for place in range(3 * counters):
+        if place == counters and not gain:
+            return tuple(digits)
+        digits.append((gain + _HALF & _MASK) - _HALF)
         gain = (gain - digits[-1]) >> _WIDTH
     amounts = (digits[counter::counters] for counter in range(counters))
     return tuple(span(-inf if below else n, inf if above else n) for n, above, below in amounts)

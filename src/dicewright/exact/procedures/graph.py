@@ -12,6 +12,7 @@ from itertools import count, islice
 from typing import Any
 
 from dicewright.errors import LimitError
+from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.chain import END, NEVER, UNSETTLED, Row, components, cycles_among
 from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.machine import Decide, Machine
@@ -37,7 +38,7 @@ MAX_STATES = 600_000
 # The rest of the budget is kept for solving the graph.
 _SHARE_OF_BUDGET = 0.7
 _STEPS_BEFORE_CUTTING = 250_000
-_STEPS_WITH_BOUNDS = 100_000
+_STEPS_WITH_BOUNDS, _STATES_WITH_BOUNDS = 100_000, 300
 
 
 @dataclass
@@ -99,7 +100,8 @@ class _Search:
         if (steps := self._work) < 1_000:
             return
         self._work, self._all_work = 0, self._all_work + steps
-        if self._left_open and self._all_work > _STEPS_WITH_BOUNDS:
+        is_long = self._all_work > _STEPS_WITH_BOUNDS and len(self.numbers) > _STATES_WITH_BOUNDS
+        if self._left_open and is_long:
             corrections = self._machine.reduction.corrections
             raise ReductionError(corrections._replace(bounds="dropped", left_open=self._left_open))
         used = (self._at_first - steps_left() + steps) / (self._at_first * _SHARE_OF_BUDGET or 1)
@@ -140,6 +142,7 @@ class _Search:
         machine, numbers, end, work = self._machine, self.numbers, self._machine.end, 0
         transitions_at = Memo(lambda at: Transitions(machine, at, self._spend).of)
         follows_bounds, is_in_vain = machine.reduction.corrections.follows_bounds, False
+        query = machine.reduction.query
         cut_from: float = _STEPS_BEFORE_CUTTING
         while new := len(numbers) - len(states):
             states += reversed(list(islice(reversed(numbers), new)))
@@ -160,22 +163,22 @@ class _Search:
                     targets *= len(gains)
                 rows.append(Row(targets, weights, total, gains))
                 if follows_bounds and UNSETTLED in targets:
-                    is_in_vain = self._met_unsettled(rows[-1])
+                    # An exact mean, and best play, allow nothing to be left open.
+                    is_in_vain = query.for_mean or query.for_aim
+                    if total and not is_in_vain:
+                        self._left_open = max(self._left_open, self._open_share(state, rows[-1]))
                 if (work := work + 10 + len(edges)) > 5_000:
                     self._spend(0.3 * work)
                     work = 0
         spend(self._work + 0.3 * work, "Following the steps")
         return None
 
-    def _met_unsettled(self, row: Row) -> bool:
-        """Whether the search is now in vain, as an exact mean and best play allow nothing open."""
-        query = self._machine.reduction.query
-        if query.for_mean or query.for_aim:
-            return True
-        edges = zip(row.targets, row.weights, strict=True)
+    def _open_share(self, state: int, row: Row) -> Fraction:
+        """What a row leaves unsettled. Only a tail leads to a state that holds bounds."""
+        edges, machine = zip(row.targets, row.weights, strict=True), self._machine
         share = Fraction(sum(weight for to, weight in edges if to == UNSETTLED), row.total)
-        self._left_open = max(self._left_open, share)
-        return False
+        is_rare = any(isinstance(one, ValueBounds) for one in machine.states.values_of(state))
+        return share * machine.tables.tolerance if is_rare else share
 
     def _likely(self, rows: list[Row], root: int) -> list[Row] | None:
         machine, reduction = self._machine, self._machine.reduction
@@ -211,7 +214,8 @@ class Explorer:
         """Where following the steps shows the reduction to be wrong, it is made again."""
         place, values, has_readings = start or (0, self.procedure.first_values(), False)
         # Another question, or another tolerance, may settle what the last could not.
-        corrections = corrections._replace(bounds="passing", left_open=Fraction())
+        if corrections.bounds == "dropped":
+            corrections = corrections._replace(bounds="held", left_open=Fraction())
         while True:
             reduction = Reduction(self.readings, query, corrections)
             if known and (graph := known.get(reduction.signature(tolerance))):
@@ -222,7 +226,8 @@ class Explorer:
                 return _Search(machine).graph_from(place, entered)
             except ReductionError as error:
                 corrections = error.corrections
-            except BetweenBoundsError:
-                corrections = corrections._replace(bounds="held")
-            except TooWideError:
-                corrections = corrections._replace(wide=True)
+            except TooWideError as error:
+                if isinstance(error, BetweenBoundsError):
+                    corrections = corrections._replace(bounds="held")
+                else:
+                    corrections = corrections._replace(wide=True)

@@ -238,7 +238,7 @@ class Readings:
                 if part.key >= 0:
                     return False
             elif type(part) in (Fault, Dependent) and (
-                not self._is_number(part) or any(map(may_fail, self.names.deciding([part])))
+                not self._is_number(part) or any(map(may_be_a_fault, self.names.deciding([part])))
             ):
                 return False
         return True
@@ -262,10 +262,13 @@ def is_risky(node: Op) -> bool:
     return bool(node.fault) and not (type(divisor) is Const and divisor.value)
 
 
-def may_fail(node: Node) -> bool:
+def may_be_a_fault(node: Node) -> bool:
+    """As `can_fail`, but knowing that a division by a fixed number cannot."""
     if isinstance(node, Sum):
-        return any(may_fail(term) for _, term in node.terms)
-    return isinstance(node, Op) and (is_risky(node) or any(map(may_fail, node.args)))
+        return any(may_be_a_fault(term) for _, term in node.terms)
+    if isinstance(node, Op):
+        return is_risky(node) or any(map(may_be_a_fault, node.args))
+    return isinstance(node, Fault)
 
 
 def _deals_several(one: do.Instruction) -> bool:

@@ -10,7 +10,7 @@ from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.reduction import Reduction
 from dicewright.exact.procedures.states import FIELD
 from dicewright.language.procedures import instructions as do
-from dicewright.language.procedures.names import DICE_TO_COME, OWN, Variable
+from dicewright.language.procedures.names import DICE_TO_COME, OWN, TIMES_LEFT, Variable
 from dicewright.support.budget import names_no_cause, too_big
 from dicewright.support.names import listed, shorten
 
@@ -30,6 +30,8 @@ def _values_seen(machine: Machine, states: Collection[int]) -> dict[int, int]:
 def _name_of(variable: Variable) -> str:
     if variable.name == DICE_TO_COME:
         return f"the rest of '{variable.written.text}'"
+    if variable.hidden and variable.kind == "number":
+        return "the number of times left" if variable.name == TIMES_LEFT else variable.name
     return "'pool'" if variable.key == OWN else f"'{variable.name}'"
 
 

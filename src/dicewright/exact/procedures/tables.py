@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import count
+from itertools import count, repeat
 from typing import Any
 
 from dicewright.errors import DicewrightError
-from dicewright.exact.bounds.intervals import ends
+from dicewright.exact.bounds.intervals import ValueBounds, ends
 from dicewright.exact.means import linear_mean
 from dicewright.exact.procedures.dealing import read_from_deal
 from dicewright.exact.procedures.decks import deals
@@ -249,10 +249,11 @@ class Tables:
         if (table := self.throws.weights(casts, nodes, self.tolerance)).whole:
             return table
         self._allow_for_bounds()
-        if self.reduction.query.for_mean and len(nodes) == 1 and not setup.has_steps:
-            self.has_given_means = True
-            return _with_mean(table, linear_mean(setup, nodes[0], lambda _: None))
-        return table
+        if not self.reduction.query.for_mean or setup.has_steps:
+            return table
+        found = _with_mean(table, lambda at: linear_mean(setup, nodes[at], lambda _: None))
+        self.has_given_means |= found is not None
+        return found or table
 
     def _dealt(
         self, draw: do.Draw, inputs: Values, values: list[Any], readings: Mapping[int, Node]
@@ -298,15 +299,28 @@ def _as_named(setup: Setup, asks: Sequence[tuple[int, str]], leaf: Node) -> Node
     return setup.expression(asks[-1 - leaf.key][1]) if isinstance(leaf, Column) else leaf
 
 
-def _with_mean(table: Weights, mean: Fraction | None) -> Weights:
-    """The uncertain rows of one value as a single row, which has what is left of its mean."""
-    if mean is None:
-        return table
-    rows = {row: weight for row, weight in table.rows.items() if isinstance(row[0], int)}
-    lows, highs = zip(*(ends(row[0]) for row in table.rows if row not in rows), strict=True)
+def _with_mean(table: Weights, mean_of: Callable[[int], Fraction | None]) -> Weights | None:
+    """The uncertain rows as a single row, which has what is left of their one value's mean.
+
+    None if they differ in another value too. `mean_of` takes a value's place in the rows.
+    """
+    rows = {
+        row: w
+        for row, w in table.rows.items()
+        if not any(map(isinstance, row, repeat(ValueBounds)))
+    }
+    columns = list(zip(*(row for row in table.rows if row not in rows), strict=True))
+    at, *others = (
+        at for at, one in enumerate(columns) if len(set(one)) > 1 or not isinstance(one[0], int)
+    )
+    if others or (mean := mean_of(at)) is None:
+        return None
+    lows, highs = zip(*map(ends, columns[at]), strict=True)
     weight = table.denominator - sum(rows.values())
-    left = mean * table.denominator - sum(value * w for (value,), w in rows.items())
-    return table._replace(rows=rows | {(Expected(min(lows), max(highs), left / weight),): weight})
+    left = mean * table.denominator - sum(row[at] * w for row, w in rows.items())
+    tail = [column[0] for column in columns]
+    tail[at] = Expected(min(lows), max(highs), left / weight)
+    return table._replace(rows=rows | {tuple(tail): weight})
 
 
 def _settled(node: Node, numbers: Mapping[int, int]) -> Node:
