@@ -32,12 +32,22 @@ DOUBTS = [
             "In a throw, 'df' is a die",
             f"""
             {value}.df = 2
-            tallies.x = "x + d6"
-            steps = [{{ throw = {{ d6 = "d6", x = "{text}" }} }}] # here
+            tallies.total = "x + d6"
+            steps = [{{ throw = {{ d6 = "d6 + 1", x = "{text}" }} }}] # here
             """,
             ("df", "defence"),
         )
-        for value, text in [("state", "d6 + df"), ("parameters", "(df + 1)d6")]
+        for value, text in [("state", "d6 + df"), ("state", "d6 - df"), ("parameters", "(df+1)d6")]
+    ),
+    (
+        "In a throw, 'df' is a die",
+        """
+        parameters.df = 2
+        dice.attack.roll = "d20 + df" # here
+        groups.attacks = "2 attack"
+        tallies.total = "sum"
+        """,
+        ("df", "defence"),
     ),
     (
         "'deck' has no 11+spades to take out. Write a card in full, as 11+ace+spades",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from dicewright.language.binding.setup import Setup
+from dicewright.language.doubts.names import names_like_dice
 from dicewright.language.doubts.readings import Doubt, of_one_throw
 from dicewright.language.doubts.triggers import modified_triggers
 from dicewright.language.parsing.syntax import Formula
@@ -35,6 +36,7 @@ def _doubts(setup: Setup) -> Iterator[Doubt]:
                 )
                 yield swap.when, doubt
     yield from modified_triggers(setup)
+    yield from names_like_dice(setup.rules)
     for formula in setup.rules.formulas:
         if formula.text.lower() == "false" and formula.what.endswith("'warnings'"):
             yield formula, "To turn warnings off, move this to the top of the file."

@@ -1,6 +1,5 @@
 """Steps that very likely do not do what their writer meant."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -40,7 +39,6 @@ def of_steps(setup: Setup) -> _Doubts:
     yield from _unused_rerolls(procedure, setup)
     yield from of_repeats(procedure, actions)
     yield from _counts_without_brackets(procedure, actions)
-    yield from _names_like_dice(setup.rules, actions)
     yield from of_totals(procedure, actions, faces_of := _faces(procedure, setup))
     yield from _unread_copies(procedure, setup, actions)
     yield from _unknown_cards(procedure, faces_of)
@@ -218,24 +216,6 @@ def _is_read(procedure: Procedure, key: int, start: int, at_end: bool) -> bool:
                 continue
         places += set(do.successors(procedure.code, place)).difference(places)
     return False
-
-
-def _names_like_dice(rules: model.RuleFile, actions: list[model.Action]) -> _Doubts:
-    assert rules.procedure
-    throws = [one for one in actions if isinstance(one, model.Throws)]
-    texts = [pair for one in throws for pair in one.texts.items()]
-    # After `throw.d20 = "d20"`, that name is plainly the die's own.
-    own = {name for name, written in texts if fold(written.text) == name}
-    names = {*rules.parameters, *rules.terms, *rules.procedure.names} - own
-    in_tables = [one.dice.written for one in rules.rolls() if one.dice]
-    for written in (*(one for _, one in texts), *in_tables):
-        for word in re.findall(r"(?<![\w)])d(?:f|[0-9]+)\b", text := fold(written.text)):
-            if word in names and word != text:
-                doubt = (
-                    f"In a throw, '{word}' is a die, and not the value of that name. If you mean "
-                    "the value, give it another name."
-                )
-                yield written, doubt
 
 
 def _counts_without_brackets(procedure: Procedure, actions: list[model.Action]) -> _Doubts:
