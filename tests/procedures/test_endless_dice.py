@@ -259,3 +259,16 @@ def test_an_unread_choice_whose_options_an_explosion_leaves_open():
         ]
     """)
     assert game.odds().mean("coin") == Fraction(3, 2)
+
+
+@pytest.mark.parametrize(("more", "mean"), [("0", 0), ("a >= 3", Fraction(2, 3))])
+def test_the_mean_of_an_exploding_die_and_another_that_is_thrown_with_it(more, mean):
+    game = rule(f"""
+        state = {{ n = 0, m = 0 }}
+        tallies.total = "n + m"
+        [[steps]]
+        times = 2
+        throw = {{ a = {{ die = "d6", explode = 6 }}, b = "d20" }}
+        set = {{ n = "n + a + b", m = "m + ({more})" }}
+    """)
+    assert game.odds().mean("total") == 2 * (Fraction(21, 5) + Fraction(21, 2) + mean)

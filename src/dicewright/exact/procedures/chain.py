@@ -120,9 +120,7 @@ def eliminate(equations: dict[int, Equation]) -> bool:
             return False
         steps += 3 + work * (0.2 + (total.bit_length() / 700) ** 1.6)
         if steps > 1_000:
-            afford(
-                steps, f"a loop in which {len(members):,} states can each lead back to the others"
-            )
+            afford(steps, f"a loop of {len(members):,} states that all lead back to each other")
             spend(steps, "Solving a loop")
             steps = 0
         equations[state], done[state] = _in_lowest_terms(row, total), len(done)
@@ -254,8 +252,10 @@ class CountedFlow(Denominator):
         for state, (targets, weights, total, gains) in rows:
             if not (split := mass[state]):
                 continue
-            each = self.cost(0.2) + for_gains
-            spend(2 + len(split) * (len(targets) + 2) * each, "Adding up the chances")
+            steps = 2 + len(split) * (len(targets) + 2) * (self.cost(0.2) + for_gains)
+            if steps > 1_000:
+                afford(steps, f"over {len(split):,} combinations of totals")
+            spend(steps, "Adding up the chances")
             if (common := gcd(total, *split.values())) < total:
                 self.grow(total // common)
             shares, mass[state] = [(gained, w // total) for gained, w in split.items()], None

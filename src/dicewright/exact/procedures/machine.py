@@ -228,10 +228,8 @@ class Machine:
         if is_constant and key not in counters:
             return lambda _: after
         change, anew = self._readings.changes[place]
-        gain, uncertain = (
-            self.evaluator.function(change, assign.written),
-            corrections.follows_bounds,
-        )
+        gain = self.evaluator.function(change, assign.written)
+        uncertain = corrections.follows_bounds
         if is_constant:
             counter = counters.index(key), len(counters)
             unit = packed(1, *counter)

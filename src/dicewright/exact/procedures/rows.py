@@ -40,14 +40,17 @@ def table_with(rows: Mapping[Values, int], total: int) -> Table:
     return Table(list(rows), weights, total // common)
 
 
+def is_sure(row: Values) -> bool:
+    return not any(map(isinstance, row, repeat(ValueBounds)))
+
+
 def without_bounds(table: Table) -> Table:
     """With one row, `UNFOLLOWED`, for all those that have a value between bounds."""
     if not table.total:
         return table
     rows: dict[Values, int] = {}
     for row, weight in zip(table.rows, table.weights, strict=True):
-        is_sure = not any(map(isinstance, row, repeat(ValueBounds)))
-        key = row if is_sure else UNFOLLOWED
+        key = row if is_sure(row) else UNFOLLOWED
         rows[key] = rows.get(key, 0) + weight
     return table_with(rows, table.total)
 

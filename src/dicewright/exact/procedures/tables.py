@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import count, repeat
+from itertools import count
 from typing import Any
 
 from dicewright.errors import DicewrightError
-from dicewright.exact.bounds.intervals import ValueBounds, ends
+from dicewright.exact.bounds.intervals import ends
 from dicewright.exact.means import linear_mean
 from dicewright.exact.procedures.dealing import read_from_deal
 from dicewright.exact.procedures.decks import deals
@@ -24,12 +24,13 @@ from dicewright.exact.procedures.rows import (
     Factor,
     Table,
     crossed,
+    is_sure,
     table_read,
     table_with,
     without_bounds,
 )
 from dicewright.exact.procedures.subsets import Subsets
-from dicewright.exact.procedures.throws import Throws
+from dicewright.exact.procedures.throws import Throws, setup_of
 from dicewright.exact.procedures.uncertain import Expected, StateEvaluator
 from dicewright.exact.procedures.unthrown import UnthrownHands
 from dicewright.exact.weights import Weights, merged
@@ -243,7 +244,7 @@ class Tables:
         return listed
 
     def _solved(self, casts: Sequence[Cast], unit: int, nodes: list[Node]) -> Weights:
-        setup, asks = casts[0].setup, self._procedure.names.asks
+        setup, asks = setup_of(casts), self._procedure.names.asks
         if unit != _PLAIN_DICE and unit != OWN:
             nodes = [folded(node, partial(_as_named, setup, asks)) for node in nodes]
         if (table := self.throws.weights(casts, nodes, self.tolerance)).whole:
@@ -304,11 +305,7 @@ def _with_mean(table: Weights, mean_of: Callable[[int], Fraction | None]) -> Wei
 
     None if they differ in another value too. `mean_of` takes a value's place in the rows.
     """
-    rows = {
-        row: w
-        for row, w in table.rows.items()
-        if not any(map(isinstance, row, repeat(ValueBounds)))
-    }
+    rows = {row: weight for row, weight in table.rows.items() if is_sure(row)}
     columns = list(zip(*(row for row in table.rows if row not in rows), strict=True))
     at, *others = (
         at for at, one in enumerate(columns) if len(set(one)) > 1 or not isinstance(one[0], int)

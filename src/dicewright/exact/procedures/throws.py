@@ -23,6 +23,15 @@ def weights_of(setup: Setup, nodes: list[Node], enough: Enough, solve_inner: Sol
     return small_throw(setup, nodes) or Solver([setup]).weights(0, nodes, enough)
 
 
+def setup_of(casts: Sequence[Cast]) -> Setup:
+    """That of one roll, or of all the plain dice that are thrown together."""
+    if len(casts) == 1:
+        return casts[0].setup
+    runs = [run for one in casts for run in one.setup.runs]
+    rerolls = tuple([reroll for one in casts for reroll in one.setup.rerolls])
+    return loose_dice(casts[0].setup.program.scope, runs, rerolls)
+
+
 class Throws:
     """Endless throws are slow to follow, so theirs are kept for the next search of the states."""
 
@@ -32,7 +41,7 @@ class Throws:
         self._known: dict[object, tuple[Weights, Sequence[Cast]]] = {}
 
     def weights(self, casts: Sequence[Cast], nodes: list[Node], tolerance: Fraction) -> Weights:
-        """Of one roll, or of any plain dice. It leaves at most `tolerance` uncertain, if it can."""
+        """At most `tolerance` of the chance is left uncertain, if that can be afforded."""
 
         def enough(table: Weights) -> bool:
             return unsettled(table) <= tolerance
@@ -40,12 +49,7 @@ class Throws:
         key = tolerance, *map(id, casts), *nodes
         if self._known and key in self._known:
             return self._known[key][0]
-        setup = casts[0].setup
-        if len(casts) > 1:
-            runs = [run for one in casts for run in one.setup.runs]
-            rerolls = tuple([reroll for one in casts for reroll in one.setup.rerolls])
-            setup = loose_dice(setup.program.scope, runs, rerolls)
-        table = weights_of(setup, nodes, enough, self._solve_inner)
+        table = weights_of(setup_of(casts), nodes, enough, self._solve_inner)
         if not table.whole and enough(table) and self._rows + len(table.rows) <= _MOST_ROWS:
             self._known[key], self._rows = (table, casts), self._rows + len(table.rows)
         return table
