@@ -6,7 +6,7 @@ from threading import RLock
 from typing import assert_never
 
 from dicewright.errors import TooBigError
-from dicewright.exact.bounds.intervals import ValueBounds
+from dicewright.exact.bounds.intervals import is_sure
 from dicewright.exact.depths import Depths
 from dicewright.exact.methods.enumeration import Followed
 from dicewright.exact.plan.planner import Planner
@@ -134,7 +134,7 @@ def _checked(table: Weights) -> Weights:
 
 def unsettled(table: Weights) -> Fraction:
     """The chance of the throws whose values are known only within bounds."""
-    weights = (w for row, w in table.rows.items() if any(isinstance(v, ValueBounds) for v in row))
+    weights = (w for row, w in table.rows.items() if not is_sure(row))
     return Fraction(sum(weights), table.denominator)
 
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Protocol
 
 from dicewright.errors import DicewrightError
-from dicewright.exact.bounds.intervals import ValueBounds, ends, span
+from dicewright.exact.bounds.intervals import ValueBounds, ends, is_sure, span
 from dicewright.exact.solver import is_bounded
 from dicewright.exact.weights import Row, Weights
 from dicewright.language.arithmetic import apply
@@ -83,5 +83,5 @@ def _kept(table: Weights) -> Weights | None:
         limits = [list(zip(*map(ends, column), strict=True)) for column in columns]
         widest = tuple(span(min(lows), max(highs)) for lows, highs in limits)
         rows[widest] = rows.get(widest, 0) + unsure
-    whole = table.whole or not any(isinstance(value, ValueBounds) for row in rows for value in row)
+    whole = table.whole or all(map(is_sure, rows))
     return Weights(rows, sum(rows.values()), whole)

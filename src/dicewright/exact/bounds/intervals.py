@@ -4,7 +4,7 @@ A d6 that has shown 6 and 6, and is still exploding, totals from 13 up. That is 
 `total >= 10` is 1, but `total >= 20` is only known to be from 0 to 1.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product, repeat
 from math import inf, prod
 from typing import Any
@@ -49,6 +49,11 @@ def ends(value: ValueBounds | Fault | int) -> tuple[Any, Any]:
     if isinstance(value, Fault):
         return -inf, inf
     return (value.low, value.high) if isinstance(value, ValueBounds) else (value, value)
+
+
+def is_sure(values: Iterable[Any]) -> bool:
+    """Whether none of them is known only between bounds."""
+    return not any(map(isinstance, values, repeat(ValueBounds)))
 
 
 def _hull(numbers: Sequence[Any]) -> ValueBounds | int:

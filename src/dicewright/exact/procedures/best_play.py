@@ -9,7 +9,7 @@ from itertools import chain, product
 from typing import Any, NamedTuple
 
 from dicewright.errors import InexactError, TooBigError
-from dicewright.exact.bounds.intervals import ValueBounds
+from dicewright.exact.bounds.intervals import is_sure
 from dicewright.exact.procedures.chain import Row, components, may_never_end
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph, Start
@@ -150,7 +150,7 @@ class BestPlay:
         return found
 
     def _solve(self, start: Start | None, only_as_played: bool = False) -> Solved:
-        uncertain = start is not None and any(isinstance(one, ValueBounds) for one in start[1])
+        uncertain = start is not None and not is_sure(start[1])
         corrections = Corrections(uncertain=uncertain)
         query = self.query._replace(only_as_played=only_as_played)
         with budget(), _not_by_sampling():

@@ -95,12 +95,13 @@ class ByStates:
             except TooBigError:
                 break
             # With its longer numbers, an endless count may have been followed less far.
-            if unsettled(deeper) > unsettled(table):
+            if (left_open := unsettled(deeper)) > unsettled(table):
                 break
             table = deeper
             # One endless total leaves about the tolerance open. Far less is left only where two
             # are open at once, as in a tie, which no depth settles.
-            left_open = min(graph.machine.reduction.corrections.left_open or 1, unsettled(table))
+            if before_dropping := graph.machine.reduction.corrections.left_open:
+                left_open = min(left_open, before_dropping)
             is_tie = left_open < tolerance * TOLERANCES[1]
             if is_tie and not enough and work.spent > STEPS_TO_SETTLE:
                 break

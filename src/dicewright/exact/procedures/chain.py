@@ -238,6 +238,13 @@ def flow_from(rows: Sequence[Row], order: Sequence[list[int]], root: int) -> Flo
 class CountedFlow(Denominator):
     """As `Flow`, but a state's chance is a dict, split by what the counters have gained so far."""
 
+    def __init__(self, amounts: list[Any], rows: Sequence[tuple[int, Row]]) -> None:
+        """It is to be pushed along these rows."""
+        super().__init__(amounts)
+        # With more than a few counters, what has been gained is a long number too.
+        most = max((abs(gain) for _, row in rows for gain in row.gains or ()), default=0)
+        self._for_gains = max(0, int(most).bit_length() - 800) / 3_000
+
     def _scale(self, scale: int) -> None:
         for split in filter(None, self.amounts):
             spend(len(split) * self.cost(0.1), "Adding up the chances")
@@ -246,13 +253,10 @@ class CountedFlow(Denominator):
 
     def push(self, rows: Sequence[tuple[int, Row]]) -> None:
         mass, made = self.amounts, 0
-        # With more than a few counters, what has been gained is a long number too.
-        gained_most = (abs(gain) for _, row in rows for gain in row.gains or ())
-        for_gains = max(0, int(max(gained_most, default=0)).bit_length() - 800) / 3_000
         for state, (targets, weights, total, gains) in rows:
             if not (split := mass[state]):
                 continue
-            steps = 2 + len(split) * (len(targets) + 2) * (self.cost(0.2) + for_gains)
+            steps = 2 + len(split) * (len(targets) + 2) * (self.cost(0.2) + self._for_gains)
             if steps > 1_000:
                 afford(steps, f"over {len(split):,} combinations of totals")
             spend(steps, "Adding up the chances")

@@ -70,7 +70,7 @@ def all_endings(graph: Graph) -> Endings:
         last = [NEVER, UNSETTLED, *graph.ends]
         rows = without_cycles(graph.rows, graph.order)
         if (found := totals(rows, graph.root, last)) is None:
-            counted = CountedFlow([None] * len(graph.rows))
+            counted = CountedFlow([None] * len(graph.rows), rows)
             counted.amounts[graph.root] = {0: 1}
             counted.push(rows)
             found = {end: counted.amounts[end] or {} for end in last}, counted.denominator
@@ -107,7 +107,8 @@ class _Sweeps:
         order = components(rows, [state for one in graph.order for state in one])
         self._rows = without_cycles(rows, order)
         self._empty: Any = 0 if self._tick else None
-        self._flow = (Flow if self._tick else CountedFlow)([self._empty] * 2 * self._size)
+        amounts = [self._empty] * 2 * self._size
+        self._flow = Flow(amounts) if self._tick else CountedFlow(amounts, self._rows)
         self._flow.amounts[graph.root] = 1 if self._tick else {0: 1}
         self._ended: list[tuple[int, int, int, int]] = []
 

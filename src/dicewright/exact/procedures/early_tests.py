@@ -8,10 +8,10 @@ A *test* here is any arithmetic on thrown numbers alone that can tell less than 
 `attack / 4` or `attack - defence`.
 """
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate
+from typing import cast
 
 from dicewright.exact.procedures.around_loops import filled
 from dicewright.exact.procedures.readings import may_be_a_fault
@@ -20,17 +20,16 @@ from dicewright.language.nodes import Column, Const, Node, Op, Sum, leaves
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.procedure import Procedure
 
-Values = dict[int, Node]
-"""What some numbers are set to, by key."""
-
 
 def with_early_tests(procedure: Procedure) -> Procedure:
     """Best play is left alone, since it knows its choices by their places."""
+    if procedure.plays_best:
+        return procedure
     names, code = procedure.names, procedure.code
     sets = [one for one in code if type(one) is do.Assign and names.reads(*one.inputs).hands]
     keys = {one.writes[0] for one in sets if names.variables[one.writes[0]].kind == "number"}
     # A number that is also read whole must be held in any case.
-    while keys and not procedure.plays_best:
+    while keys:
         tests = _Tests(procedure, keys)
         if not tests.found:
             break
@@ -100,12 +99,6 @@ class _Tests:
         is_entered = not self._targets.isdisjoint(range(first + 1, last + 1))
         return not is_entered and all(type(s) is do.Assign and s.writes[0] not in read for s in row)
 
-    def _values(self, keys: frozenset[int]) -> Iterator[tuple[int, Values]]:
-        """The last place of each row of sets, with what it sets the numbers to."""
-        for places in self._set_together(keys):
-            sets = [self.code[at] for at in places]
-            yield places[-1], {one.writes[0]: read for one in sets for read in _nodes(one.inputs)}
-
     def procedure(self) -> Procedure:
         old = self._procedure
         names, start = old.names.copied(), dict(old.start)
@@ -120,17 +113,8 @@ class _Tests:
                 first = filled(test, {key: Const(start[key]) for key in keys})
                 assert isinstance(first, Const)
                 start[column.key] = first.value
-            for place, values in self._values(keys):
-                written = self.code[place].written
-                after[place].append(do.Assign(written, (filled(test, values),), (column.key,)))
-        starts = list(accumulate(map(len, after), initial=0))
-        code = [
-            replace(one, target=starts[one.target]) if type(one) is do.Jump else one
-            for some in after
-            for one in some
-        ]
-        return replace(old, names=names, code=code, start=start)
-
-
-def _nodes(inputs: Sequence[do.Expression]) -> list[Node]:
-    return [one for one in inputs if isinstance(one, Node)]
+            for places in self._set_together(keys):
+                sets = [self.code[at] for at in places]
+                value = filled(test, {one.writes[0]: cast("Node", one.inputs[0]) for one in sets})
+                after[places[-1]].append(do.Assign(sets[-1].written, (value,), (column.key,)))
+        return replace(old, names=names, code=do.laid_out(after), start=start)

@@ -12,7 +12,7 @@ from itertools import count, islice
 from typing import Any
 
 from dicewright.errors import LimitError
-from dicewright.exact.bounds.intervals import ValueBounds
+from dicewright.exact.bounds.intervals import is_sure
 from dicewright.exact.procedures.chain import END, NEVER, UNSETTLED, Row, components, cycles_among
 from dicewright.exact.procedures.landings import Landings
 from dicewright.exact.procedures.machine import Decide, Machine
@@ -177,7 +177,7 @@ class _Search:
         """What a row leaves unsettled. Only a tail leads to a state that holds bounds."""
         edges, machine = zip(row.targets, row.weights, strict=True), self._machine
         share = Fraction(sum(weight for to, weight in edges if to == UNSETTLED), row.total)
-        is_rare = any(isinstance(one, ValueBounds) for one in machine.states.values_of(state))
+        is_rare = not is_sure(machine.states.values_of(state))
         return share * machine.tables.tolerance if is_rare else share
 
     def _likely(self, rows: list[Row], root: int) -> list[Row] | None:

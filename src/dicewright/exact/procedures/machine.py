@@ -10,7 +10,7 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends
+from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends, is_sure
 from dicewright.exact.procedures.faces import FaceClasses
 from dicewright.exact.procedures.gains import packed
 from dicewright.exact.procedures.in_order import Unthrown
@@ -284,7 +284,7 @@ class Machine:
         )
 
         def table(values: list[Any]) -> Table:
-            if keys and any(isinstance(number, ValueBounds) for number in numbers(values)):
+            if keys and not is_sure(numbers(values)):
                 raise UnsettledError
             found: Table = tables[numbers(values)][inputs(values)]
             return found

@@ -12,7 +12,7 @@ from math import lcm
 from operator import mul
 from typing import Any
 
-from dicewright.exact.bounds.intervals import ValueBounds
+from dicewright.exact.bounds.intervals import ValueBounds, is_sure
 from dicewright.exact.procedures.chain import Row, may_never_end
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import Graph
@@ -92,7 +92,7 @@ def moments_of(graph: Graph, node: Node, condition: Node) -> Moments | None:
     gains = {0, graph.first_gain, *(gain for row in graph.rows for gain in row.gains or ())}
     amounts = {gain: unpacked(gain, len(counters)) for gain in gains}
     known = [*ends.values(), *(amount for some in amounts.values() for amount in some)]
-    if not ends or any(isinstance(one, ValueBounds) for one in known):
+    if not ends or not is_sure(known):
         return None
     rewards = {gain: sum(map(mul, some, times.values())) for gain, some in amounts.items()}
     found = Moments(graph, ends, rewards)

@@ -51,10 +51,6 @@ class Corrections(NamedTuple):
     not_counters: frozenset[int] = frozenset()
     uncertain: bool = False
     """Whether some throw is endless, so that some values are known only between bounds."""
-    wide: bool = False
-    """Whether some number is too large for a field of a state."""
-    kinds: frozenset[Kind] = frozenset()
-    """The dice that are thrown into hands whose faces are only matched."""
     bounds: Literal["passing", "held", "dropped"] = "passing"
     """Whether such values are all settled on the way to the next state, or some are held there.
 
@@ -62,6 +58,10 @@ class Corrections(NamedTuple):
     """
     left_open: Fraction = Fraction()
     """The most that holding them had left unsettled of any one throw, before they were dropped."""
+    wide: bool = False
+    """Whether some number is too large for a field of a state."""
+    kinds: frozenset[Kind] = frozenset()
+    """The dice that are thrown into hands whose faces are only matched."""
 
     @property
     def follows_bounds(self) -> bool:

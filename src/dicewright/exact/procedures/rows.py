@@ -1,11 +1,10 @@
 """A table of weights for one throw, draw or choice, made by reading each way that it can go."""
 
 from collections.abc import Mapping, Sequence
-from itertools import repeat
 from math import gcd
 from typing import Any, NamedTuple
 
-from dicewright.exact.bounds.intervals import ValueBounds
+from dicewright.exact.bounds.intervals import is_sure
 from dicewright.exact.procedures.explosions import UNFOLLOWED
 from dicewright.language.procedures.evaluation import Function
 from dicewright.language.procedures.instructions import Values
@@ -38,10 +37,6 @@ def table_with(rows: Mapping[Values, int], total: int) -> Table:
     if (common := gcd(total, *weights)) > 1:
         weights = [weight // common for weight in weights]
     return Table(list(rows), weights, total // common)
-
-
-def is_sure(row: Values) -> bool:
-    return not any(map(isinstance, row, repeat(ValueBounds)))
 
 
 def without_bounds(table: Table) -> Table:

@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any
 
 from dicewright.errors import DicewrightError
-from dicewright.exact.bounds.intervals import ends
+from dicewright.exact.bounds.intervals import ends, is_sure
 from dicewright.exact.means import linear_mean
 from dicewright.exact.procedures.dealing import read_from_deal
 from dicewright.exact.procedures.decks import deals
@@ -24,7 +24,6 @@ from dicewright.exact.procedures.rows import (
     Factor,
     Table,
     crossed,
-    is_sure,
     table_read,
     table_with,
     without_bounds,
@@ -244,13 +243,13 @@ class Tables:
         return listed
 
     def _solved(self, casts: Sequence[Cast], unit: int, nodes: list[Node]) -> Weights:
-        setup, asks = setup_of(casts), self._procedure.names.asks
         if unit != _PLAIN_DICE and unit != OWN:
-            nodes = [folded(node, partial(_as_named, setup, asks)) for node in nodes]
+            as_named = partial(_as_named, setup_of(casts), self._procedure.names.asks)
+            nodes = [folded(node, as_named) for node in nodes]
         if (table := self.throws.weights(casts, nodes, self.tolerance)).whole:
             return table
         self._allow_for_bounds()
-        if not self.reduction.query.for_mean or setup.has_steps:
+        if not self.reduction.query.for_mean or (setup := setup_of(casts)).has_steps:
             return table
         found = _with_mean(table, lambda at: linear_mean(setup, nodes[at], lambda _: None))
         self.has_given_means |= found is not None

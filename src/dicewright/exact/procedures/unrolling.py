@@ -73,15 +73,8 @@ def unrolled(procedure: Procedure, asked: Sequence[Node]) -> Procedure | None:
             made[places.start] = sets
     if not made:
         return None
-    new: list[do.Instruction] = []
-    starts = [0]
-    for place, one in enumerate(code):
-        new += made.get(place, [one])
-        starts.append(len(new))
-    moved = [
-        replace(one, target=starts[one.target]) if type(one) is do.Jump else one for one in new
-    ]
-    return replace(procedure, code=moved)
+    each = [made.get(place, [one]) for place, one in enumerate(code)]
+    return replace(procedure, code=do.laid_out(each))
 
 
 class _Unrolling:

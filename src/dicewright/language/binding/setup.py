@@ -187,15 +187,8 @@ class Setups:
     ) -> list[Setup]:
         rules = self._rules
         setups: list[Setup] = []
-        if against is not None and rules.from_notation:
-            raise DicewrightError(
-                "Dice notation has no contests. Compare rolls, as in '3d6 > 2d8'."
-            )
         if against is not None and rules.contest is None:
-            raise DicewrightError(
-                f"{rules.name} has no contests. A rule file allows them by naming the tally "
-                'that decides one: contest = "TALLY".'
-            )
+            raise _no_contests(rules)
         versus = None if against is None else self._pool_in("versus", against)
         for written in pools:
             pool = self._pool_in("pool", written)
@@ -300,6 +293,15 @@ def _read_from_the_pool(rules: RuleFile) -> frozenset[str]:
     known = rules.parameters
     excluded = (name for one in known.values() for name in one.excludes)
     return POOL_FACTS.union(name for name in excluded if name in known and known[name].derive)
+
+
+def _no_contests(rules: RuleFile) -> DicewrightError:
+    if rules.from_notation:
+        return DicewrightError("Dice notation has no contests. Compare rolls, as in '3d6 > 2d8'.")
+    return DicewrightError(
+        f"{rules.name} has no contests. A rule file allows them by naming the tally "
+        'that decides one: contest = "TALLY".'
+    )
 
 
 def _wrong_die(rules: RuleFile, usual: Die, pool: Pool) -> DicewrightError:

@@ -6,7 +6,8 @@ instruction works out its `inputs`, and from them alone gives new values to the 
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, chain
 from math import comb, prod
 from typing import Any, Literal, NamedTuple, TypeGuard
 
@@ -236,6 +237,15 @@ def is_played_best(one: Instruction) -> TypeGuard[Choose]:
 def comes_round_again(code: Sequence[Instruction], end: int) -> bool:
     """Whether what is just before this place is inside a loop that goes on past it."""
     return any(isinstance(one, Jump) and one.target < end for one in code[end:])
+
+
+def laid_out(replacements: Sequence[Sequence[Instruction]]) -> list[Instruction]:
+    """One list, given what stands for each place. A jump goes to the start of what it led to."""
+    starts = list(accumulate(map(len, replacements), initial=0))
+    return [
+        replace(one, target=starts[one.target]) if type(one) is Jump else one
+        for one in chain.from_iterable(replacements)
+    ]
 
 
 def successors(code: Sequence[Instruction], place: int) -> tuple[int, ...]:
