@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from dicewright.errors import InexactError, TooBigError
 from dicewright.exact.bounds.intervals import is_sure
-from dicewright.exact.procedures.chain import Row, components, may_never_end
+from dicewright.exact.procedures.chain import Row, components, may_never_end, only_edge
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph, Start
 from dicewright.exact.procedures.landings import Landings
@@ -68,8 +68,7 @@ class Solved:
         """The graph in which each choice has only its best edge."""
         rows = self.graph.rows[:]
         for state, pick in self.worth.picks.items():
-            targets, _, _, gains = rows[state]
-            rows[state] = Row([targets[pick]], [1], 1, [gains[pick]] if gains else None)
+            rows[state] = only_edge(rows[state], pick)
         spend(len(self.worth.picks), "Following the best play")
         return replace(self.graph, rows=rows, order=components(rows, [self.graph.root]), known={})
 
@@ -197,7 +196,7 @@ class BestPlay:
 
         if graph.root in stuck and not self._aim.is_chance:
             raise self._aim.rule.value.error("It has no mean, since the steps may never end.")
-        return Worth(graph.rows, graph.order, ends, gained, rewards[1], stuck), rewards
+        return Worth(graph, ends, gained, rewards[1], stuck), rewards
 
     def _find(self, place: int, values: Sequence[Any], has_readings: bool) -> tuple[Solved, int]:
         for solved in (self.from_start, *self._solved) if has_readings else self._solved:

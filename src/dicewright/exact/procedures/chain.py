@@ -8,13 +8,13 @@ A state that leads back to itself with the weight 27, to a win with 3 and to a l
 point of 4 in craps. Its edge to itself is divided out, which leaves a win with the chance 3/9.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from heapq import heappop, heappush
-from itertools import compress, count, repeat
+from itertools import count
 from math import gcd
 from typing import Any, NamedTuple
 
-from dicewright.support.budget import afford, reserve, spend
+from dicewright.support.budget import afford, spend, steps_left
 
 NEVER, UNSETTLED = 0, 1
 """Where the chance goes that never ends, and that which explosions have left unknown."""
@@ -30,11 +30,19 @@ class Row(NamedTuple):
 
 
 END = Row((), (), 0)
+FEW_STATES = 12
+"""The most in a cycle that is always soon solved by elimination."""
+ALL_LEAD_BACK = "states that all lead back to each other"
 _LONG = 1 << 64
-_MANY_GAINS = 200_000
+_STEPS_TO_JUDGE = 400_000
 
 Equation = tuple[dict[Any, int], int]
 """Weights by what they lead to, and their total."""
+
+
+def only_edge(choice: Row, edge: int) -> Row:
+    """The row of a choice that always takes this option."""
+    return Row([choice.targets[edge]], [1], 1, [choice.gains[edge]] if choice.gains else None)
 
 
 def components(rows: Sequence[Row], roots: Sequence[int]) -> list[list[int]]:
@@ -79,6 +87,14 @@ def cycles_among(rows: Sequence[Row], order: Sequence[list[int]]) -> list[list[i
     return [one for one in order if len(one) > 1 or one[0] in rows[one[0]].targets]
 
 
+def components_within(rows: Mapping[int, Row]) -> list[list[int]]:
+    """Those of some states, but for their edges to others."""
+    states, numbers = list(rows), dict(zip(rows, count()))
+    own = [Row([numbers[to] for to in row.targets if to in rows], (), 1) for row in rows.values()]
+    found = components(own, range(len(own)))
+    return [sorted(map(states.__getitem__, one), reverse=True) for one in found]
+
+
 def is_closed(rows: Sequence[Row], component: Sequence[int]) -> bool:
     """Whether a cycle has no way out."""
     return all(map(set(component).issuperset, [rows[state].targets for state in component]))
@@ -94,7 +110,8 @@ def eliminate(equations: dict[int, Equation]) -> bool:
     False if one of them can only lead back to itself.
     """
     done: dict[int, int] = {}
-    members, steps = list(equations), 0.0
+    members, steps, costly = list(equations), 0.0, f"{len(equations):,} {ALL_LEAD_BACK}"
+    left_then, done_then = steps_left(), 0
     for state, (row, total) in equations.items():
         earlier = sorted(map(done.__getitem__, done.keys() & row.keys())) if done else []
         work = len(row)
@@ -120,7 +137,12 @@ def eliminate(equations: dict[int, Equation]) -> bool:
             return False
         steps += 3 + work * (0.2 + (total.bit_length() / 700) ** 1.6)
         if steps > 1_000:
-            afford(steps, f"a loop of {len(members):,} states that all lead back to each other")
+            # Equations and their numbers grow, so the rest are seldom much quicker than the last.
+            if (spent := left_then - steps_left()) > _STEPS_TO_JUDGE:
+                pace = spent / (len(done) - done_then)
+                afford(0.3 * pace * (len(members) - len(done)), costly)
+                left_then, done_then = steps_left(), len(done)
+            afford(steps, costly)
             spend(steps, "Solving a loop")
             steps = 0
         equations[state], done[state] = _in_lowest_terms(row, total), len(done)
@@ -178,7 +200,7 @@ def _opened(rows: Sequence[Row], cycle: Sequence[int]) -> list[tuple[int, Row]]:
 class Denominator:
     """One denominator for many numbers. `amounts` are their numerators."""
 
-    def __init__(self, amounts: list[Any]) -> None:
+    def __init__(self, amounts: Any) -> None:
         self.amounts, self.denominator = amounts, 1
         self._times: dict[int, int] = {}
 
@@ -190,91 +212,16 @@ class Denominator:
         self._scale(scale)
         return scale
 
+    def grow_by(self, factor: int) -> int:
+        """Makes room for numbers over so many times the denominator; gives their multiplier."""
+        return self.grow(factor) // factor if factor > 1 else 1
+
     def _scale(self, scale: int) -> None:
-        spend(len(self.amounts) * self.cost(0.04), "Adding up the chances")
+        known = len(self.amounts) - self.amounts.count(0)
+        steps = len(self.amounts) * 0.04 + known * self.cost(0.04, scale)
+        spend(steps, "Adding up the chances")
         self.amounts[:] = [amount * scale for amount in self.amounts]
 
-    def cost(self, steps: float) -> float:
-        """What so many steps on small numbers come to, on numbers of this size."""
-        return steps * (1 + self.denominator.bit_length() / 1_500)
-
-
-class Flow(Denominator):
-    """Chance, pushed along rows that have no cycle until all of it lies in states with no row."""
-
-    def _scale(self, scale: int) -> None:
-        waiting = list(compress(count(), self.amounts))
-        spend(len(self.amounts) / 100 + len(waiting) * self.cost(0.1), "Adding up the chances")
-        for state in waiting:
-            self.amounts[state] *= scale
-
-    def push(self, rows: Sequence[tuple[int, Row]]) -> None:
-        mass, edges = self.amounts, 0
-        for state, (targets, weights, total, _) in rows:
-            if not mass[state]:
-                continue
-            share, rest = divmod(mass[state], total)
-            if rest:
-                self.grow(total // gcd(total, rest))
-                share = mass[state] // total
-            mass[state] = 0
-            for target, weight in zip(targets, weights):  # noqa: B905 - `strict` is slow
-                mass[target] += share * weight
-            if (edges := edges + len(targets) + 3) > 50_000:
-                spend(edges * self.cost(0.12), "Adding up the chances")
-                edges = 0
-        spend(len(rows) / 20 + edges * self.cost(0.12), "Adding up the chances")
-
-
-def flow_from(rows: Sequence[Row], order: Sequence[list[int]], root: int) -> Flow:
-    """Where the chance that starts at `root` ends up, whatever the counters gain."""
-    plain = [row._replace(gains=None) if row.gains else row for row in rows]
-    flow = Flow([0] * len(rows))
-    flow.amounts[root] = 1
-    flow.push(without_cycles(plain, order))
-    return flow
-
-
-class CountedFlow(Denominator):
-    """As `Flow`, but a state's chance is a dict, split by what the counters have gained so far."""
-
-    def __init__(self, amounts: list[Any], rows: Sequence[tuple[int, Row]]) -> None:
-        """It is to be pushed along these rows."""
-        super().__init__(amounts)
-        # With more than a few counters, what has been gained is a long number too.
-        most = max((abs(gain) for _, row in rows for gain in row.gains or ()), default=0)
-        self._for_gains = max(0, int(most).bit_length() - 800) / 3_000
-
-    def _scale(self, scale: int) -> None:
-        for split in filter(None, self.amounts):
-            spend(len(split) * self.cost(0.1), "Adding up the chances")
-            for gained in split:
-                split[gained] *= scale
-
-    def push(self, rows: Sequence[tuple[int, Row]]) -> None:
-        mass, made = self.amounts, 0
-        for state, (targets, weights, total, gains) in rows:
-            if not (split := mass[state]):
-                continue
-            steps = 2 + len(split) * (len(targets) + 2) * (self.cost(0.2) + self._for_gains)
-            if steps > 1_000:
-                afford(steps, f"over {len(split):,} combinations of totals")
-            spend(steps, "Adding up the chances")
-            if (common := gcd(total, *split.values())) < total:
-                self.grow(total // common)
-            shares, mass[state] = [(gained, w // total) for gained, w in split.items()], None
-            for target, weight, gain in zip(targets, weights, gains or repeat(0), strict=False):
-                if (made := made + len(shares)) > _MANY_GAINS:
-                    self._check_memory(shares[0][0] + gain)
-                    made = 0
-                if (into := mass[target]) is None:
-                    mass[target] = {gained + gain: share * weight for gained, share in shares}
-                    continue
-                for gained, share in shares:
-                    gained += gain
-                    into[gained] = into.get(gained, 0) + share * weight
-
-    def _check_memory(self, gained: int) -> None:
-        held = sum(map(len, filter(None, self.amounts)))
-        each = 150 + (gained.bit_length() + self.denominator.bit_length()) // 8
-        reserve(held * each / 2, f"over {held:,} combinations of totals")
+    def cost(self, steps: float, factor: int = 1) -> float:
+        """What so many steps on small numbers come to, on those of this size times a factor."""
+        return max(steps, factor.bit_length() / 2_000) * (1 + self.denominator.bit_length() / 1_500)

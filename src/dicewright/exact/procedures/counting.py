@@ -19,15 +19,14 @@ from dicewright.exact.procedures.chain import (
     END,
     NEVER,
     UNSETTLED,
-    CountedFlow,
-    Flow,
     Row,
     components,
-    flow_from,
     is_closed,
     without_cycles,
 )
+from dicewright.exact.procedures.cycles import Cycles
 from dicewright.exact.procedures.endings import Endings
+from dicewright.exact.procedures.flows import CountedFlow, Flow, flow_from
 from dicewright.exact.procedures.gains import packed, unpacked
 from dicewright.exact.procedures.graph import Graph
 from dicewright.exact.procedures.totals import totals
@@ -51,7 +50,8 @@ def endless_counters(graph: Graph) -> set[int]:
 def absorbed(graph: Graph) -> Flow:
     """The chance of each last state, whatever the counters gain."""
     if "absorbed" not in graph.known:
-        graph.known["absorbed"] = flow_from(graph.rows, graph.order, graph.root)
+        cycles = Cycles(graph.machine, graph.states, graph.order)
+        graph.known["absorbed"] = flow_from(graph.rows, graph.order, graph.root, cycles)
     found: Flow = graph.known["absorbed"]
     return found
 

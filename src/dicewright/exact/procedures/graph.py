@@ -186,8 +186,8 @@ class _Search:
         query, rules = reduction.query, reduction.readings.names.rules
         may_cut = rules.has_open_loop and not (query.for_aim or query.tried)
         if may_cut and is_running_away(machine, states := list(self.numbers)):
-            with spare_attempt(_STEPS_BEFORE_CUTTING):
-                return likely_rows(rows, states, root, machine.end)
+            with spare_attempt(max(_STEPS_BEFORE_CUTTING, (self._at_first - steps_left()) / 2)):
+                return likely_rows(machine, rows, states, root)
         return None
 
 

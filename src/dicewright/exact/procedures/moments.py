@@ -31,7 +31,7 @@ class Moments:
         self._unit = unit = lcm(*(one.denominator for one in given))
         self._ends = {end: int(value * unit) for end, value in ends.items()}
         self._rewards = {gain: int(reward * unit) for gain, reward in rewards.items()}
-        self._counts = Worth(graph.rows, graph.order, dict.fromkeys(ends, 1))
+        self._counts = Worth(graph, dict.fromkeys(ends, 1))
         self.chance = self._counts.of(self._root)
         self.may_never_end = may_never_end(graph.rows, graph.order)
         self._scale, self._h = self._counts.denominator, self._counts.amounts
@@ -45,7 +45,7 @@ class Moments:
             return [self._rewards[gain] * self._h[target] for target, gain in edges]
 
         ends = {end: value * self._scale for end, value in self._ends.items()}
-        return Worth(self._graph.rows, self._graph.order, ends, rewards)
+        return Worth(self._graph, ends, rewards)
 
     @property
     def _mean_from_root(self) -> Fraction:
@@ -67,7 +67,7 @@ class Moments:
             return [r * (r * self._h[target] * more + 2 * m[target]) for target, r in edges]
 
         ends = {end: value * value * self._scale * more for end, value in self._ends.items()}
-        second = Worth(self._graph.rows, self._graph.order, ends, rewards).of(self._root)
+        second = Worth(self._graph, ends, rewards).of(self._root)
         return second / (self._scale * more) / self.chance - self._mean_from_root**2
 
 

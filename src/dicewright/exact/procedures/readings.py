@@ -36,6 +36,9 @@ from dicewright.language.procedures.procedure import Procedure
 from dicewright.language.rewriting import remap, remap_reading
 from dicewright.support.budget import spend
 
+KNOWN = "what is known before a throw"
+"""The name of a number that any reading may be given."""
+
 _START = _A_CHOICE = -1
 _DEEPEST = 4
 
@@ -106,6 +109,17 @@ class Readings:
     def written_as(self, reading: Node) -> Node:
         """What the file has, of which this is one hand's share or the same from earlier dice."""
         return next((key[0] for key, made in self._traces.items() if made == reading), reading)
+
+    def last_writes(self, key: int, place: int) -> LastWrites:
+        found: LastWrites = self._writes[key, place]
+        return found
+
+    def is_set(self, key: int, place: int) -> bool:
+        """Whether it has a value on every way to this place."""
+        return key in self.procedure.start or _START not in self.last_writes(key, place).origins
+
+    def is_known(self, key: int) -> bool:
+        return 0 <= key < len(self.names.variables) and self.names.variables[key].name == KNOWN
 
     def _last_writes(self, of: tuple[int, int]) -> LastWrites:
         """That of a hand at a place, by going back along every way there."""
@@ -183,7 +197,7 @@ class Readings:
         return self._traces[key]
 
     def _source(self, dice: Dice, place: int, depth: int = 0) -> View:
-        past: LastWrites = self._writes[self.names.holder(dice)[0], place]
+        past = self.last_writes(self.names.holder(dice)[0], place)
         if len(past.origins) != 1 or _A_CHOICE in past.since or depth > _DEEPEST:
             return dice
         if (place := min(past.origins)) not in self._sets_dice:
@@ -200,7 +214,7 @@ class Readings:
         numbers, hands, _ = self.names.reads(node)
         if earlier := self._held_through_a_draw(node, hands, place):
             numbers, hands = numbers | earlier, hands - earlier
-        pasts = [self._writes[key, place] for key in hands]
+        pasts = [self.last_writes(key, place) for key in hands]
         for origins, since in pasts:
             # Across a choice only plain readings are held, since the policy's table must name them.
             named = _A_CHOICE not in since or type(node) in (Column, Pattern, PairOff)
@@ -212,7 +226,7 @@ class Readings:
         """The hands that are read together with cards drawn after them, as `hole + board` are."""
         if len(hands) < 2 or any(self.names.variables[key].kind != "dice" for key in hands):
             return set()
-        pasts: dict[int, LastWrites] = {key: self._writes[key, place] for key in hands}
+        pasts = {key: self.last_writes(key, place) for key in hands}
         for origins, since in pasts.values():
             if all(at != _START and _deals_several(self.code[at]) for at in origins):
                 earlier = {key for key in hands if pasts[key].origins != origins}
@@ -235,7 +249,7 @@ class Readings:
                     return False
                 waiting += part.args
             elif type(part) is Column:
-                if part.key >= 0:
+                if part.key >= 0 and not self.is_known(part.key):
                     return False
             elif type(part) in (Fault, Dependent) and (
                 not self._is_number(part) or any(map(may_be_a_fault, self.names.deciding([part])))

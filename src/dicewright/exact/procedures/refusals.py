@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from math import inf
 
 from dicewright.errors import TooBigError
+from dicewright.exact.procedures.chain import ALL_LEAD_BACK
 from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.reduction import Reduction
 from dicewright.exact.procedures.states import FIELD
@@ -79,6 +80,12 @@ def blaming_the_states(machine: Machine, states: Collection[int]) -> Iterator[No
         yield
     except TooBigError as error:
         raise too_many(machine, states) if names_no_cause(error) else error from None
+
+
+def too_long_a_loop(machine: Machine, cycle: Collection[int], others: int) -> TooBigError:
+    loops = f"{others + 1:,} loops. One has" if others else "a loop of"
+    causes = _causes(machine.reduction, _values_seen(machine, cycle))
+    return too_big(f"too long, for {loops} {len(cycle):,} {ALL_LEAD_BACK}{causes}")
 
 
 def refuse_if_hopeless(machine: Machine, states: Collection[int], most: float) -> None:

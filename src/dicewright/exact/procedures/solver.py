@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache, partial
 from operator import is_
 from threading import RLock
 from typing import Any, Generic, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from dicewright.errors import DicewrightError, TooBigError
 from dicewright.exact.procedures.around_loops import around_loops, filled
@@ -19,6 +20,7 @@ from dicewright.exact.procedures.by_states import STEPS_TO_SETTLE, ByStates
 from dicewright.exact.procedures.early_tests import with_early_tests
 from dicewright.exact.procedures.enumeration import Advice, AtChoice, Enumeration, can_be_enumerated
 from dicewright.exact.procedures.gathering import gathered_at_once
+from dicewright.exact.procedures.known_values import ManyRowsError
 from dicewright.exact.procedures.merging import merged
 from dicewright.exact.procedures.moments import Moments
 from dicewright.exact.procedures.rerolling import HeldError, with_rerolls_in_throws
@@ -67,6 +69,7 @@ class ProcedureSolver:
         self._inner = Memo(ProcedureSolver)
         self.states = self._by_states(self.procedure)
         self._running: dict[tuple[ByStates, Nodes], tuple[ByStates, list[Node]] | None] = {}
+        self._with_fewer_rows = WeakKeyDictionary[ByStates, ByStates]()
         self._enumerations: dict[object, Enumeration | None] = {}
         self._longest = 0.0
         """The most steps that the states have taken over an answer. The next may well be alike."""
@@ -270,8 +273,15 @@ class ProcedureSolver:
                     return as_written
         return answer
 
-    def _answer(self, question: _Question[T], states: ByStates, nodes: Sequence[Node]) -> T:
-        left, answer = steps_left(), question.of_states(states, nodes)
+    def _answer(self, question: _Question[T], written: ByStates, nodes: Sequence[Node]) -> T:
+        left = steps_left()
+        try:
+            answer = question.of_states(
+                states := self._with_fewer_rows.get(written, written), nodes
+            )
+        except ManyRowsError as error:
+            self._with_fewer_rows[written] = self._by_states(error.procedure)
+            return self._answer(question, written, nodes)
         self._longest = max(self._longest, left - steps_left())
         self.is_cut |= states.is_cut
         if not (self._never and self._never[1]):

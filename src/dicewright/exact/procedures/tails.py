@@ -11,7 +11,9 @@ from math import inf
 from typing import Any
 
 from dicewright.exact.bounds.intervals import ANY, ValueBounds, apply_to_bounds, ends
-from dicewright.exact.procedures.chain import END, UNSETTLED, Row, components, flow_from
+from dicewright.exact.procedures.chain import END, UNSETTLED, Row, components
+from dicewright.exact.procedures.cycles import Cycles
+from dicewright.exact.procedures.flows import flow_from
 from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.readings import Readings
 from dicewright.exact.procedures.states import FIELD
@@ -43,14 +45,17 @@ def is_running_away(machine: Machine, states: Sequence[int]) -> bool:
     return bool(growing) and older.issuperset(state & ~growing for state in newest)
 
 
-def likely_rows(rows: list[Row], states: Sequence[int], root: int, end: int) -> list[Row] | None:
+def likely_rows(
+    machine: Machine, rows: list[Row], states: Sequence[int], root: int
+) -> list[Row] | None:
     """The first rows, and one for each state that they lead to. None if too much lies past them."""
     size = _FEWEST
     while (size := size + size // 2) <= len(rows):
         beyond = range(size, 1 + max(chain.from_iterable(row.targets for row in rows[:size])))
         kept = rows[:size] + [END] * len(beyond)
-        flow = flow_from(kept, components(kept, range(len(kept) - 1, root - 1, -1)), root)
-        going = [state for state in beyond if states[state] & FIELD != end]
+        order = components(kept, range(len(kept) - 1, root - 1, -1))
+        flow = flow_from(kept, order, root, Cycles(machine, states, order))
+        going = [state for state in beyond if states[state] & FIELD != machine.end]
         if Fraction(sum(flow.amounts[state] for state in going), flow.denominator) <= _NEGLIGIBLE:
             for state in going:
                 kept[state] = Row([UNSETTLED], [1], 1)

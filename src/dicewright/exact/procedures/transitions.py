@@ -10,8 +10,10 @@ from itertools import compress
 from math import inf
 from typing import Any, NamedTuple, cast
 
+from dicewright.errors import TooBigError
 from dicewright.exact.bounds.intervals import ValueBounds
 from dicewright.exact.procedures.explosions import UNFOLLOWED
+from dicewright.exact.procedures.known_values import ManyRowsError, with_known_values
 from dicewright.exact.procedures.machine import GAIN, Machine
 from dicewright.exact.procedures.rows import Table
 from dicewright.exact.procedures.shortcuts.common import ShortCut, only_counted
@@ -33,6 +35,8 @@ _NEVER, _UNSETTLED, _NOT_ALLOWED = (0, NEVER_STATE, 0), (0, UNSETTLED_STATE, 0),
 
 _MOST_KEPT = 300_000
 _MANY_ROWS = 10_000
+# Once so many rows of long tables have been followed, it is worth starting again with shorter ones.
+_LONG_TABLE, _ROWS_BEFORE_REWRITING = 100, 10_000
 # With larger steps, a long run of them could overflow a field unseen.
 _LONGEST_STEP = 2**15
 
@@ -108,6 +112,7 @@ class Transitions:
         self._transitions: dict[int, Transition] = {}
         self._edges: dict[int, dict[Values, Edge]] = {}
         self._size, self._has_stepped_further = 0, False
+        self._place, self._long_rows = place, _ROWS_BEFORE_REWRITING
 
     def of(self, state: int) -> Transition:
         if transition := self._transitions.get(case := self._cases.of(state)):
@@ -117,6 +122,13 @@ class Transitions:
             table = self._table_of(start)
         except UnsettledError:
             return Transition([_UNSETTLED], [1], 1, None)
+        except TooBigError:
+            self._ask_for_fewer_rows()
+            raise
+        if len(table.rows) >= _LONG_TABLE and self._long_rows > 0 and not self._gain:
+            self._long_rows -= len(table.rows)
+            if self._long_rows <= 0:
+                self._ask_for_fewer_rows()
         self._size += 5 + len(table.rows)
         if self._size > _MOST_KEPT:
             self._size, self._transitions, self._edges = 0, {}, {}
@@ -133,6 +145,13 @@ class Transitions:
         self._edges[case & self._after_table] = known
         transition = self._transitions[case] = self._transition(table, edges)
         return transition
+
+    def _ask_for_fewer_rows(self) -> None:
+        reduction, place = self._machine.reduction, self._place
+        if not reduction.query.tried and (
+            found := with_known_values(reduction.readings, place, reduction.live[place + 1])
+        ):
+            raise ManyRowsError(found)
 
     def _transition(self, table: Table, edges: list[Edge]) -> Transition:
         rows, weights, total = table
