@@ -137,3 +137,17 @@ def test_a_bounded_mean_prints_plainly_and_is_not_exact_in_json(cli):
     total = cli("odds", "savage-worlds", "d6", "--json").json["rows"][0]["tallies"]["total"]
     assert total.keys().isdisjoint({"mean", "variance", "standard_deviation"})
     assert 5.79 < Fraction(total["mean_at_least"]) < Fraction(total["mean_at_most"]) < 5.81
+
+
+def test_what_a_condition_decides_is_exact_though_the_dice_explode():
+    odds = dicewright.loads("""format = 1
+    groups.a = { die = "d6", count = 1, explode = 6 }
+    groups.b = { die = "d8", count = 1, explode = 8 }
+    tallies.lead = "sum(a) - sum(b)"
+    outcomes = { win = "lead > 0", draw = "lead == 0", loss = "true" }
+    """).odds()
+    for name in ("win", "draw", "loss"):
+        assert odds.given(name).outcomes == {"win": 0, "draw": 0, "loss": 0} | {name: 1}
+    assert odds.given("lead > 2 or lead < -3").bounds("lead > 2").at_most < 0.5
+    with pytest.raises(dicewright.InexactError):
+        odds.given("not win").chance("draw")

@@ -223,3 +223,24 @@ def test_what_can_fall_has_no_least_mean(change):
         "set = { ", f'set = {{ n = "{change.replace("ours", "n")}", '
     )
     assert rule(text).odds().spread("n").mean_at_least is None
+
+
+def test_a_count_that_is_too_long_to_list_whole_has_a_tail_and_an_exact_mean():
+    game = rule("""
+    state = { points = 0, sessions = 0 }
+    tallies.sessions = "sessions"
+    [[steps]]
+    throw = { found = "d6", gold = "d20" }
+    set = { points = "points + 1 + (found > 2) * gold * 50", sessions = "sessions + 1" }
+    until = "points >= 4000"
+    """)
+    to_come = [0.0] * 5_001
+    for points in reversed(range(4_000)):
+        lucky = sum(to_come[points + 1 + 50 * gold] for gold in range(1, 21)) / 20
+        to_come[points] = 1 + (to_come[points + 1] + 2 * lucky) / 3
+    with budget(3):
+        spread = (odds := game.odds()).spread("sessions")
+    assert float(odds.mean("sessions")) == pytest.approx(to_come[0], abs=1e-9)
+    assert 0 < spread.tail < 1e-6
+    # Four sessions are enough if all find gold, and their d20s come to 80.
+    assert spread.distribution[4] == Fraction(1, 30**4)

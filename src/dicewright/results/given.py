@@ -12,8 +12,8 @@ from dicewright.errors import DicewrightError
 from dicewright.exact.bounds.intervals import ValueBounds, ends, is_sure, span
 from dicewright.exact.solver import is_bounded
 from dicewright.exact.weights import Row, Weights
-from dicewright.language.arithmetic import apply
-from dicewright.language.nodes import Const, Node
+from dicewright.language.arithmetic import CONDITIONS, FALSE, TRUE, apply
+from dicewright.language.nodes import Const, Node, Op
 from dicewright.support.names import shorten
 
 Enough = Callable[[Weights], bool]
@@ -58,13 +58,33 @@ class Conditional:
         if not (enough or table.whole or deep_enough(table)):
             table = self._solver.weights(place, asked, deep_enough)
         if kept := _kept(table):
-            return kept
+            return kept if kept.whole else _implied(nodes, self._condition) or kept
         rare = ", or is too rare to work out" if _unsure(table) else ""
         raise DicewrightError(
             f"'{shorten(self._text)}' never happens with {self._about}{rare}, so there are no "
             "odds given that it does. Change the condition, or the dice. In a range of pools, it "
             "must be possible with each."
         )
+
+
+def _implied(nodes: Sequence[Node], condition: Node) -> Weights | None:
+    """The one row, if the condition decides it: given a win, a win is certain."""
+    known, waiting = dict[Node, Node](), [(condition, True)]
+    for node, holds in waiting:
+        known[node] = TRUE if holds else FALSE
+        if isinstance(node, Op) and node.name in ("not", "and" if holds else "or"):
+            waiting += [(arg, holds != (node.name == "not")) for arg in node.args]
+
+    def assumed(node: Node) -> Node:
+        if not isinstance(node, Op) or node.name not in (*CONDITIONS, "if", "first"):
+            return node
+        args = list(map(assumed, node.args))
+        if node.name == "first" and TRUE in args and {*args[: args.index(TRUE)]} <= {FALSE}:
+            return Const(args.index(TRUE))
+        return known.get(node) or apply(node.name, *args)
+
+    values = [one.value for one in map(assumed, nodes) if isinstance(one, Const)]
+    return Weights({tuple(values): 1}, 1) if len(values) == len(nodes) else None
 
 
 def _unsure(table: Weights) -> int:

@@ -28,6 +28,8 @@ from dicewright.support.budget import Allowance, attempt, spare_attempt, steps_l
 _MOST_GRAPHS = 3
 STEPS_TO_SETTLE = 300_000
 _STEPS_TO_TRY = 30_000
+# With fewer steps, it may be only a first try, and a later one could be exact.
+_SHORT_TRY = 2_000_000
 # Explosions that are left unsettled less than once in so many rolls are rare.
 _RARE = 1_000
 _LITTLE = Fraction(1, 100)
@@ -167,7 +169,12 @@ class ByStates:
         if not graph.ends or asked.keys().isdisjoint(graph.machine.reduction.counters):
             return graph, self._table(graph, counting.uncounted_endings(graph), query)
         if not endless:
-            return graph, self._table(graph, counting.all_endings(graph), query)
+            is_short_try = steps_left() < _SHORT_TRY
+            try:
+                return graph, self._table(graph, counting.all_endings(graph), query)
+            except TooBigError:
+                if is_short_try or not counting.can_be_swept(graph):
+                    raise
         self.methods.add("an endless count, one round at a time")
         reach, kept_back = reach_of(query.asked), steps_left() / 4
         for tries, endings in enumerate(counting.ever_more_endings(graph)):

@@ -8,12 +8,15 @@ To count the throws of a d6 until a 6, the first sweep ends 1/6 with a count of 
 5/36 with a count of 2. If it stopped there, the other 25/36 would be given as "3 or more".
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress, count
+from contextlib import contextmanager
+from itertools import accumulate, compress, count, pairwise
 from math import inf, lcm
 from typing import Any
 
+from dicewright.errors import TooBigError
 from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends
 from dicewright.exact.procedures.chain import (
     END,
@@ -30,9 +33,12 @@ from dicewright.exact.procedures.flows import CountedFlow, Flow, flow_from
 from dicewright.exact.procedures.gains import packed, unpacked
 from dicewright.exact.procedures.graph import Graph
 from dicewright.exact.procedures.totals import totals
-from dicewright.support.budget import spend
+from dicewright.support.budget import paced, spend, steps_left, too_big
 
 MAX_SWEEPS = 5_000
+_SHARE = 200
+# That is about a hundred sweeps.
+_STEPS_AN_EDGE = 15
 
 
 def endless_counters(graph: Graph) -> set[int]:
@@ -72,14 +78,42 @@ def all_endings(graph: Graph) -> Endings:
         if (found := totals(rows, graph.root, last)) is None:
             counted = CountedFlow([None] * len(graph.rows), rows)
             counted.amounts[graph.root] = {0: 1}
-            counted.push(rows)
+            with _blaming_the_totals(counted):
+                for some in paced(_even_shares(rows), "parts"):
+                    counted.push(some)
             found = {end: counted.amounts[end] or {} for end in last}, counted.denominator
         graph.known["endings"] = found
     return Endings(*graph.known["endings"])
 
 
+def _even_shares(rows: Sequence[tuple[int, Row]]) -> list[Sequence[tuple[int, Row]]]:
+    """The rows in turn, in lists that have about as many edges as each other."""
+    so_far = list(accumulate([2 + len(row.targets) for _, row in rows]))
+    cuts = {
+        bisect_left(so_far, edges) for edges in range(0, so_far[-1], _SHARE + so_far[-1] // 100)
+    }
+    return [rows[start:end] for start, end in pairwise(sorted({*cuts, len(rows)}))]
+
+
+@contextmanager
+def _blaming_the_totals(flow: CountedFlow) -> Iterator[None]:
+    try:
+        yield
+    except TooBigError:
+        held = max(map(len, filter(None, flow.amounts)), default=0)
+        costly = f"{len(flow.amounts):,} states, with {held:,} or more combinations of totals"
+        raise too_big(f"too long, for {costly}") from None
+
+
+def can_be_swept(graph: Graph) -> bool:
+    """Whether it is one plain count, whose likely values can be afforded if they are not many."""
+    gains = {gain for row in graph.rows for gain in row.gains or ()} - {0}
+    edges = sum([3 + len(row.targets) for row in graph.rows])
+    return len(gains) == 1 and edges * _STEPS_AN_EDGE < steps_left()
+
+
 def ever_more_endings(graph: Graph) -> Iterator[Endings]:
-    """For a graph with an endless counter: each time, less is left between bounds."""
+    """For a counter that is endless or very long: each time, less is left between bounds."""
     sweeps, wanted = _Sweeps(graph), 8
     while sweeps.count < MAX_SWEEPS:
         while sweeps.count < wanted:

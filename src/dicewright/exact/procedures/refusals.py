@@ -31,8 +31,10 @@ def _values_seen(machine: Machine, states: Collection[int]) -> dict[int, int]:
 def _name_of(variable: Variable) -> str:
     if variable.name == DICE_TO_COME:
         return f"the rest of '{variable.written.text}'"
-    if variable.hidden and variable.kind == "number":
-        return "the number of times left" if variable.name == TIMES_LEFT else variable.name
+    if variable.name == TIMES_LEFT:
+        return "the number of times left"
+    if variable.hidden and variable.kind == "number" and " " in variable.name:
+        return variable.name
     return "'pool'" if variable.key == OWN else f"'{variable.name}'"
 
 
@@ -43,7 +45,8 @@ def _causes(reduction: Reduction, counts: dict[int, int], at_least: str = "") ->
     named: dict[str, int] = {}
     for key in sorted(counts, key=lambda key: -counts[key]):
         home = min(by_key[key].hands) if key in by_key else key
-        named.setdefault(_name_of(variables[home]), counts[key])
+        if not reduction.readings.is_known(home):  # It only repeats other values.
+            named.setdefault(_name_of(variables[home]), counts[key])
     largest = [(name, n) for name, n in named.items() if n * 100 > max(counts.values()) and n > 1]
     causes = listed(f"{name} takes {at_least}{count:,} values" for name, count in largest[:3])
     return f", in which {causes}" if causes else ""
@@ -66,9 +69,9 @@ def too_many(machine: Machine, states: Collection[int]) -> TooBigError:
     error = too_big(f"over {found:,} states{_causes(reduction, seen, 'at least ')}")
     if reduction.query.for_aim:
         error.message += " Best play must also try every option in each."
-    variables = reduction.readings.names.variables
-    numbers = (seen[one.key] for one in variables if one.kind == "number" and one.key in seen)
-    if max(numbers, default=0) * 10 > found:
+    names = reduction.readings.names
+    numbers = (seen.get(one.key, 0) for one in names.variables if one.kind == "number")
+    if names.rules.has_open_loop and max(numbers, default=0) * 10 > found:
         error.message += " If that has no end, give it one with 'until' or min(...)."
     return error
 
