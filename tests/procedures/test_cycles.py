@@ -170,3 +170,16 @@ def test_a_system_of_the_heads_agrees_with_elimination(seed, monkeypatch):
     monkeypatch.setattr(cycles, "_SHARE_OF_COST", -10)
     monkeypatch.setattr(worth, "_ROUGH_BITS", 2)
     assert with_few_states(1) == expected
+
+
+def test_many_narrow_loops_stay_with_elimination():
+    game = rule("""
+    state = { health = 8, level = 0 }
+    outcomes = { win = "health > 0", loss = "true" }
+    [[steps]]
+    throw = { x = "d6", y = "d20" }
+    set = { health = "min(40, health + x - 3)", level = "level + (y == 1)" }
+    until = "health <= 0 or level >= 100"
+    """)
+    with budget(1):
+        assert 0.94 < game.odds().chance("win") < 0.95

@@ -244,3 +244,47 @@ def test_a_count_that_is_too_long_to_list_whole_has_a_tail_and_an_exact_mean():
     assert 0 < spread.tail < 1e-6
     # Four sessions are enough if all find gold, and their d20s come to 80.
     assert spread.distribution[4] == Fraction(1, 30**4)
+
+
+def test_a_long_run_of_craps_is_counted_as_wins_and_losses():
+    game = rule("""
+    state = { purse = 4, games = 0 }
+    tallies.games = "games"
+    repeat.until = "purse == 0 or purse == 10"
+    [[steps]]
+    throw.first = "2d6"
+    set = { point = "first", won = "first == 7 or first == 11" }
+    [[steps]]
+    when = "point in 4..6 or point in 8..10"
+    throw.next = "2d6"
+    set.won = "next == point"
+    until = "next == point or next == 7"
+    [[steps]]
+    set = { purse = "purse + (if won then 1 else -1)", games = "games + 1" }
+    """)
+    listed, win = game.odds().spread("games").distribution, Fraction(244, 495)
+    purses = [Fraction(purse == 4) for purse in range(11)]
+    for games in range(1, 201):
+        going = [0, 0, *purses[1:10], 0, 0]
+        purses = [going[at] * win + going[at + 2] * (1 - win) for at in range(11)]
+        assert listed.get(games, 0) == purses[0] + purses[10]
+
+
+def test_totals_are_not_refused_for_a_long_branch_that_never_has_many():
+    game = rule("""
+    state = { gold = 0, gems = 0, left = 1000 }
+    tallies = { gold = "gold", gems = "gems" }
+    [[steps]]
+    throw.door = "d2"
+    [[steps]]
+    when = "door == 2"
+    [[steps.steps]]
+    times = 8
+    throw = { x = "d12", y = "d12" }
+    set = { gold = "gold + x", gems = "gems + y" }
+    [[steps]]
+    when = "door == 1"
+    steps = [{ while = "left > 0", throw.pace = "d6", set.left = "left - pace" }]
+    """)
+    with budget(1.5):
+        assert len(game.odds().joint("gold", "gems")) == 89 * 89 + 1

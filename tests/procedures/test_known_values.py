@@ -130,3 +130,21 @@ def test_an_endless_count_stays_a_count():
     """)
     # Against 2, a turn gains 5/2 on average, and against 3 it gains 17/8. There are 4/3 and 2/3.
     assert game.odds().mean("total") == Fraction(5, 2) * 4 / 3 + Fraction(17, 8) * 2 / 3
+
+
+def test_a_table_that_is_slow_to_make_is_not_made_for_each_known_value():
+    game = rule("""
+    state = { need = 60, won = 0 }
+    tallies.won = "won"
+    [[steps]]
+    times = 10
+    [[steps.steps]]
+    throw.x = "20d10"
+    set.won = "won + (sum(x) + 5 * largest_set(x) > need)"
+    [[steps.steps]]
+    throw.y = "d20"
+    set.need = "need + y - 10"
+    """)
+    with budget() as work:
+        game.odds().mean("won")
+    assert work.spent < 500_000

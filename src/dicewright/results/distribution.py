@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from math import ceil, floor, inf
+from math import floor, inf
 from typing import NamedTuple, TypeVar
 
 from dicewright.exact.bounds.intervals import ValueBounds, ends
@@ -70,11 +70,13 @@ class Spread(NamedTuple):
 
 def bounds_of(sure: int, unsure: int, denominator: int) -> Bounds:
     """Inexact ends are rounded outwards, since their hundreds of digits say nothing."""
-    low = Fraction(sure, denominator)
     if not unsure:
-        return Bounds(low, low)
-    high = Fraction(sure + unsure, denominator)
-    return Bounds(_rounded_down(low), Fraction(ceil(high * _BOUND_PLACES), _BOUND_PLACES))
+        return Bounds(exact := Fraction(sure, denominator), exact)
+    low, high = (
+        sure * _BOUND_PLACES // denominator,
+        -((sure + unsure) * _BOUND_PLACES // -denominator),
+    )
+    return Bounds(Fraction(low, _BOUND_PLACES), Fraction(high, _BOUND_PLACES))
 
 
 def _rounded_down(value: Fraction) -> Fraction:

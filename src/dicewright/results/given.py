@@ -77,7 +77,7 @@ def _implied(nodes: Sequence[Node], condition: Node) -> Weights | None:
 
     def assumed(node: Node) -> Node:
         if not isinstance(node, Op) or node.name not in (*CONDITIONS, "if", "first"):
-            return node
+            return known.get(node, node)
         args = list(map(assumed, node.args))
         if node.name == "first" and TRUE in args and {*args[: args.index(TRUE)]} <= {FALSE}:
             return Const(args.index(TRUE))

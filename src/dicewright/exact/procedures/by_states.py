@@ -16,6 +16,7 @@ from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph
 from dicewright.exact.procedures.moments import Moments, moments_of
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
 from dicewright.exact.procedures.refusals import blaming_the_states
+from dicewright.exact.procedures.transitions import SHORT_TRY
 from dicewright.exact.procedures.uses import UNREAD, Uses
 from dicewright.exact.procedures.ways import Ways
 from dicewright.exact.solver import Enough, is_bounded, reach_of, unsettled
@@ -23,13 +24,11 @@ from dicewright.exact.weights import Weights
 from dicewright.language.binding.setup import Setup
 from dicewright.language.nodes import Node
 from dicewright.language.procedures.procedure import Procedure
-from dicewright.support.budget import Allowance, attempt, spare_attempt, steps_left, too_big
+from dicewright.support.budget import Allowance, attempt, refund, spare_attempt, steps_left, too_big
 
 _MOST_GRAPHS = 3
 STEPS_TO_SETTLE = 300_000
 _STEPS_TO_TRY = 30_000
-# With fewer steps, it may be only a first try, and a later one could be exact.
-_SHORT_TRY = 2_000_000
 # Explosions that are left unsettled less than once in so many rolls are rare.
 _RARE = 1_000
 _LITTLE = Fraction(1, 100)
@@ -169,13 +168,14 @@ class ByStates:
         if not graph.ends or asked.keys().isdisjoint(graph.machine.reduction.counters):
             return graph, self._table(graph, counting.uncounted_endings(graph), query)
         if not endless:
-            is_short_try = steps_left() < _SHORT_TRY
+            left = steps_left()
             try:
                 return graph, self._table(graph, counting.all_endings(graph), query)
             except TooBigError:
-                if is_short_try or not counting.can_be_swept(graph):
+                if left < SHORT_TRY or not counting.can_be_swept(graph, left):
                     raise
-        self.methods.add("an endless count, one round at a time")
+                refund(left - steps_left())
+        self.methods.add(f"{'an endless' if endless else 'a long'} count, one round at a time")
         reach, kept_back = reach_of(query.asked), steps_left() / 4
         for tries, endings in enumerate(counting.ever_more_endings(graph)):
             ended = _of_those_ended(table := self._table(graph, endings, query))

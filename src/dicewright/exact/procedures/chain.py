@@ -8,10 +8,11 @@ A state that leads back to itself with the weight 27, to a win with 3 and to a l
 point of 4 in craps. Its edge to itself is divided out, which leaves a win with the chance 3/9.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Container, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import count
-from math import gcd
+from math import gcd, lcm
 from typing import Any, NamedTuple
 
 from dicewright.support.budget import afford, spend, steps_left
@@ -195,6 +196,29 @@ def _opened(rows: Sequence[Row], cycle: Sequence[int]) -> list[tuple[int, Row]]:
             labels, gains = zip(*[t if type(t) is tuple else (t, 0) for t in row], strict=True)
         found.append((state, Row(labels, list(row.values()), total, gains)))
     return found
+
+
+def shortened(rows: Sequence[tuple[int, Row]], starts: Container[int]) -> list[tuple[int, Row]]:
+    """Rows with no gains or cycles, without the states that can be skipped for no more edges.
+
+    Chance can then be put only in the `starts`. A whole game of craps becomes a win or a loss.
+    """
+    arrivals = Counter([target for _, row in rows for target in row.targets])
+    skipped: dict[int, Equation] = {}
+    found = []
+    for state, (targets, weights, total, _) in reversed(rows):
+        onwards = [skipped.get(target) or ({target: 1}, 1) for target in targets]
+        scale, edges = lcm(*[total for _, total in onwards]), Counter[int]()
+        spend(5 + sum([1 + len(theirs) for theirs, _ in onwards]), "Adding up the chances")
+        for weight, (theirs, their_total) in zip(weights, onwards, strict=True):
+            for target, share in theirs.items():
+                edges[target] += weight * share * (scale // their_total)
+        row, total = _in_lowest_terms(edges, total * scale)
+        if state in starts or (arrivals[state] - 1) * (len(row) - 1) > 1:
+            found.append((state, Row(list(row), list(row.values()), total)))
+        else:
+            skipped[state] = row, total
+    return found[::-1]
 
 
 class Denominator:

@@ -8,15 +8,12 @@ To count the throws of a d6 until a 6, the first sweep ends 1/6 with a count of 
 5/36 with a count of 2. If it stopped there, the other 25/36 would be given as "3 or more".
 """
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import accumulate, compress, count, pairwise
+from itertools import compress, count, pairwise
 from math import inf, lcm
 from typing import Any
 
-from dicewright.errors import TooBigError
 from dicewright.exact.bounds.intervals import ANY, ValueBounds, ends
 from dicewright.exact.procedures.chain import (
     END,
@@ -25,6 +22,7 @@ from dicewright.exact.procedures.chain import (
     Row,
     components,
     is_closed,
+    shortened,
     without_cycles,
 )
 from dicewright.exact.procedures.cycles import Cycles
@@ -33,10 +31,11 @@ from dicewright.exact.procedures.flows import CountedFlow, Flow, flow_from
 from dicewright.exact.procedures.gains import packed, unpacked
 from dicewright.exact.procedures.graph import Graph
 from dicewright.exact.procedures.totals import totals
-from dicewright.support.budget import paced, spend, steps_left, too_big
+from dicewright.support.budget import spend
 
 MAX_SWEEPS = 5_000
-_SHARE = 200
+# After so many, it is worth making each sweep shorter.
+_MANY_SWEEPS = 60
 # That is about a hundred sweeps.
 _STEPS_AN_EDGE = 15
 
@@ -78,38 +77,17 @@ def all_endings(graph: Graph) -> Endings:
         if (found := totals(rows, graph.root, last)) is None:
             counted = CountedFlow([None] * len(graph.rows), rows)
             counted.amounts[graph.root] = {0: 1}
-            with _blaming_the_totals(counted):
-                for some in paced(_even_shares(rows), "parts"):
-                    counted.push(some)
+            counted.push(rows)
             found = {end: counted.amounts[end] or {} for end in last}, counted.denominator
         graph.known["endings"] = found
     return Endings(*graph.known["endings"])
 
 
-def _even_shares(rows: Sequence[tuple[int, Row]]) -> list[Sequence[tuple[int, Row]]]:
-    """The rows in turn, in lists that have about as many edges as each other."""
-    so_far = list(accumulate([2 + len(row.targets) for _, row in rows]))
-    cuts = {
-        bisect_left(so_far, edges) for edges in range(0, so_far[-1], _SHARE + so_far[-1] // 100)
-    }
-    return [rows[start:end] for start, end in pairwise(sorted({*cuts, len(rows)}))]
-
-
-@contextmanager
-def _blaming_the_totals(flow: CountedFlow) -> Iterator[None]:
-    try:
-        yield
-    except TooBigError:
-        held = max(map(len, filter(None, flow.amounts)), default=0)
-        costly = f"{len(flow.amounts):,} states, with {held:,} or more combinations of totals"
-        raise too_big(f"too long, for {costly}") from None
-
-
-def can_be_swept(graph: Graph) -> bool:
+def can_be_swept(graph: Graph, steps: float) -> bool:
     """Whether it is one plain count, whose likely values can be afforded if they are not many."""
     gains = {gain for row in graph.rows for gain in row.gains or ()} - {0}
     edges = sum([3 + len(row.targets) for row in graph.rows])
-    return len(gains) == 1 and edges * _STEPS_AN_EDGE < steps_left()
+    return len(gains) == 1 and edges * _STEPS_AN_EDGE < steps
 
 
 def ever_more_endings(graph: Graph) -> Iterator[Endings]:
@@ -157,13 +135,16 @@ class _Sweeps:
         return {self.count * self._tick: amount}
 
     def sweep(self) -> None:
-        flow = self._flow
+        flow, size = self._flow, self._size
+        if self._tick and self.count == _MANY_SWEEPS:
+            starts = {to - size for _, row in self._rows for to in row.targets if to >= size}
+            self._rows = shortened(self._rows, starts)
         flow.push(self._rows)
         spend(len(self._last) / 2, "Counting the rounds")
         for end in self._last:
             for gained, weight in self._split(flow.amounts[end]).items():
                 self._ended.append((end, gained, weight, flow.denominator))
-        flow.amounts[:] = [*flow.amounts[self._size :], *[self._empty] * self._size]
+        flow.amounts[:] = [*flow.amounts[size:], *[self._empty] * size]
         self.count += 1
 
     def endings(self) -> Endings:
@@ -171,7 +152,10 @@ class _Sweeps:
         denominator = lcm(whole.denominator, self._flow.denominator)
         spend(len(self._ended) * self._flow.cost(2), "Counting the rounds")
         weights: dict[int, dict[int, int]] = {end: Counter() for end in (NEVER, *self._last)}
-        scales = {then: denominator // then for then in {one[3] for one in self._ended}}
+        # Each denominator divides the next, and a short quotient is far quicker to find.
+        scales, earlier = {denominator: 1}, dict.fromkeys([one[3] for one in self._ended])
+        for later, then in pairwise([denominator, *reversed(earlier)]):
+            scales[then] = scales[later] * (later // then)
         for end, gained, weight, then in self._ended:
             weights[end][gained] += weight * scales[then]
         amounts = [next(filter(None, self._flow.amounts), 0)] if self._tick else self._flow.amounts

@@ -29,7 +29,7 @@ _PACE = 3
 _FRACTION_FREE = 15
 # Just to find the heads and work through the body takes about so many.
 _STEPS_AN_EDGE = 3
-_SHARE_OF_COST = 1 / 8
+_SHARE_OF_COST = 1 / 2
 _DOING = "Solving a loop"
 
 
@@ -130,26 +130,35 @@ class Cycles:
         self._costs: dict[int, list[float]] = defaultdict(list)
         # In a browser FLINT is also a download of 7 MB, so Python goes on while it can be spared.
         self._before_flint = steps_left() / 4 if FLINT_SLOWDOWN > 1 else IMPORTING_FLINT
-        self._too_slow: set[int] = set()
-        """The sizes of the cycles that elimination has given up."""
+        # By the size of a cycle, the steps that elimination last took, or was given in vain.
+        self._took: dict[int, float] = {}
+        self._too_few: dict[int, float] = {}
 
     def eliminated(self, rows: Mapping[int, Row], bits: int, work: Callable[[], T]) -> T | Cycle:
         """What the `work` of elimination gives, or else the cycle, for numbers of so many bits."""
-        first = self._before_flint + _STEPS_AN_EDGE * sum([len(r.targets) for r in rows.values()])
-        if is_new := len(rows) not in self._too_slow:
-            with attempt(min(first, steps_left())) as trial:
-                found = work()
-                self._before_flint = min(self._before_flint, first - trial.spent)
-                return found
+        if (size := len(rows)) not in self._too_few:
+            fair = _STEPS_AN_EDGE * sum([len(row.targets) for row in rows.values()])
+            steps = max(self._before_flint + fair, 1.2 * self._took.get(size, 0))
+            if found := self._tried(work, size, min(steps, steps_left())):
+                self._before_flint = max(0, self._before_flint - max(0, self._took[size] - fair))
+                return found[0]
         cycle = Cycle(rows, {state: self._states[state] & FIELD for state in rows})
         if (cost := cycle.cost(bits)) > steps_left():
             return work()
-        if is_new and (again := min(cost * _SHARE_OF_COST, steps_left() - cost)) > 2 * first:
-            with attempt(again):
-                return work()
-        self._before_flint = 0
-        self._too_slow.add(len(rows))
+        # As the numbers grow, FLINT may lose its lead.
+        steps, self._before_flint = min(cost * _SHARE_OF_COST, steps_left() - cost), 0
+        if steps > 2 * self._too_few[size] and (found := self._tried(work, size, steps)):
+            return found[0]
         return cycle
+
+    def _tried(self, work: Callable[[], T], size: int, steps: float) -> list[T]:
+        self._too_few[size] = steps
+        with attempt(steps) as trial:
+            found = work()
+            self._took[size] = trial.spent
+            del self._too_few[size]
+            return [found]
+        return []
 
     @contextmanager
     def solving(self, cycle: Sequence[int]) -> Iterator[None]:

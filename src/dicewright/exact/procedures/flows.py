@@ -17,6 +17,7 @@ from dicewright.exact.procedures.cycles import Cycle, Cycles
 from dicewright.support.budget import afford, reserve, spend
 
 _MANY_GAINS = 200_000
+_STEPS_TO_LOOK_AHEAD = 200_000
 
 
 class Flow(Denominator):
@@ -106,10 +107,15 @@ class CountedFlow(Denominator):
 
     def push(self, rows: Sequence[tuple[int, Row]]) -> None:
         mass, made = self.amounts, 0
-        for state, (targets, weights, total, gains) in rows:
+        spent, look_ahead_at = 0.0, max(_STEPS_TO_LOOK_AHEAD, 3.0 * len(rows))
+        for done, (state, (targets, weights, total, gains)) in enumerate(rows):
             if not (split := mass[state]):
                 continue
-            steps = 2 + len(split) * (len(targets) + 2) * (self.cost(0.2) + self._for_gains)
+            steps = 2 + len(split) * (len(targets) + 2) * (each := self.cost(0.2) + self._for_gains)
+            if (spent := spent + steps) > look_ahead_at:
+                costly = f"{len(rows):,} states, with {len(split):,} or more combinations of totals"
+                afford(self._sums_to_come(rows[done:]) * each, costly)
+                look_ahead_at = 1.5 * spent
             if steps > 1_000:
                 afford(steps, f"over {len(split):,} combinations of totals")
             spend(steps, "Adding up the chances")
@@ -126,6 +132,16 @@ class CountedFlow(Denominator):
                 for gained, share in shares:
                     gained += gain
                     into[gained] = into.get(gained, 0) + share * weight
+
+    def _sums_to_come(self, rows: Sequence[tuple[int, Row]]) -> int:
+        """The fewest there can be: a state has as many totals as any that leads to it."""
+        sizes, sums = [len(split or ()) for split in self.amounts], 0
+        for state, (targets, _, _, _) in rows:
+            sums += (size := sizes[state]) * (len(targets) + 2)
+            for target in targets:
+                if sizes[target] < size:
+                    sizes[target] = size
+        return sums
 
     def _check_memory(self, gained: int) -> None:
         held = sum(map(len, filter(None, self.amounts)))

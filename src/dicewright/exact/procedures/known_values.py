@@ -31,7 +31,8 @@ def with_known_values(readings: Readings, throw: int, held: Set[int]) -> Procedu
     value between bounds can have no table.
     """
     old = readings.procedure
-    if old.plays_best or type(old.code[throw]) is not do.Throw or may_be_endless(old):
+    is_a_step = throw > 0 and type(old.code[throw]) is do.Throw
+    if old.plays_best or not is_a_step or may_be_endless(old):
         return None
     mixed = _Mixed(readings, throw, set(old.code[throw].writes) - held)
     code = [[mixed.changed(place)] for place in range(len(old.code))]

@@ -282,6 +282,9 @@ class ProcedureSolver:
         except ManyRowsError as error:
             self._with_fewer_rows[written] = self._by_states(error.procedure)
             return self._answer(question, written, nodes)
+        except TooBigError:
+            self._with_fewer_rows.pop(written, None)
+            raise
         self._longest = max(self._longest, left - steps_left())
         self.is_cut |= states.is_cut
         if not (self._never and self._never[1]):

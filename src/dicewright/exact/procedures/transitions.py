@@ -25,10 +25,13 @@ from dicewright.exact.procedures.uncertain import UnsettledError
 from dicewright.exact.procedures.uses import UNREAD, WHOLE, Uses
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.instructions import Values
-from dicewright.support.budget import paced
+from dicewright.support.budget import paced, steps_left
 
 Edge = tuple[int, int, int]
 """The bits of the state that are kept, what is added to those, and what the counters gain."""
+
+SHORT_TRY = 2_000_000
+"""Work that has fewer steps may be only a first try, and a later one could succeed as it is."""
 
 NEVER_STATE, UNSETTLED_STATE = -1, -2
 _NEVER, _UNSETTLED, _NOT_ALLOWED = (0, NEVER_STATE, 0), (0, UNSETTLED_STATE, 0), (0, -3, 0)
@@ -37,6 +40,7 @@ _MOST_KEPT = 300_000
 _MANY_ROWS = 10_000
 # Once so many rows of long tables have been followed, it is worth starting again with shorter ones.
 _LONG_TABLE, _ROWS_BEFORE_REWRITING = 100, 10_000
+_STEPS_A_TABLE, _STEPS_A_ROW = 500, 5
 # With larger steps, a long run of them could overflow a field unseen.
 _LONGEST_STEP = 2**15
 
@@ -119,16 +123,9 @@ class Transitions:
             return transition
         start = self._machine.states.values_of(state)
         try:
-            table = self._table_of(start)
+            table = self._table(start)
         except UnsettledError:
             return Transition([_UNSETTLED], [1], 1, None)
-        except TooBigError:
-            self._ask_for_fewer_rows()
-            raise
-        if len(table.rows) >= _LONG_TABLE and self._long_rows > 0 and not self._gain:
-            self._long_rows -= len(table.rows)
-            if self._long_rows <= 0:
-                self._ask_for_fewer_rows()
         self._size += 5 + len(table.rows)
         if self._size > _MOST_KEPT:
             self._size, self._transitions, self._edges = 0, {}, {}
@@ -145,6 +142,24 @@ class Transitions:
         self._edges[case & self._after_table] = known
         transition = self._transitions[case] = self._transition(table, edges)
         return transition
+
+    def _table(self, values: list[Any]) -> Table:
+        """Shorter tables are made once for each known value, so they must be quick to make."""
+        if self._long_rows <= 0 or self._gain:
+            return self._table_of(values)
+        left = steps_left()
+        try:
+            table = self._table_of(values)
+        except TooBigError:
+            if left > SHORT_TRY:
+                self._ask_for_fewer_rows()
+            raise
+        if (size := len(table.rows)) >= _LONG_TABLE:
+            is_quick = left - steps_left() < _STEPS_A_TABLE + _STEPS_A_ROW * size
+            self._long_rows = self._long_rows - size if is_quick else 0
+            if is_quick and self._long_rows <= 0:
+                self._ask_for_fewer_rows()
+        return table
 
     def _ask_for_fewer_rows(self) -> None:
         reduction, place = self._machine.reduction, self._place

@@ -272,7 +272,10 @@ class Worth(Denominator):
 
 
 class _Apart(Worth):
-    """One cycle of a chain, with its own copy of what the states that it leads to are worth."""
+    """One cycle of a chain, with its own copy of what the states that it leads to are worth.
+
+    It shares the chain's `picks`, so it starts from any that an earlier pass has left there.
+    """
 
     def __init__(self, whole: Worth, members: list[int], bits_dropped: int = 0) -> None:
         vars(self).update(vars(whole))
