@@ -8,7 +8,7 @@ import pytest
 
 from dicewright.errors import DicewrightError, InexactError
 from dicewright.exact.procedures.chain import END, NEVER, Row, components
-from dicewright.exact.procedures.worth import without_risks
+from dicewright.exact.procedures.dead_ends import without_risks
 from dicewright.support.budget import budget
 from tests.procedures.conftest import rule
 

@@ -212,7 +212,7 @@ def each_case(work: Callable[[T], U], cases: Sequence[T], what: str) -> list[U]:
             with Allowance(min(share, before)):
                 found[at] = work(cases[at])
         except TooBigError as error:
-            if share < before and _TOO_LONG in error.message:
+            if share < before and is_too_long(error):
                 raise too_big(f"{_TOO_LONG}, for {costly}") from None
             raise
         least = min(least, before - steps_left())
@@ -235,6 +235,11 @@ def reserve(size: float, costly: str = "") -> None:
     """Refuse, before making it, a table of this many bytes that would not fit."""
     if size > TABLE_BYTES:
         raise too_big(f"too much memory, for {costly}" if costly else "too much memory")
+
+
+def is_too_long(error: TooBigError) -> bool:
+    """Whether it is steps that were lacking, and not memory or anything else."""
+    return _TOO_LONG in error.message
 
 
 def names_no_cause(error: TooBigError) -> bool:

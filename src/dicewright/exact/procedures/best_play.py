@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from dicewright.errors import InexactError, TooBigError
 from dicewright.exact.bounds.intervals import is_sure
 from dicewright.exact.procedures.chain import Row, components, may_never_end, only_edge
+from dicewright.exact.procedures.dead_ends import without_dead_ends, without_risks
 from dicewright.exact.procedures.gains import unpacked
 from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph, Start
 from dicewright.exact.procedures.landings import Landings
@@ -18,7 +19,7 @@ from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
 from dicewright.exact.procedures.shortcuts.keeping import Keeping
 from dicewright.exact.procedures.states import TooWideError
-from dicewright.exact.procedures.worth import Worth, without_dead_ends, without_risks
+from dicewright.exact.procedures.worth import Worth
 from dicewright.language.nodes import Column, Sum
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.evaluation import Memo

@@ -20,7 +20,7 @@ from dicewright.exact.procedures.chain import FEW_STATES, Row
 from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.refusals import too_long_a_loop
 from dicewright.exact.procedures.states import FIELD
-from dicewright.support.budget import TABLE_BYTES, afford, attempt, spend, steps_left
+from dicewright.support.budget import TABLE_BYTES, afford, attempt, is_too_long, spend, steps_left
 
 T = TypeVar("T")
 
@@ -168,7 +168,9 @@ class Cycles:
             if len(costs) >= _PACE:
                 afford(0.8 * min(costs[-_PACE:]) * (self._sizes[size] - len(costs)), "loops")
             yield
-        except TooBigError:
+        except TooBigError as error:
+            if not is_too_long(error):
+                raise
             states = [self._states[state] for state in cycle]
             raise too_long_a_loop(self._machine, states, self._sizes.total() - 1) from None
         costs.append(before - steps_left())

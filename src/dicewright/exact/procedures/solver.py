@@ -274,11 +274,10 @@ class ProcedureSolver:
         return answer
 
     def _answer(self, question: _Question[T], written: ByStates, nodes: Sequence[Node]) -> T:
-        left = steps_left()
+        """Once a table has proved long, steps that have shorter ones stand for those `written`."""
+        left, states = steps_left(), self._with_fewer_rows.get(written, written)
         try:
-            answer = question.of_states(
-                states := self._with_fewer_rows.get(written, written), nodes
-            )
+            answer = question.of_states(states, nodes)
         except ManyRowsError as error:
             self._with_fewer_rows[written] = self._by_states(error.procedure)
             return self._answer(question, written, nodes)

@@ -40,6 +40,7 @@ _MOST_KEPT = 300_000
 _MANY_ROWS = 10_000
 # Once so many rows of long tables have been followed, it is worth starting again with shorter ones.
 _LONG_TABLE, _ROWS_BEFORE_REWRITING = 100, 10_000
+# A table is quick to make if it takes no more than these.
 _STEPS_A_TABLE, _STEPS_A_ROW = 500, 5
 # With larger steps, a long run of them could overflow a field unseen.
 _LONGEST_STEP = 2**15
@@ -116,7 +117,7 @@ class Transitions:
         self._transitions: dict[int, Transition] = {}
         self._edges: dict[int, dict[Values, Edge]] = {}
         self._size, self._has_stepped_further = 0, False
-        self._place, self._long_rows = place, _ROWS_BEFORE_REWRITING
+        self._place, self._long_rows_left = place, _ROWS_BEFORE_REWRITING
 
     def of(self, state: int) -> Transition:
         if transition := self._transitions.get(case := self._cases.of(state)):
@@ -145,7 +146,7 @@ class Transitions:
 
     def _table(self, values: list[Any]) -> Table:
         """Shorter tables are made once for each known value, so they must be quick to make."""
-        if self._long_rows <= 0 or self._gain:
+        if self._long_rows_left <= 0 or self._gain:
             return self._table_of(values)
         left = steps_left()
         try:
@@ -156,8 +157,8 @@ class Transitions:
             raise
         if (size := len(table.rows)) >= _LONG_TABLE:
             is_quick = left - steps_left() < _STEPS_A_TABLE + _STEPS_A_ROW * size
-            self._long_rows = self._long_rows - size if is_quick else 0
-            if is_quick and self._long_rows <= 0:
+            self._long_rows_left = self._long_rows_left - size if is_quick else 0
+            if is_quick and self._long_rows_left <= 0:
                 self._ask_for_fewer_rows()
         return table
 
