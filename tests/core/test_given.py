@@ -151,3 +151,9 @@ def test_what_a_condition_decides_is_exact_though_the_dice_explode():
     assert odds.given("lead > 2 or lead < -3").bounds("lead > 2").at_most < 0.5
     with pytest.raises(dicewright.InexactError):
         odds.given("not win").chance("draw")
+
+
+@pytest.mark.parametrize("name", ["win", "tie", "loss"])
+def test_a_contest_that_is_given_its_outcome_is_certain_of_it(name):
+    odds = dicewright.load("savage-worlds").odds("d8", versus="d6").given(name)
+    assert odds.outcomes == {"win": 0, "tie": 0, "loss": 0} | {name: 1}

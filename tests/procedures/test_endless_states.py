@@ -288,3 +288,23 @@ def test_totals_are_not_refused_for_a_long_branch_that_never_has_many():
     """)
     with budget(1.5):
         assert len(game.odds().joint("gold", "gems")) == 89 * 89 + 1
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_wait_whose_fractions_are_too_long_to_write_is_listed_less_far(way):
+    odds = rule(f"""
+    state.tries = 0
+    tallies.tries = "tries"
+    steps = [{{ throw.x = "d100", set.tries = "tries + {way}", until = "x == 1" }}]
+    """).odds()
+    whole, miss = odds.spread("tries").distribution, Fraction(99, 100)
+    with budget(0.1):
+        found = odds.to_json()["tallies"]["tries"]
+    listed = len(found["distribution"])
+    assert 100 < listed < len(whole)
+    assert Fraction(found["mean"]) == 100 * way
+    assert found["tail_from" if way > 0 else "tail_to"] == (listed + 1) * way
+    assert Fraction(found["tail"]) == miss**listed
+    assert {int(tries): Fraction(chance) for tries, chance in found["distribution"].items()} == {
+        (misses + 1) * way: miss**misses / 100 for misses in range(listed)
+    }

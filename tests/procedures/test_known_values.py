@@ -13,6 +13,9 @@ from tests.procedures.conftest import by_rolling, rule
 
 TESTS = ["x <= n", "x + m > y", "x == first", "m > 1", "first > 1 and y < n", "max(x, m) == y"]
 AMOUNTS = ["x", "y + m", "x * first", "min(y, n)", "2", "n - x", "y / 2", "6 / max(x - m, 1)"]
+# These read a number that is itself set from the dice.
+TESTS += ["part > y", "part == n"]
+AMOUNTS += ["part", "part * y"]
 
 
 def test_sanity_checks_that_throw_both_losses_at_once():
@@ -68,7 +71,7 @@ def generated(seed):
         return pick([f"if {test} then {one} else {other}", f"({test}) * ({one}) + {other}", one])
 
     def change():
-        name = pick(["n", "m", "total"])
+        name = pick(["n", "m", "total", "total"])
         added = f"if {pick(TESTS)} then {name} + x else {name} - y"
         return f'set.{name} = "{pick([f"{name} + ({value()})", added, value()])}"'
 
@@ -78,11 +81,11 @@ def generated(seed):
     throw = pick(['x = "d2", y = "d2"', 'x = "d2+0", y = "d2"', 'y = "d2", x = "d3"'])
     again = pick(["", "", 'throw.first = "d2", ', 'throw.y = "d2", '])
     return f"""
-    state = {{ n = 1, m = 2, total = 0 }}
+    state = {{ n = 1, m = 2, total = 0, part = 1 }}
     tallies = {{ n = "n", total = "total" }}
     steps = [
         {{ throw.first = "d2" }},
-        {{ times = {pick("12")}, throw = {{ {throw} }}, {change()} }},
+        {{ times = {pick("12")}, throw = {{ {throw} }}, set.part = "{value()}", {change()} }},
         {{ {when()}{again}{change()} }},
         {{ {when()}{change()} }},
     ]
@@ -148,3 +151,35 @@ def test_a_table_that_is_slow_to_make_is_not_made_for_each_known_value():
     with budget() as work:
         game.odds().mean("won")
     assert work.spent < 500_000
+
+
+def test_numbers_that_are_set_from_the_dice_on_the_way_are_read_from_them():
+    start = """
+    state = { me = 28, foe = 28 }
+    repeat.until = "foe <= 0 or me <= 0"
+    outcomes = { win = "foe <= 0", loss = "true" }
+    [[steps]]
+    """
+    scores = 'set = { mine = "(a <= 15) * a", theirs = "(b <= 13) * b" }'
+    together = rule(f"""{start}
+    throw = {{ a = "d20", b = "d20", x = "5d6", y = "4d6" }}
+    {scores}
+    [[steps]]
+    set.foe = "foe - (mine > theirs) * max(0, x - 10 - 6 * (theirs > 0))"
+    set.me = "me - (theirs > mine) * max(0, y - 10 - 6 * (mine > 0))"
+    """)
+    in_turn = rule(f"""{start}
+    throw = {{ a = "d20", b = "d20" }}
+    {scores}
+    [[steps]]
+    when = "mine > theirs"
+    throw.x = "5d6"
+    set.foe = "foe - max(0, x - 10 - 6 * (theirs > 0))"
+    [[steps]]
+    when = "theirs > mine"
+    throw.y = "4d6"
+    set.me = "me - max(0, y - 10 - 6 * (mine > 0))"
+    """)
+    with budget(0.6):
+        found = together.odds().chance("win")
+    assert found == in_turn.odds().chance("win")

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from math import floor, inf
+from math import floor, gcd, inf
 from typing import NamedTuple, TypeVar
 
 from dicewright.exact.bounds.intervals import ValueBounds, ends
 from dicewright.exact.dense import ListedWeights
 from dicewright.exact.solver import TOLERABLE, is_bounded
 from dicewright.exact.weights import Weights, mean_of
-from dicewright.results.figure import Figure, Line, Run, lines_of
-from dicewright.support.budget import check_in
+from dicewright.results.figure import Figure, Line, Run, lines_of, steps_to_reduce
+from dicewright.support.budget import check_in, steps_left
 from dicewright.support.figures import percent
 from dicewright.support.grid import Grid
 
@@ -18,6 +18,7 @@ Key = TypeVar("Key", int, tuple[int, ...])
 
 LISTED_TO = Fraction(1, 10**6)
 _BOUND_PLACES = 10**15
+_STEPS_TO_WRITE = 1_500_000
 
 
 class Chances(Mapping[Key, Fraction]):
@@ -145,6 +146,30 @@ def spread_of(table: Weights, mean: Fraction | None) -> Spread:
         if value is not None and weight * LISTED_TO.denominator >= denominator
     }
     return Spread({}, Fraction(1), None, mean, least, None, bounds)
+
+
+def to_write_out(spread: Spread, figures_each: int) -> Spread:
+    """With a larger tail, if its fractions are too long to write out so many for each value.
+
+    The thousandth try for one chance in 500 has a fraction of over 5,000 digits.
+    """
+    listed, is_upwards = spread.distribution, spread.tail_to is None
+    edge = spread.tail_from if is_upwards else spread.tail_to
+    if edge is None or not isinstance(listed, Chances):
+        return spread
+    if steps_to_reduce(figures_each * len(listed), listed.denominator) <= steps_left():
+        return spread
+    values = sorted(listed, reverse=not is_upwards)
+    steps = min(_STEPS_TO_WRITE, steps_left() / 2) / figures_each
+    while values and steps_to_reduce(len(values), listed[values[-1]].denominator) > steps:
+        *values, edge = values[: len(values) * 3 // 4 + 1]
+    kept = {value: listed.weights[value] for value in reversed(values)}
+    dropped = sum(listed.weights.values()) - sum(kept.values())
+    tail = spread.tail + Fraction(dropped, listed.denominator)
+    common = gcd(listed.denominator // tail.denominator, *kept.values())
+    shorter = Chances({v: w // common for v, w in kept.items()}, listed.denominator // common)
+    above, below = (edge, None) if is_upwards else (None, edge)
+    return spread._replace(distribution=shorter, tail=tail, tail_from=above, tail_to=below)
 
 
 def _sure_runs(table: Weights) -> tuple[list[Run], int]:

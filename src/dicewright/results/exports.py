@@ -117,8 +117,8 @@ def tally_figures(row: Asked, tally: str) -> Iterator[tuple[str, str, Figure]]:
     for line in lines:
         kind = "tail_to" if line.low is None else "tail_from" if line.high is None else "chance"
         yield kind, str(line.high if line.low is None else line.low), line.chance
-    yield from (("at_least", str(line.low), line.at_least) for line in lines if line.at_least)
-    yield from (("at_most", str(line.high), line.at_most) for line in lines if line.at_most)
+    yield from (("at_least", str(line.low), one) for line in lines if (one := line.at_least))
+    yield from (("at_most", str(line.high), one) for line in lines if (one := line.at_most))
     if found.standard_deviation:
         yield "standard_deviation", "", found.standard_deviation
     yield from (("percentile", str(n), figure) for n, figure in found.percentiles.items())

@@ -128,10 +128,14 @@ class Run(NamedTuple):
     weight: int
 
 
+def steps_to_reduce(fractions: int, denominator: int) -> float:
+    return fractions * (2 + (denominator.bit_length() / 700) ** 2)
+
+
 def lines_of(runs: Sequence[Run], figure: Callable[[int], Figure], short: bool) -> list[Line]:
     """A `short` list joins the rare ends, and then neighbours if it must."""
     total = sum(run.weight for run in runs)
-    cost = 10 + total.bit_length() ** 2 // 400_000
+    cost = 8 + steps_to_reduce(1, total)
 
     def counted(weight: int) -> Figure:
         spend(cost, "Listing the values")

@@ -20,6 +20,7 @@ Enough = Callable[[Weights], bool]
 
 # A condition that has not been met when so little is left unsettled is given up on.
 _HOPELESS = Fraction(1, 10**60)
+_EXCLUSIVE = {"<", "==", ">"}
 
 
 class Solves(Protocol):
@@ -72,6 +73,8 @@ def _implied(nodes: Sequence[Node], condition: Node) -> Weights | None:
     known, waiting = dict[Node, Node](), [(condition, True)]
     for node, holds in waiting:
         known[node] = TRUE if holds else FALSE
+        if isinstance(node, Op) and node.name in _EXCLUSIVE and holds:
+            known |= {apply(other, *node.args): FALSE for other in _EXCLUSIVE - {node.name}}
         if isinstance(node, Op) and node.name in ("not", "and" if holds else "or"):
             waiting += [(arg, holds != (node.name == "not")) for arg in node.args]
 

@@ -25,8 +25,17 @@ from dicewright.results.distribution import (
     bounded_lines,
     by_value,
     spread_of,
+    to_write_out,
 )
-from dicewright.results.figure import PERCENTILES, Figure, Line, Run, Statistics, lines_of
+from dicewright.results.figure import (
+    PERCENTILES,
+    Figure,
+    Line,
+    Run,
+    Statistics,
+    lines_of,
+    steps_to_reduce,
+)
 from dicewright.results.given import Enough
 from dicewright.results.moments import (
     deviation_between,
@@ -108,7 +117,7 @@ class Tally:
 
     def at_most(self) -> Mapping[int, Fraction]:
         self._chances()
-        pairs = ((line.high, line.at_most) for line in self.lines())
+        pairs = ((line.high, line.at_most) for line in self._lines(self.spread))
         return {value: figure.low for value, figure in pairs if value is not None and figure}
 
     def at_least(self) -> Mapping[int, Fraction]:
@@ -120,7 +129,10 @@ class Tally:
         return Chances({v: total for v, total in found if v is not None}, listed.denominator)
 
     def lines(self, *, short: bool = False) -> list[Line]:
-        spread = self.spread
+        # A line has its own chance, and those of at least and at most its value.
+        return self._lines(self.spread if short else to_write_out(self.spread, 3), short)
+
+    def _lines(self, spread: Spread, short: bool = False) -> list[Line]:
         if not isinstance(listed := spread.distribution, Chances):
             return bounded_lines(self._table, spread.bounds, short)
         total = listed.denominator
@@ -196,7 +208,7 @@ class Tally:
         return Statistics(mean, deviation_between(table, mean, excess), percentiles)
 
     def to_json(self) -> dict[str, Any]:
-        data = _spread_json(self.spread)
+        data = _spread_json(to_write_out(self.spread, 1))
         mean, deviation, percentiles = self._statistics(self._table)
         if mean and mean.basis == "bounds":
             data = {"mean_at_least": ratio(mean.low), "mean_at_most": ratio(mean.high or 0)} | data
@@ -237,7 +249,7 @@ def _spread_json(spread: Spread) -> dict[str, Any]:
     if isinstance(listed := spread.distribution, Chances):
         bits, costly = listed.denominator.bit_length(), f"{len(listed):,} very long fractions"
         reserve(len(listed) * bits * 2 * log10(2), costly)
-        afford(steps := len(listed) * (2 + (bits / 700) ** 2), costly)
+        afford(steps := steps_to_reduce(len(listed), listed.denominator), costly)
         spend(steps, "Reducing fractions")
     data["distribution"] = {str(v): ratio(chance) for v, chance in spread.distribution.items()}
     if spread.tail:

@@ -4,17 +4,24 @@ With `check = "d100"`, `small = "d10"` and `big = "d100"`, the loss in
 `sanity - (if check <= sanity then small else big)` takes a table of 100,000 rows, since `sanity` is
 no part of the throw. But it is known by then. So it is first set as a number of its own, which a
 reading may be given. Each of its values then has a table of just the 100 losses.
+
+A number that was set from these dice on the way is read from them too, and so has no part in a row.
 """
 
 from collections.abc import Set
 from dataclasses import replace
+from typing import cast
 
 from dicewright.exact.procedures.readings import KNOWN, Readings, may_be_a_fault
 from dicewright.exact.procedures.sizes import may_be_endless
-from dicewright.language.arithmetic import CONDITIONS, plain_sum
+from dicewright.language.arithmetic import CONDITIONS, operations, plain_sum
 from dicewright.language.nodes import Column, Const, Dependent, Node, Op, Sum, leaves
 from dicewright.language.procedures import instructions as do
+from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.procedure import Procedure
+
+# Each number that is written out in the next could double its length.
+_LONGEST = 100
 
 
 class ManyRowsError(Exception):
@@ -36,7 +43,7 @@ def with_known_values(readings: Readings, throw: int, held: Set[int]) -> Procedu
         return None
     mixed = _Mixed(readings, throw, set(old.code[throw].writes) - held)
     code = [[mixed.changed(place)] for place in range(len(old.code))]
-    if not mixed.known:
+    if not mixed.has_changed:
         return None
     names, written = old.names.copied(), old.code[throw].written
     for value in mixed.known:
@@ -52,10 +59,13 @@ class _Mixed:
         self._readings, self._names = readings, readings.names
         self._throw, self._hands = throw, hands
         self.known: dict[Node, Column] = {}
+        self.has_changed = False
+        self._values = Memo(self._value_of)
 
     def changed(self, place: int) -> do.Instruction:
         one = self._readings.code[place]
-        if not any(isinstance(read, Node) and self._has_dice(read) for read in one.inputs):
+        nodes = (self._from_dice(read, place) for read in one.inputs if isinstance(read, Node))
+        if not any(map(self._has_dice, nodes)):
             return one
         own = Column(one.writes[0]) if type(one) is do.Assign else None
         inputs = [self._within(n, place, own) if isinstance(n, Node) else n for n in one.inputs]
@@ -66,19 +76,53 @@ class _Mixed:
 
     def _within(self, node: Node, place: int, own: Column | None) -> Node:
         """Only a test, or arithmetic that joins several readings, can tell less than they do."""
+
+        def has_dice(part: Node) -> bool:
+            return self._has_dice(self._from_dice(part, place))
+
+        def can_be_read(part: Node) -> bool:
+            return has_dice(part) and self._can_be_read(self._from_dice(part, place), place, own)
+
+        def read(part: Node) -> Node:
+            found = self._given(self._from_dice(part, place))
+            self.has_changed |= self._names.reads(found).keys != self._names.reads(part).keys
+            return found
+
         if isinstance(node, Op):
-            joins = node.name in CONDITIONS or sum(map(self._has_dice, node.args)) > 1
-            if joins and self._has_dice(node) and self._can_be_read(node, place, own):
-                return self._given(node)
+            joins = node.name in CONDITIONS or sum(map(has_dice, node.args)) > 1
+            if joins and can_be_read(node):
+                return read(node)
             return replace(node, args=tuple([self._within(arg, place, own) for arg in node.args]))
         if not isinstance(node, Sum):
             return node
-        whole = [n for _, n in node.terms if self._has_dice(n) and self._can_be_read(n, place, own)]
+        whole = [term for _, term in node.terms if can_be_read(term)]
         terms = [
-            (times, self._given(n) if n in whole and whole[1:] else self._within(n, place, own))
-            for times, n in node.terms
+            (times, read(term) if term in whole and whole[1:] else self._within(term, place, own))
+            for times, term in node.terms
         ]
         return plain_sum(terms, node.constant)
+
+    def _from_dice(self, node: Node, place: int) -> Node:
+        """With its own arithmetic in place of each number that was set from the dice."""
+        if isinstance(node, Op):
+            return replace(node, args=tuple([self._from_dice(arg, place) for arg in node.args]))
+        if isinstance(node, Sum):
+            terms = [(times, self._from_dice(term, place)) for times, term in node.terms]
+            return plain_sum(terms, node.constant)
+        is_number = isinstance(node, Column) and node.key >= 0
+        return self._values[node, place] if is_number else node
+
+    def _value_of(self, of: tuple[Column, int]) -> Node:
+        (number, place), code = of, self._readings.code
+        origins, since = self._readings.last_writes(number.key, place)
+        at = min(origins, default=place)
+        if len(origins) != 1 or not self._throw < at < place or not since.isdisjoint(self._hands):
+            return number
+        if type(code[at]) is not do.Assign:
+            return number
+        value = self._from_dice(cast("Node", code[at].inputs[0]), at)
+        fits = operations(value) <= _LONGEST and self._has_dice(value)
+        return value if fits and self._can_be_read(value, place, None) else number
 
     def _can_be_read(self, node: Node, place: int, own: Column | None) -> bool:
         """At the throw, with the same value. What can fail is left where a condition guards it."""
