@@ -300,6 +300,7 @@ def test_a_wait_whose_fractions_are_too_long_to_write_is_listed_less_far(way):
     whole, miss = odds.spread("tries").distribution, Fraction(99, 100)
     with budget(0.1):
         found = odds.to_json()["tallies"]["tries"]
+        assert len(odds.value_lines("tries")) == len(whole) + 1, "a chart needs them all"
     listed = len(found["distribution"])
     assert 100 < listed < len(whole)
     assert Fraction(found["mean"]) == 100 * way

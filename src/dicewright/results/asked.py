@@ -143,6 +143,10 @@ class Asked(About, ABC):
     def value_lines(self, tally: str, *, short: bool = False) -> list[Line]:
         """A line a value. A `short` list joins the rare ends, and then neighbours if it must."""
 
+    def _lines_to_write(self, tally: str) -> list[Line]:
+        """Those lines, for writing out every figure of each."""
+        return self.value_lines(tally)
+
     def assumptions(self) -> list[str]:
         found = super().assumptions()
         # How notation was read already says which dice are thrown again.

@@ -111,7 +111,7 @@ def figure_cells(figure: Figure) -> list[str]:
 
 def tally_figures(row: Asked, tally: str) -> Iterator[tuple[str, str, Figure]]:
     """All that is known of a tally: each figure's kind, and the value that it is for."""
-    found, lines = row.statistics(tally), row.value_lines(tally)
+    found, lines = row.statistics(tally), row._lines_to_write(tally)
     if found.mean:
         yield "mean", "", found.mean
     for line in lines:

@@ -304,6 +304,9 @@ class Odds(Tabled):
     def value_lines(self, tally: str, *, short: bool = False) -> list[Line]:
         return self._tally(tally).lines(short=short)
 
+    def _lines_to_write(self, tally: str) -> list[Line]:
+        return self._tally(tally).lines_to_write()
+
     def explain(self) -> list[str]:
         """The methods used for the questions asked so far; before any, for the usual ones."""
         if not self._solver.methods:

@@ -163,7 +163,7 @@ def _chances(head: str, found: Mapping[str, Figure], style: Style) -> list[Grid]
 
 
 def _tally(row: Asked, name: str, style: Style) -> Grid:
-    lines = row.value_lines(name, short=not style.fractions)
+    lines = row._lines_to_write(name) if style.fractions else row.value_lines(name, short=True)
     drawn = [one.read(style.view or "exactly") or one.chance for one in lines]
     tallest = max((figure.value for figure in drawn), default=1)
     beside: View = "at most" if style.view == "at most" else "at least"

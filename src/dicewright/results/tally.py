@@ -44,13 +44,13 @@ from dicewright.results.moments import (
     root_between,
     variance_of,
 )
-from dicewright.support.budget import afford, attempt, budget, reserve, spend, steps_left
+from dicewright.support.budget import Allowance, afford, attempt, budget, reserve, spend, steps_left
 from dicewright.support.figures import decimal, ratio
 from dicewright.support.names import shorten
 from dicewright.support.records import mutable_record
 
 _SECONDS_TO_NARROW = 0.5
-_SHARE_FOR_MEAN = 0.9
+_SHARE_FOR_MEAN = _SHARE_FOR_LINES = 0.9
 
 
 class Throws(Protocol):
@@ -117,7 +117,7 @@ class Tally:
 
     def at_most(self) -> Mapping[int, Fraction]:
         self._chances()
-        pairs = ((line.high, line.at_most) for line in self._lines(self.spread))
+        pairs = ((line.high, line.at_most) for line in self.lines())
         return {value: figure.low for value, figure in pairs if value is not None and figure}
 
     def at_least(self) -> Mapping[int, Fraction]:
@@ -129,10 +129,15 @@ class Tally:
         return Chances({v: total for v, total in found if v is not None}, listed.denominator)
 
     def lines(self, *, short: bool = False) -> list[Line]:
-        # A line has its own chance, and those of at least and at most its value.
-        return self._lines(self.spread if short else to_write_out(self.spread, 3), short)
+        return self._lines(self.spread, short)
 
-    def _lines(self, spread: Spread, short: bool = False) -> list[Line]:
+    def lines_to_write(self) -> list[Line]:
+        """Each is written with its own chance, and those of at least and at most its value."""
+        spread = self.spread
+        with Allowance(steps_left() * _SHARE_FOR_LINES):
+            return self._lines(to_write_out(spread, 3), False)
+
+    def _lines(self, spread: Spread, short: bool) -> list[Line]:
         if not isinstance(listed := spread.distribution, Chances):
             return bounded_lines(self._table, spread.bounds, short)
         total = listed.denominator
