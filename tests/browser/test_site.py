@@ -18,6 +18,7 @@ from dicewright.web.replies import json_reply
 from tests.browser.hosting import ASK, SUB_PATH, FileHost
 from tests.browser.people import Person
 from tests.core.test_published import CASES
+from tests.procedures.test_cycles import TROLL
 
 TESTS = Path(__file__).parents[1]
 FREE_PAIR = TESTS.parent / "examples" / "free-pair.toml"
@@ -164,6 +165,10 @@ def _flint_comes_only_when_needed(page, host):
     question = {"rolls": [NEEDS_FLINT]}
     assert ask(page, "/explorer/ask", question) == json.loads(natively(question))
     assert fetched(host, "flint.bin")
+    troll = {"ruleset": "peoples-die", "text": f"format = 1{TROLL}", "parameters": {"hp": 20}}
+    assert ask(page, "/explorer/ask", {"rolls": [troll]}) == json.loads(
+        natively({"rolls": [troll]})
+    )
 
 
 def _every_exact_case(page):

@@ -15,7 +15,7 @@ from math import lcm
 from typing import TypeVar
 
 from dicewright.errors import TooBigError
-from dicewright.exact.methods.polynomials import FLINT_SLOWDOWN, IMPORTING_FLINT, Packed
+from dicewright.exact.methods.polynomials import IMPORTING_FLINT, Packed
 from dicewright.exact.procedures.chain import FEW_STATES, Row
 from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.refusals import too_long_a_loop
@@ -128,8 +128,8 @@ class Cycles:
         self._machine, self._states = machine, states
         self._sizes = Counter([len(one) for one in order if len(one) > FEW_STATES])
         self._costs: dict[int, list[float]] = defaultdict(list)
-        # In a browser FLINT is also a download of 7 MB, so Python goes on while it can be spared.
-        self._before_flint = steps_left() / 4 if FLINT_SLOWDOWN > 1 else IMPORTING_FLINT
+        # A browser has no more: elimination makes longer numbers, which could cost it the answer.
+        self._before_flint: float = IMPORTING_FLINT
         # By the size of a cycle, the steps that elimination last took, or was given in vain.
         self._took: dict[int, float] = {}
         self._too_few: dict[int, float] = {}
