@@ -172,14 +172,17 @@ def test_a_system_of_the_heads_agrees_with_elimination(seed, monkeypatch):
     assert with_few_states(1) == expected
 
 
-def test_many_narrow_loops_stay_with_elimination():
+def test_many_narrow_loops_stay_with_elimination_until_they_are_too_many():
     game = rule("""
+    parameters.levels = 100
     state = { health = 8, level = 0 }
     outcomes = { win = "health > 0", loss = "true" }
     [[steps]]
     throw = { x = "d6", y = "d20" }
     set = { health = "min(40, health + x - 3)", level = "level + (y == 1)" }
-    until = "health <= 0 or level >= 100"
+    until = "health <= 0 or level >= levels"
     """)
     with budget(1):
         assert 0.94 < game.odds().chance("win") < 0.95
+    with budget(1), pytest.raises(TooBigError, match="in 500 loops, in which 'level' takes 500"):
+        game.odds(levels=500).chance("win")

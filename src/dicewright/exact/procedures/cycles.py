@@ -171,6 +171,5 @@ class Cycles:
         except TooBigError as error:
             if not is_too_long(error):
                 raise
-            states = [self._states[state] for state in cycle]
-            raise too_long_a_loop(self._machine, states, self._sizes.total() - 1) from None
+            raise too_long_a_loop(self._machine, self._states, cycle, self._sizes.total()) from None
         costs.append(before - steps_left())

@@ -1,7 +1,7 @@
 """Saying how many states a procedure has, and which of its values make it so many."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from math import inf
 
@@ -85,10 +85,16 @@ def blaming_the_states(machine: Machine, states: Collection[int]) -> Iterator[No
         raise too_many(machine, states) if names_no_cause(error) else error from None
 
 
-def too_long_a_loop(machine: Machine, cycle: Collection[int], others: int) -> TooBigError:
-    loops = f"{others + 1:,} loops. One has" if others else "a loop of"
-    causes = _causes(machine.reduction, _values_seen(machine, cycle))
-    return too_big(f"too long, for {loops} {len(cycle):,} {ALL_LEAD_BACK}{causes}")
+def too_long_a_loop(
+    machine: Machine, states: Sequence[int], cycle: Sequence[int], loops: int
+) -> TooBigError:
+    """It names what makes this loop large, or if they are small, what makes them so many."""
+    if loops > len(cycle):
+        causes = _causes(machine.reduction, _values_seen(machine, states))
+        return too_big(f"too long, for {len(states):,} states in {loops:,} loops{causes}")
+    causes = _causes(machine.reduction, _values_seen(machine, [states[at] for at in cycle]))
+    which = f"{loops:,} loops. One has" if loops > 1 else "a loop of"
+    return too_big(f"too long, for {which} {len(cycle):,} {ALL_LEAD_BACK}{causes}")
 
 
 def refuse_if_hopeless(machine: Machine, states: Collection[int], most: float) -> None:
