@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from math import floor, gcd, inf
+from math import gcd, inf
 from typing import NamedTuple, TypeVar
 
 from dicewright.exact.bounds.intervals import ValueBounds, ends
@@ -73,15 +73,12 @@ def bounds_of(sure: int, unsure: int, denominator: int) -> Bounds:
     """Inexact ends are rounded outwards, since their hundreds of digits say nothing."""
     if not unsure:
         return Bounds(exact := Fraction(sure, denominator), exact)
-    low, high = (
-        sure * _BOUND_PLACES // denominator,
-        -((sure + unsure) * _BOUND_PLACES // -denominator),
-    )
-    return Bounds(Fraction(low, _BOUND_PLACES), Fraction(high, _BOUND_PLACES))
+    return Bounds(_rounded_down(sure, denominator), -_rounded_down(-sure - unsure, denominator))
 
 
-def _rounded_down(value: Fraction) -> Fraction:
-    return Fraction(floor(value * _BOUND_PLACES), _BOUND_PLACES)
+def _rounded_down(weight: int, denominator: int) -> Fraction:
+    """The long fraction is never made, since reducing it would be most of the work."""
+    return Fraction(weight * _BOUND_PLACES // denominator, _BOUND_PLACES)
 
 
 def by_value(table: Weights) -> Chances[int]:
@@ -129,7 +126,7 @@ def spread_of(table: Weights, mean: Fraction | None) -> Spread:
     lows = [(ends(value)[0], weight) for (value,), weight in table.rows.items()]
     least = mean
     if mean is None and all(low > -inf for low, _ in lows):
-        least = _rounded_down(Fraction(sum(low * weight for low, weight in lows), denominator))
+        least = _rounded_down(sum(low * weight for low, weight in lows), denominator)
     # Explosions that were slow to follow are listed less far, which beats having only bounds.
     most_left = LISTED_TO if is_bounded(table) else TOLERABLE
     for way in (1, -1):

@@ -24,6 +24,8 @@ SECONDS = 9.0
 STEPS_A_SECOND = 1_000_000
 # One table's share of the 1 GB limit: a method holds a few such tables at a time.
 TABLE_BYTES = 200_000_000
+# Work that has fewer steps may be only a first try, and a later one could succeed as it is.
+SHORT_TRY = 2_000_000
 
 # The pace of some cases is judged by so many, once they have taken so many steps in all.
 _PACE, _WARMED_UP = 3, 60_000

@@ -35,7 +35,7 @@ _FORMATS = {2: "H", 4: "I", 8: "Q"}
 
 
 @cache
-def _flint() -> Any:
+def flint_module() -> Any:
     return import_module("flint")
 
 
@@ -114,7 +114,7 @@ class Dense(Ring):
         weights = [0] * (max(terms, default=0) + 1)
         for exponent, weight in terms.items():
             weights[exponent] = weight
-        return _flint().fmpz_poly(weights)
+        return flint_module().fmpz_poly(weights)
 
     def shifted(self, poly: Poly, by: int) -> Poly:
         return poly.left_shift(by)
@@ -130,7 +130,7 @@ class Sparse(Ring):
     """FLINT's list of terms, for a polynomial that is nearly all zeros."""
 
     def __init__(self) -> None:
-        self._context = _flint().fmpz_mpoly_ctx.get(("x",), "lex")
+        self._context = flint_module().fmpz_mpoly_ctx.get(("x",), "lex")
 
     def make(self, terms: Mapping[int, int]) -> Poly:
         return self._context.from_dict({(exponent,): weight for exponent, weight in terms.items()})

@@ -16,7 +16,6 @@ from dicewright.exact.procedures.graph import TOLERANCES, Explorer, Graph
 from dicewright.exact.procedures.moments import Moments, moments_of
 from dicewright.exact.procedures.reduction import Corrections, Query, Reduction
 from dicewright.exact.procedures.refusals import blaming_the_states
-from dicewright.exact.procedures.transitions import SHORT_TRY
 from dicewright.exact.procedures.uses import UNREAD, Uses
 from dicewright.exact.procedures.ways import Ways
 from dicewright.exact.solver import Enough, is_bounded, reach_of, unsettled
@@ -24,7 +23,15 @@ from dicewright.exact.weights import Weights
 from dicewright.language.binding.setup import Setup
 from dicewright.language.nodes import Node
 from dicewright.language.procedures.procedure import Procedure
-from dicewright.support.budget import Allowance, attempt, refund, spare_attempt, steps_left, too_big
+from dicewright.support.budget import (
+    SHORT_TRY,
+    Allowance,
+    attempt,
+    refund,
+    spare_attempt,
+    steps_left,
+    too_big,
+)
 
 _MOST_GRAPHS = 3
 STEPS_TO_SETTLE = 300_000

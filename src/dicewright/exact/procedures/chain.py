@@ -111,7 +111,7 @@ def eliminate(equations: dict[int, Equation]) -> bool:
     False if one of them can only lead back to itself.
     """
     done: dict[int, int] = {}
-    members, steps, costly = list(equations), 0.0, f"{len(equations):,} {ALL_LEAD_BACK}"
+    members, steps = list(equations), 0.0
     left_then, done_then = steps_left(), 0
     for state, (row, total) in equations.items():
         earlier = sorted(map(done.__getitem__, done.keys() & row.keys())) if done else []
@@ -138,6 +138,7 @@ def eliminate(equations: dict[int, Equation]) -> bool:
             return False
         steps += 3 + work * (0.2 + (total.bit_length() / 700) ** 1.6)
         if steps > 1_000:
+            costly = f"{len(members):,} {ALL_LEAD_BACK}"
             # Equations and their numbers grow, so the rest are seldom much quicker than the last.
             if (spent := left_then - steps_left()) > _STEPS_TO_JUDGE:
                 pace = spent / (len(done) - done_then)

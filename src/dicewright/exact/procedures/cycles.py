@@ -10,12 +10,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
-from importlib import import_module
 from math import lcm
 from typing import TypeVar
 
 from dicewright.errors import TooBigError
-from dicewright.exact.methods.polynomials import IMPORTING_FLINT, Packed
+from dicewright.exact.methods.polynomials import IMPORTING_FLINT, Packed, flint_module
 from dicewright.exact.procedures.chain import FEW_STATES, Row
 from dicewright.exact.procedures.machine import Machine
 from dicewright.exact.procedures.refusals import too_long_a_loop
@@ -90,7 +89,7 @@ class Cycle:
         finds how often that is visited, over its scale.
         """
         spend(self.cost(max(map(int.bit_length, given))), _DOING)
-        matrix = import_module("flint").fmpz_mat
+        matrix = flint_module().fmpz_mat
         left = matrix(self._equations())
         try:
             found = (left.transpose() if forwards else left).solve(matrix(len(given), 1, given))
@@ -128,7 +127,8 @@ class Cycles:
         self._machine, self._states = machine, states
         self._sizes = Counter([len(one) for one in order if len(one) > FEW_STATES])
         self._costs: dict[int, list[float]] = defaultdict(list)
-        # A browser has no more: elimination makes longer numbers, which could cost it the answer.
+        # It is the same in a browser, where FLINT is a download. Going on with elimination there
+        # would make longer numbers, and could cost the answer.
         self._before_flint: float = IMPORTING_FLINT
         # By the size of a cycle, the steps that elimination last took, or was given in vain.
         self._took: dict[int, float] = {}

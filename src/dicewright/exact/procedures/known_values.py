@@ -14,8 +14,8 @@ from typing import cast
 
 from dicewright.exact.procedures.readings import KNOWN, Readings, may_be_a_fault
 from dicewright.exact.procedures.sizes import may_be_endless
-from dicewright.language.arithmetic import CONDITIONS, operations, plain_sum
-from dicewright.language.nodes import Column, Const, Dependent, Node, Op, Sum, leaves
+from dicewright.language.arithmetic import CONDITIONS, operations, plain_sum, substitute
+from dicewright.language.nodes import Column, Const, Dependent, Leaf, Node, Op, Sum, leaves
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.evaluation import Memo
 from dicewright.language.procedures.procedure import Procedure
@@ -104,16 +104,12 @@ class _Mixed:
 
     def _from_dice(self, node: Node, place: int) -> Node:
         """With its own arithmetic in place of each number that was set from the dice."""
-        if isinstance(node, Op):
-            return replace(node, args=tuple([self._from_dice(arg, place) for arg in node.args]))
-        if isinstance(node, Sum):
-            terms = [(times, self._from_dice(term, place)) for times, term in node.terms]
-            return plain_sum(terms, node.constant)
-        is_number = isinstance(node, Column) and node.key >= 0
-        return self._values[node, place] if is_number else node
+        return substitute(node, lambda leaf: self._values[leaf, place])
 
-    def _value_of(self, of: tuple[Column, int]) -> Node:
+    def _value_of(self, of: tuple[Leaf, int]) -> Node:
         (number, place), code = of, self._readings.code
+        if not isinstance(number, Column) or number.key < 0:
+            return number
         origins, since = self._readings.last_writes(number.key, place)
         at = min(origins, default=place)
         if len(origins) != 1 or not self._throw < at < place or not since.isdisjoint(self._hands):

@@ -25,13 +25,10 @@ from dicewright.exact.procedures.uncertain import UnsettledError
 from dicewright.exact.procedures.uses import UNREAD, WHOLE, Uses
 from dicewright.language.procedures import instructions as do
 from dicewright.language.procedures.instructions import Values
-from dicewright.support.budget import paced, steps_left
+from dicewright.support.budget import SHORT_TRY, paced, steps_left
 
 Edge = tuple[int, int, int]
 """The bits of the state that are kept, what is added to those, and what the counters gain."""
-
-SHORT_TRY = 2_000_000
-"""Work that has fewer steps may be only a first try, and a later one could succeed as it is."""
 
 NEVER_STATE, UNSETTLED_STATE = -1, -2
 _NEVER, _UNSETTLED, _NOT_ALLOWED = (0, NEVER_STATE, 0), (0, UNSETTLED_STATE, 0), (0, -3, 0)

@@ -70,7 +70,8 @@ class Worth(Denominator):
                 with self._cycles.solving(component):
                     self._solve_apart(component)
             elif len(component) > 1 or state in row.targets:
-                self._solve_cycle(component)
+                if not is_closed(rows, component):
+                    self._solve_cycle(component)
             elif row.total:
                 total = sum(map(mul, row.weights, self._edges(row)))
                 self.amounts[state] = self._divided(total, row.total)
@@ -115,8 +116,6 @@ class Worth(Denominator):
     def _solve_cycle(self, members: list[int]) -> None:
         rows = self._rows
         choices = [state for state in members if not rows[state].total]
-        if is_closed(rows, members):
-            return
         if choices and choices[0] not in self.picks:
             self._lead_out(members, {state: range(len(rows[state].targets)) for state in choices})
         improved, best = True, dict[int, list[int]]()
